@@ -1,0 +1,95 @@
+"""Text as people save it: any common encoding, any line ending, gzipped or not."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import sys
+import zlib
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Iterator, TextIO
+
+from rowsolver.errors import InputError
+
+STANDARD_INPUT = "-"
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or an office document",
+    b"\xd0\xcf\x11\xe0": "an office document",
+    b"%PDF": "a PDF document",
+    b"{\\rtf": "a rich-text document",
+}
+
+
+def _read_as_windows(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are Windows-1252, which covers Latin-1's letters."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("rowsolver.windows", _read_as_windows)
+
+
+def display_name(path: str | Path) -> str:
+    """What messages call the file."""
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def open_text(path: str | Path) -> Iterator[TextIO]:
+    """Stream a file, or standard input for `-`. Every line ends in a plain newline."""
+    name = display_name(path)
+    try:
+        with ExitStack() as stack:
+            stream: Any
+            if path == STANDARD_INPUT:
+                stream = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
+            elif Path(path).is_dir():
+                raise InputError(f"{name} is a folder, not a file")
+            else:
+                stream = stack.enter_context(Path(path).open("rb"))
+            if stream.peek(2).startswith(b"\x1f\x8b"):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            encoding = _sniff_encoding(name, stream.peek(512)[:512])
+            errors = "rowsolver.windows" if encoding == "utf-8-sig" else "replace"
+            yield stack.enter_context(io.TextIOWrapper(stream, encoding, errors))
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged gzip file ({error})") from error
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+
+
+def _sniff_encoding(name: str, head: bytes) -> str:
+    for signature, kind in _NOT_TEXT.items():
+        if head.startswith(signature):
+            raise InputError(f"{name} is {kind}: save it as plain text or CSV")
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even_zeros, odd_zeros = head[0::2].count(0), head[1::2].count(0)
+    if abs(even_zeros - odd_zeros) > len(head) / 4:  # ASCII in UTF-16, with no mark
+        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
+    if even_zeros or odd_zeros:
+        raise InputError(f"{name} is not a text file")
+    return "utf-8-sig"
+
+
+def numbered_lines(path: str | Path, longest: int) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number. A line past `longest` is not read whole."""
+    with open_text(path) as text:
+        for number, line in enumerate(iter(lambda: text.readline(longest + 2), ""), 1):
+            if len(line.rstrip("\n")) > longest:
+                raise InputError(
+                    f"{display_name(path)}, line {number}: "
+                    f"longer than the limit of {longest:,} characters"
+                )
+            line = without_marks(line).rstrip("\n")
+            if line.strip():
+                yield number, line
+
+
+def without_marks(text: str) -> str:
+    """Drop the invisible characters that joined files, web pages and DOS leave behind."""
+    return text.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "")

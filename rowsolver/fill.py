@@ -1,0 +1,29 @@
+"""A fill: what every engine returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class PlacedWord(NamedTuple):
+    """A word of a fill. `start` counts from 0."""
+
+    word: str
+    start: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Fill:
+    """A finished row. `optimal` says that it is proved best; no fill scores above `bound`."""
+
+    pattern: str
+    row: str
+    score: float
+    words: tuple[PlacedWord, ...]
+    optimal: bool = True
+    bound: float | None = None  # set where a proof was left unfinished
+
+    def __str__(self) -> str:
+        return f"{self.row} ({self.score})"

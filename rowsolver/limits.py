@@ -1,0 +1,26 @@
+"""The sizes past which rowsolver refuses. docs/limits.md gives the cost at each."""
+
+from __future__ import annotations
+
+from rowsolver.errors import InputError
+
+ROW_CELLS = 1_000_000
+WORD_LETTERS = 100
+LIST_WORDS = 5_000_000
+LIST_CHARACTERS = 256_000_000
+LIST_LINE_CHARACTERS = 100_000
+TOP_FILLS = 100_000
+TOP_CELLS = 10_000_000  # fills asked for, times the row's length
+CPSAT_CELLS = 10_000
+CPSAT_CANDIDATES = 200_000
+JOBS = 256
+
+
+def require_between(name: str, value: int, low: int, high: int | None = None) -> None:
+    """Refuse a setting that is not a whole number from `low` to `high`."""
+    if not isinstance(value, int):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    if value < low:
+        raise InputError(f"{name} must be at least {low:,}, not {value:,}")
+    if high is not None and value > high:
+        raise InputError(f"{name} must be at most {high:,}, not {value:,}")

@@ -1,0 +1,59 @@
+"""Patterns, from what people type to `-` and a-z."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from rowsolver import limits
+from rowsolver.errors import InputError
+
+BLANK = "-"
+
+_CLEAN = re.compile("[-a-z]+")
+# Hyphens, the figure dash and minus signs replace one dash each, and an ellipsis three dots.
+_CERTAIN = str.maketrans(
+    {**dict.fromkeys("._?\u2010\u2011\u2012\u2212\ufe63\uff0d", BLANK), "\u2026": 3 * BLANK}
+)
+_EN_DASH, _EM_DASH = "\u2013", "\u2014"
+
+
+def parse_pattern(text: str, length: int | None = None, noun: str = "pattern") -> str:
+    """A typed row in its clean form. Knowing its `length` can settle what long dashes stand for."""
+    if len(text) > limits.ROW_CELLS:
+        raise InputError(f"the {noun} is longer than the limit of {limits.ROW_CELLS:,} cells")
+    if _CLEAN.fullmatch(text):
+        return text
+    text = text.strip()
+    if not text:
+        raise InputError(f"the {noun} is empty")
+    meanings = {**_CERTAIN, **_long_dashes(text.translate(_CERTAIN), length)}
+    for stray in re.finditer("[^-a-zA-Z]", text):
+        if ord(stray[0]) not in meanings:
+            raise InputError(_describe_stray(noun, stray[0], stray.start() + 1))
+    return parse_pattern(text.translate(meanings).lower(), noun=noun)
+
+
+def _long_dashes(text: str, length: int | None) -> dict[int, str]:
+    """Word processors make long dashes of one to three hyphens; only a length tells how many."""
+    ens, ems = text.count(_EN_DASH), text.count(_EM_DASH)
+    readings = [
+        {ord(_EN_DASH): en * BLANK, ord(_EM_DASH): em * BLANK}
+        for en in ((1, 2) if ens else (1,))
+        for em in ((1, 2, 3) if ems else (1,))
+        if len(text) + ens * (en - 1) + ems * (em - 1) == length
+    ]
+    return readings[0] if len(readings) == 1 else {}
+
+
+def _describe_stray(noun: str, character: str, position: int) -> str:
+    name = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
+    found = f"the {noun} has {character!r} ({name}) at position {position}"
+    if character in (_EN_DASH, _EM_DASH):
+        return f"{found}, which may stand for one blank or more: retype it with '-'"
+    return f"{found}, but a cell is a letter a-z or a blank (- . _ ?)"
+
+
+def abbreviate(row: str) -> str:
+    """The row, cut short enough for a message."""
+    return row if len(row) <= 60 else f"{row[:57]}..."

@@ -1,0 +1,99 @@
+"""The referee scores a fill as the course tester does, or names its fault.
+
+It judges the engines, so it shares no logic with them and needs only the standard library.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Iterable
+
+from rowsolver.rules import COURSE_RULES, LETTER_VALUES, Rules
+from rowsolver.tiles import WILD, parse_tiles
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """An illegal fill scores 0 and has a `reason`, with the `position` (from 1) of its fault."""
+
+    legal: bool
+    score: float = 0
+    reason: str | None = None
+    position: int | None = None
+
+
+class _Fault(Exception):
+    def __init__(self, cell: int, reason: str) -> None:
+        self.ruling = Ruling(False, 0, f"position {cell + 1}: {reason}", cell + 1)
+
+
+class Referee:
+    """Judges fills against one word list and one set of rules."""
+
+    def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
+        self._words = words if isinstance(words, (set, frozenset)) else frozenset(words)
+        self._rules = rules
+
+    def check(
+        self, pattern: str, row: str, *, no_repeats: bool = False, tiles: str | None = None
+    ) -> Ruling:
+        """Rule on `row` as a fill of `pattern`. Both are taken exactly as they are."""
+        supply = None if tiles is None else parse_tiles(tiles, self._rules)
+        try:
+            _check_given_letters(pattern, row)
+            words = self._words_in(row)
+            if no_repeats:
+                _check_no_repeats(words)
+            forfeit = 0 if supply is None else _wild_forfeit(pattern, row, words, supply)
+        except _Fault as fault:
+            return fault.ruling
+        return Ruling(True, sum(map(self._rules.scoring, words.values())) - forfeit)
+
+    def _words_in(self, row: str) -> dict[int, str]:
+        """The blocks that score, by their first cell."""
+        minlen, maxlen = self._rules.minlen, self._rules.maxlen
+        words = {}
+        for match in re.finditer("[^-]+", row):
+            block, length = match[0], len(match[0])
+            if minlen <= length <= maxlen and block in self._words:
+                words[match.start()] = block
+            elif length > maxlen:
+                raise _Fault(match.start(), f"a block of {length} letters is above maxlen {maxlen}")
+            elif 1 < length < minlen:
+                raise _Fault(match.start(), f"{block!r} is shorter than minlen {minlen}")
+            elif length > 1:
+                raise _Fault(match.start(), f"{block!r} is not in the word list")
+        return words
+
+
+def _check_given_letters(pattern: str, row: str) -> None:
+    if len(row) != len(pattern):
+        reason = f"the fill has {len(row)} cells but the pattern has {len(pattern)}"
+        raise _Fault(min(len(row), len(pattern)), reason)
+    for cell, given in enumerate(pattern):
+        if given not in ("-", row[cell]):
+            raise _Fault(cell, f"the given letter {given!r} became {row[cell]!r}")
+
+
+def _check_no_repeats(words: dict[int, str]) -> None:
+    first_at: dict[str, int] = {}
+    for cell, word in words.items():
+        if first_at.setdefault(word, cell) != cell:
+            raise _Fault(cell, f"{word!r} is already at position {first_at[word] + 1}")
+
+
+def _wild_forfeit(pattern: str, row: str, words: dict[int, str], supply: Counter[str]) -> int:
+    """The points lost to `?` tiles, when the real tiles go to the letters that score."""
+    scoring = {cell + offset for cell, word in words.items() for offset in range(len(word))}
+    placed = [cell for cell, given in enumerate(pattern) if given != row[cell]]
+    forfeit = 0
+    for cell in sorted(placed, key=lambda cell: cell not in scoring):
+        tile = row[cell] if supply[row[cell]] else WILD
+        if not supply[tile]:
+            raise _Fault(cell, f"no tile is left for {row[cell]!r}")
+        supply[tile] -= 1
+        if tile == WILD and cell in scoring:
+            forfeit += LETTER_VALUES[row[cell]]
+    return forfeit

@@ -1,0 +1,77 @@
+"""Seeded patterns: the very rows that the course tester draws."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+from random import Random
+from string import ascii_lowercase
+from typing import Iterable, Iterator, Sequence
+
+from rowsolver import limits
+from rowsolver.errors import InputError
+from rowsolver.limits import require_between
+from rowsolver.patterns import BLANK
+
+DEFAULT_SEED = 4444
+GRADED_ROUNDS = 50
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`rounds` patterns of `patlen` cells; a run of blanks goes on `bp` times in 100, to `mb`."""
+
+    patlen: int = 40
+    rounds: int = 10
+    mb: int = 5
+    bp: int = 30
+
+    def __post_init__(self) -> None:
+        require_between("patlen", self.patlen, 1, limits.ROW_CELLS)
+        require_between("rounds", self.rounds, 0)
+        require_between("mb", self.mb, 1, limits.ROW_CELLS)
+        require_between("bp", self.bp, 0, 100)
+
+
+def count_letters(words: Iterable[str]) -> list[int]:
+    """How often each of a to z occurs: the weights that given letters are drawn by."""
+    text = "".join(words)
+    if not text:
+        raise InputError("the word list has no word from minlen to maxlen letters")
+    return [text.count(letter) for letter in ascii_lowercase]
+
+
+def draw_pattern(rng: Random, letter_counts: Sequence[int], settings: Settings) -> str:
+    """The next pattern. Every call on `rng`, and its order, is the course tester's."""
+    cumulative = list(accumulate(letter_counts))
+    cells: list[str] = []
+    blanks = 0
+    for _ in range(settings.patlen):
+        if blanks == 0 or (blanks < settings.mb and rng.randint(0, 99) < settings.bp):
+            cells.append(BLANK)
+            blanks += 1
+        else:
+            cells += rng.choices(ascii_lowercase, cum_weights=cumulative)
+            blanks = 0
+    return "".join(cells)
+
+
+def seeded_patterns(seed: int, letter_counts: Sequence[int], settings: Settings) -> Iterator[str]:
+    """The patterns of one run of the tester."""
+    rng = Random(seed)
+    return (draw_pattern(rng, letter_counts, settings) for _ in range(settings.rounds))
+
+
+def parse_seeds(spec: str) -> list[range]:
+    """The seeds of a list such as `1-1000,4444`. Either end of a range may be negative."""
+    ranges = []
+    for part in spec.replace("\u2013", "-").split(","):
+        found = re.fullmatch(r"\s*(-?\d{1,4000})\s*(?:-\s*(-?\d{1,4000})\s*)?", part)
+        if not found:
+            raise InputError(f"{part!r} is not a seed or a range of seeds, as in 1-1000,4444")
+        first, last = int(found[1]), int(found[2] or found[1])
+        if first > last:
+            raise InputError(f"the seed range {part.strip()} runs backwards")
+        ranges.append(range(first, last + 1))
+    return ranges

@@ -1,0 +1,1 @@
+"""Where words come from: the bundled lists, the downloads, and the order of choice."""
