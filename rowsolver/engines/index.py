@@ -1,0 +1,127 @@
+"""The index: words grouped by length and ordered by score, laid out as kernels.py describes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rowsolver import limits
+from rowsolver.bits import Bytes, Ints
+from rowsolver.engines import kernels
+from rowsolver.engines.kernels import BLANK, NO_FILL, PAIRS, Scratch, Tables
+from rowsolver.engines.points import whole_points
+from rowsolver.rules import LETTER_VALUES, Rules, course_score
+
+# With scores up to this, no row's total comes near NO_FILL.
+_KERNEL_POINTS = -NO_FILL // (2 * limits.ROW_CELLS)
+
+
+class Index:
+    """Answers "the best word that fits this span". `words` are distinct and alphabetical."""
+
+    def __init__(self, words: list[str], rules: Rules) -> None:
+        text = as_cells("-".join(words) + "-" if words else "")
+        word_starts = np.concatenate(([0], np.flatnonzero(text == BLANK) + 1))
+        lengths = np.diff(word_starts) - 1
+        # A word's points are its score times `scale`, if `adds_exactly`.
+        self.scale, self.adds_exactly = 1, True
+        if rules.scoring is course_score:
+            points = np.empty_like(lengths)
+            kernels.course_points(text, np.array([*LETTER_VALUES.values()]), word_starts, points)
+        else:
+            whole, self.scale = whole_points(words, rules.scoring)
+            points, self.adds_exactly = _kernel_points(whole)
+
+        self._words = words
+        self._slot_words = _assign_slots(lengths, points)
+        self.tables = _empty_tables(lengths[self._slot_words[::64]], points[self._slot_words])
+        kernels.fill_tables(self.tables, text, word_starts[self._slot_words])
+        self.longest = len(self.tables.blocks_above) - 1
+
+    def scratch(self, cells: int) -> Scratch:
+        """Working space for rows of up to `cells` cells. Each thread needs its own."""
+        best, choices, givens, givens_before = np.empty((4, cells + 2), np.int64)
+        lanes = 8 * -(-len(self.tables.block_lengths) // 512) + 1
+        return Scratch(best, choices, givens, givens_before, np.empty(lanes, np.uint64))
+
+    def best_words(self, pattern: str, start: int) -> list[str]:
+        """The best word of each span that begins at `start`."""
+        window = as_cells(pattern[start : start + self.longest + 1])
+        scratch = self.scratch(len(window))
+        slots = scratch.choices[: kernels.best_slots(self.tables, window, scratch)]
+        return [self._words[word] for word in self._slot_words[slots].tolist()]
+
+    def fitting(self, span: str) -> Iterator[str]:
+        """Every word that fits the span's cells, best first."""
+        tables = self.tables
+        first, last = tables.blocks_above[len(span)], tables.blocks_above[len(span) - 1]
+        columns = tables.columns[tables.block_starts[first] : tables.block_starts[last]]
+        columns = columns.reshape(last - first, len(span), 64)
+        fits = np.ones((last - first, 64), bool)
+        for offset, letter in enumerate(span.encode()):
+            if letter != BLANK:
+                fits &= columns[:, offset] == letter
+        words = self._slot_words[64 * first : 64 * last][fits.ravel()]
+        not_padding = np.diff(words, prepend=NO_FILL) != 0
+        return (self._words[word] for word in words[not_padding])
+
+
+def as_cells(text: str) -> Bytes:
+    """The text as a writable array of bytes."""
+    return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+
+
+def _kernel_points(points: list[int]) -> tuple[Ints, bool]:
+    """The points, if a kernel can add them. If not, their ranks: these order words, but no more."""
+    if max(map(abs, points), default=0) <= _KERNEL_POINTS:
+        return np.array(points, np.int64), True
+    ranks = {score: rank for rank, score in enumerate(sorted(set(points)))}
+    return np.array([ranks[score] for score in points], np.int64), False
+
+
+def _falling(keys: Ints) -> Ints:
+    """A stable order by falling key. Narrow keys let numpy sort by radix."""
+    distances = keys.max(initial=0) - keys
+    narrow = distances.astype(np.min_scalar_type(distances.max(initial=0)))
+    return np.argsort(narrow, kind="stable")
+
+
+def _assign_slots(lengths: Ints, points: Ints) -> Ints:
+    """The word in each slot."""
+    by_points = _falling(points)
+    order = by_points[_falling(lengths[by_points])]
+    counts = np.bincount(lengths)[::-1]
+    last_words = np.repeat(np.cumsum(counts) - 1, -counts % 64)
+    return np.insert(order, last_words, order[last_words])
+
+
+def _empty_tables(block_lengths: Ints, slot_points: Ints) -> Tables:
+    """All but the letters, which `fill_tables` adds."""
+    blocks_above = len(block_lengths) - np.cumsum(np.bincount(block_lengths, minlength=1))
+    block_starts = np.concatenate(([0], 64 * np.cumsum(block_lengths)))
+    lane_starts = np.concatenate(([0], np.cumsum(8 * -(-blocks_above // 512))))
+
+    # An offset's last lanes also hold blocks too short to reach it. No pair rules those out.
+    too_short = np.zeros(64 * lane_starts[-1], bool)
+    for offset, blocks in enumerate(blocks_above):
+        too_short[64 * lane_starts[offset] + blocks : 64 * lane_starts[offset + 1]] = True
+    lanes = lane_starts[-1]
+    pair_blocks = _aligned(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
+    pair_blocks[:] = np.packbits(too_short, bitorder="little").view("<u8")
+
+    return Tables(
+        columns=_aligned(block_starts[-1]),
+        slot_points=slot_points,
+        block_starts=block_starts,
+        block_lengths=block_lengths,
+        block_highs=slot_points[::64].copy(),
+        block_lows=slot_points[63::64].copy(),
+        blocks_above=blocks_above,
+        lane_starts=lane_starts,
+        pair_blocks=pair_blocks,
+    )
+
+
+def _aligned(size: int) -> Bytes:
+    """Bytes that begin on a cache line, so that each 64-byte read touches only one."""
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size]

@@ -1,0 +1,38 @@
+"""Scores as whole numbers, so that sums and comparisons are exact for any scoring function."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from rowsolver.errors import InputError
+
+Exact = int | Fraction
+
+
+def whole_points(words: Sequence[str], scoring: Callable[[str], float]) -> tuple[list[int], int]:
+    """Each word's score times the smallest scale that makes all of them whole, and that scale."""
+    scores: list[Any] = [scoring(word) for word in words]
+    if all(type(score) is int for score in scores):
+        return scores, 1
+    ratios = [exact_ratio(word, score) for word, score in zip(words, scores, strict=True)]
+    scale = math.lcm(*{denominator for _, denominator in ratios})
+    return [numerator * (scale // denominator) for numerator, denominator in ratios], scale
+
+
+def exact_ratio(word: str, score: Any) -> tuple[int, int]:
+    """A word's score as a numerator and a denominator."""
+    try:
+        if hasattr(score, "__index__"):
+            return operator.index(score), 1
+        numerator, denominator = score.as_integer_ratio()
+    except (AttributeError, ValueError, OverflowError):
+        raise InputError(f"{word!r} scores {score!r}, which is not a finite number") from None
+    return numerator, denominator
+
+
+def exact_score(word: str, scoring: Callable[[str], float]) -> Exact:
+    """A word's score as a number that adds without rounding."""
+    numerator, denominator = exact_ratio(word, scoring(word))
+    return numerator if denominator == 1 else Fraction(numerator, denominator)
