@@ -1,0 +1,74 @@
+"""Exact statistics of a batch. Rows are counted by score, so memory does not grow with them."""
+
+import math
+from collections import Counter
+from itertools import count
+
+from rowsolver.batch.chunk import Chunk, Record
+
+
+class Summary:
+    """The statistics cover rows that have a legal fill, and are nan while there are none."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.unfillable = 0
+        self.checked = 0  # by the referee
+        self.seconds = 0.0
+        self.best: Record | None = None
+        self.worst: Record | None = None
+        self._counts: Counter[float] = Counter()
+
+    def add(self, chunk: Chunk) -> None:
+        scores = [score for score in chunk.scores if score is not None]
+        self.rows += len(chunk.scores)
+        self.unfillable += len(chunk.scores) - len(scores)
+        if scores and max(scores) > max(self._counts, default=-math.inf):
+            self.best = chunk.record(chunk.scores.index(max(scores)))
+        if scores and min(scores) < min(self._counts, default=math.inf):
+            self.worst = chunk.record(chunk.scores.index(min(scores)))
+        self._counts.update(scores)
+
+    @property
+    def total(self) -> float:
+        return sum(score * rows for score, rows in self._counts.items())
+
+    @property
+    def mean(self) -> float:
+        return self.total / self._counts.total() if self._counts else math.nan
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of these rows (divided by n)."""
+        mean = self.mean
+        squares = sum((score - mean) ** 2 * rows for score, rows in self._counts.items())
+        return math.sqrt(squares / self._counts.total()) if self._counts else math.nan
+
+    @property
+    def rows_per_second(self) -> float:
+        return self.rows / self.seconds if self.seconds else 0.0
+
+    def quantile(self, share: float) -> float:
+        """The lowest score that at least this share of the rows do not exceed."""
+        wanted = round(share * self._counts.total(), 6)
+        seen = 0
+        for score, rows in sorted(self._counts.items()):
+            seen += rows
+            if seen >= wanted:
+                return score
+        return math.nan
+
+    def histogram(self, most_bins: int) -> list[tuple[int, int, int]]:
+        """(lowest score, highest score, rows) for bins of one round width."""
+        if not self._counts:
+            return []
+        low, high = math.floor(min(self._counts)), math.floor(max(self._counts))
+        widths = (step * 10**power for power in count() for step in (1, 2, 5))
+        width = next(width for width in widths if high // width - low // width < most_bins)
+        bins: Counter[int] = Counter()
+        for score, rows in self._counts.items():
+            bins[math.floor(score) // width] += rows
+        return [
+            (number * width, (number + 1) * width - 1, bins[number])
+            for number in range(low // width, high // width + 1)
+        ]
