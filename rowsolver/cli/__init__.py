@@ -1,0 +1,88 @@
+"""The command line. It parses and prints, and decides nothing."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from rowsolver import __version__
+from rowsolver.cli import batch, board, check, compare, course, solve, words
+from rowsolver.cli.arguments import RowCommand, new_app
+from rowsolver.cli.console import notice, set_up_streams
+from rowsolver.errors import InputError, RowsolverError
+
+app = new_app(
+    "Fill One-Dimensional Scrabble rows optimally.", "solve -o----v---c---i--b-l--i-n-u-y-"
+)
+app.command(cls=RowCommand)(solve.solve)
+app.command(cls=RowCommand)(check.check)
+app.command(cls=RowCommand)(compare.compare)
+app.command()(batch.batch)
+app.command()(course.submit)
+app.command()(course.grade)
+app.add_typer(words.app, name="words")
+app.add_typer(board.app, name="board")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"rowsolver {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _rowsolver(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """The options that come before any command."""
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and return its exit status. No failure that a user can cause escapes."""
+    command = typer.main.get_command(app)
+    try:
+        try:
+            with command.make_context("rowsolver", arguments) as context:
+                command.invoke(context)
+        finally:
+            sys.stdout.flush()
+    except typer.Exit as stop:
+        return stop.exit_code
+    except KeyboardInterrupt:
+        notice("Interrupted.")
+        return 130
+    except BrokenPipeError:
+        return 0
+    except typer.TyperException as error:
+        message = error.format_message()
+        print(message if message.startswith("Usage:") else f"Error: {message}", file=sys.stderr)
+        return 2
+    except RowsolverError as error:
+        notice(f"Error: {error}.")
+        return 2 if isinstance(error, InputError) else 1
+    except OSError as error:
+        notice(f"Error: {error.filename or 'cannot go on'}: {error.strerror}.")
+        return 2
+    except MemoryError:
+        notice("Error: there is not enough memory for this job.")
+        return 2
+    return 0
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, but numpy would start them
+    gc.set_threshold(100_000)  # imports and word lists make many objects, and little garbage
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
+    set_up_streams()
+    status = run(sys.argv[1:])
+    with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # spares a last collection over all of numba
+    sys.exit(status)

@@ -1,0 +1,122 @@
+"""rowsolver batch."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rowsolver.cli import arguments as arg
+from rowsolver.cli.console import duration, notice, print_words, progress
+from rowsolver.rules import Rules
+from rowsolver.seeded import DEFAULT_SEED, Settings, parse_seeds
+from rowsolver.wordlists.catalog import load_words
+
+if TYPE_CHECKING:
+    from rowsolver.batch import Summary
+
+SEEDS_ON_A_TERMINAL = 40
+
+
+def batch(
+    context: typer.Context,
+    seeds: Annotated[
+        str, typer.Option("--seeds", "--seed", metavar="LIST", help="Such as 1-1000,4444.")
+    ] = str(DEFAULT_SEED),
+    rounds: arg.Rounds = Settings.rounds,
+    patlen: arg.Patlen = Settings.patlen,
+    mb: arg.Mb = Settings.mb,
+    bp: arg.Bp = Settings.bp,
+    file: arg.Input = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every row, as .csv or .jsonl.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")] = None,
+    jobs: arg.Jobs = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Have the referee check every row, not a sample.")
+    ] = False,
+    words: arg.Words = None,
+    minlen: arg.Minlen = Rules.minlen,
+    maxlen: arg.Maxlen = Rules.maxlen,
+    as_json: arg.Json = False,
+) -> None:
+    """Score many rows: the tester's rounds for each seed, or the patterns of a file.
+
+    \b
+    Example:
+      rowsolver batch --seeds 1-1000,4444 --output rows.csv --report rows.html
+    """
+    rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
+    seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
+    if file is not None:
+        arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
+    arg.require_apart({"--input": file, "--words": words}, {"--output": output, "--report": report})
+    patterns = arg.given_patterns(None, file)
+    word_list = load_words(words)
+
+    from rowsolver.batch import Batch
+
+    scorer = Batch(word_list, rules, jobs=jobs, verify=verify)
+    run = scorer.seeded(seeds, settings) if file is None else scorer.patterns(patterns)
+    on_terminal = sys.stdout.isatty()
+    is_long = on_terminal and not as_json and seed_count > SEEDS_ON_A_TERMINAL
+    if not as_json:
+        print_words(word_list)
+
+    list_name = json.dumps(word_list.name)
+
+    def line(seed: int | None, total: float) -> str:
+        if as_json:
+            number = "null" if seed is None else seed
+            return f'{{"seed": {number}, "total": {total}, "word_list": {list_name}}}\n'
+        return f"total {total}\n" if seed is None else f"seed {seed}  total {total}\n"
+
+    held: list[str] = []  # a few lines for a terminal wait until the bar has gone
+    streams_to_terminal = on_terminal and as_json and seed_count > SEEDS_ON_A_TERMINAL
+    rows = seed_count * rounds if file is None else None
+    with progress("Rows", rows, wanted=not streams_to_terminal) as show_done:
+
+        def on_totals(totals: list[tuple[int | None, float]]) -> None:
+            show_done(run.summary.rows)
+            if not is_long:
+                text = "".join(line(*total) for total in totals)
+                (held.append if on_terminal and not streams_to_terminal else sys.stdout.write)(text)
+
+        summary = run.finish(output, report, on_totals)
+    sys.stdout.writelines(held)
+
+    for text in _summary_lines(summary):
+        (notice if as_json else print)(text)
+    if is_long:
+        print("", *_histogram_lines(summary), sep="\n")
+        notice(f"Pipe this command, or add --json, for the totals of all {seed_count:,} seeds.")
+    sys.stdout.flush()
+    notice(
+        f"{summary.rows:,} rows in {duration(summary.seconds)}: {summary.rows_per_second:,.0f} "
+        f"rows a second. The referee re-scored {summary.checked:,}."
+    )
+    raise typer.Exit(1 if summary.unfillable else 0)
+
+
+def _summary_lines(summary: "Summary") -> Iterator[str]:
+    yield ""
+    yield f"rows       {summary.rows:,}"
+    if summary.unfillable:
+        yield f"no fill    {summary.unfillable:,}, left out of the figures below"
+    if summary.best and summary.worst:
+        yield f"mean       {summary.mean:.2f}"
+        yield f"deviation  {summary.deviation:.2f}"
+        shares = (0.05, 0.25, 0.5, 0.75, 0.95)
+        yield "quantiles  " + ", ".join(f"{s:.0%}: {summary.quantile(s)}" for s in shares)
+        for name, record in (("best", summary.best), ("worst", summary.worst)):
+            yield f"{name:11}{record.score}  {record.fill}  ({record.place})"
+
+
+def _histogram_lines(summary: "Summary") -> Iterator[str]:
+    bins = summary.histogram(16)
+    for low, high, rows in bins:
+        bar = "#" * round(40 * rows / max(count for _, _, count in bins))
+        yield f"{f'{low}-{high}':>13}  {bar:40}  {rows:,}"

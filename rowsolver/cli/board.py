@@ -1,0 +1,3 @@
+from rowsolver.cli.arguments import new_app
+
+app = new_app("The full board.", "board")

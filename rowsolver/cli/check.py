@@ -1,0 +1,84 @@
+"""rowsolver check."""
+
+from typing import Annotated
+
+import typer
+
+from rowsolver.cli import arguments as arg
+from rowsolver.cli.console import print_json, print_words, styled
+from rowsolver.engines import scan
+from rowsolver.errors import NoLegalFill, OutOfTime
+from rowsolver.fill import Fill
+from rowsolver.patterns import parse_pattern
+from rowsolver.referee import Referee, Ruling
+from rowsolver.rules import Rules
+from rowsolver.solver import Solver
+from rowsolver.wordlists.catalog import load_words
+
+
+def check(
+    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="The given row.")],
+    fill: Annotated[str, typer.Argument(metavar="FILL", help="The filled row.")],
+    no_repeats: arg.NoRepeats = False,
+    tiles: arg.Tiles = None,
+    time_limit: arg.ProofTime = 60,
+    words: arg.Words = None,
+    minlen: arg.Minlen = Rules.minlen,
+    maxlen: arg.Maxlen = Rules.maxlen,
+    as_json: arg.Json = False,
+) -> None:
+    """Say whether a fill is legal, what it scores, and how far it is from the optimum.
+
+    \b
+    Example:
+      rowsolver check -a----u-- cats-quiz
+    """
+    rules = Rules(minlen, maxlen)
+    pattern = parse_pattern(pattern)
+    row = parse_pattern(fill, len(pattern), noun="fill")
+    word_list = load_words(words)
+    ruling = Referee(word_list, rules).check(pattern, row, no_repeats=no_repeats, tiles=tiles)
+    best: Fill | None = None
+    why_none = ""
+    try:
+        if len(pattern) <= scan.PAYS_UP_TO and not no_repeats and tiles is None:
+            best = scan.ScanEngine(word_list, rules).solve(pattern)
+        else:
+            solver = Solver(word_list, rules)
+            best = solver.solve(pattern, no_repeats=no_repeats, tiles=tiles, time_limit=time_limit)
+    except (NoLegalFill, OutOfTime) as error:
+        why_none = str(error)
+
+    if as_json:
+        print_json(
+            legal=ruling.legal,
+            score=ruling.score,
+            optimum=best.score if best and best.optimal else None,
+            reason=ruling.reason,
+            position=ruling.position,
+            best_fill=best.row if best else None,
+            word_list=word_list.name,
+        )
+    else:
+        print_words(word_list)
+        _print_ruling(ruling, row)
+        print(_distance(ruling, best) if best else f"There is no optimum to show: {why_none}.")
+    raise typer.Exit(0 if ruling.legal else 1)
+
+
+def _print_ruling(ruling: Ruling, row: str) -> None:
+    if ruling.position is None:
+        print(f"{styled('Legal', fg='green')}: it scores {ruling.score}.")
+    else:
+        print(f"{styled('Illegal', fg='red')} at {ruling.reason}.")
+        print(f"  {row}\n  {'^':>{ruling.position}}")
+
+
+def _distance(ruling: Ruling, best: Fill) -> str:
+    if not best.optimal:
+        return f"The optimum was not proved in time: it is from {best.score} to {best.bound}."
+    if not ruling.legal:
+        return f"The optimum is {best.score}: {best.row}"
+    if ruling.score == best.score:
+        return "That is optimal."
+    return f"That is {best.score - ruling.score} below the optimum of {best.score}: {best.row}"

@@ -1,0 +1,92 @@
+"""Printing: results to standard output, all else to standard error, colour only on a terminal."""
+
+import io
+import json
+import logging
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+def set_up_streams() -> None:
+    """Show the library's notices, and let no name be unprintable in a narrow locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logger = logging.getLogger("rowsolver")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Notices()]
+
+
+def notice(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_json(**fields: Any) -> None:
+    print(json.dumps(fields))
+
+
+def print_words(words: object) -> None:
+    print(f"Words: {printable(str(words))}")
+
+
+def printable(text: str) -> str:
+    """Other people's text, with control characters spelt out so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+
+
+def styled(text: str, **style: Any) -> str:
+    return typer.style(text, **style) if has_colour() else text
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} us"
+    return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def print_table(rows: Sequence[Sequence[object]], align: str, indent: str = "") -> None:
+    """Columns that are never wrapped or cut. `align` has a < or > for each."""
+    texts = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        cells = []
+        for text, side, width in zip(row, align, widths, strict=True):
+            padding = " " * (width - _width(text))
+            cells.append(text + padding if side == "<" else padding + text)
+        print((indent + "  ".join(cells)).rstrip())
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
+
+
+@contextmanager
+def progress(label: str, total: int | None, wanted: bool = True) -> Iterator[Callable[[int], None]]:
+    """A bar with the time left, on a terminal. Gives a function that takes how much is done."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total if total and total < 1e12 else None)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,130 @@
+"""rowsolver solve."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from rowsolver import limits
+from rowsolver.cli import arguments as arg
+from rowsolver.cli.console import has_colour, notice, print_json, print_table, print_words, styled
+from rowsolver.errors import InputError, NoLegalFill, OutOfTime
+from rowsolver.fill import Fill
+from rowsolver.patterns import BLANK, abbreviate
+from rowsolver.rules import Rules
+from rowsolver.solver import Solver, choose_engine
+from rowsolver.wordlists.catalog import load_words
+
+
+def solve(
+    patterns: arg.Patterns = None,
+    file: arg.Input = None,
+    engine: Annotated[
+        str | None,
+        typer.Option(metavar="dp|cpsat|greedy", help="[default: dp, or cpsat for side rules]"),
+    ] = None,
+    top: Annotated[int | None, typer.Option(metavar="K", help="Show the K best fills.")] = None,
+    no_repeats: arg.NoRepeats = False,
+    tiles: arg.Tiles = None,
+    time_limit: arg.ProofTime = 60,
+    words: arg.Words = None,
+    minlen: arg.Minlen = Rules.minlen,
+    maxlen: arg.Maxlen = Rules.maxlen,
+    as_json: arg.Json = False,
+) -> None:
+    """Fill patterns for the highest score.
+
+    \b
+    Examples:
+      rowsolver solve -o----v---c---i--b-l--i-n-u-y-
+      rowsolver solve qu------ --top 5 --words everyday
+    """
+    rules = Rules(minlen, maxlen)
+    engine = choose_engine(engine, has_side_rules=no_repeats or tiles is not None)
+    if top is not None:
+        limits.require_between("top", top, 1, limits.TOP_FILLS)
+        if engine != "dp":
+            raise InputError("--top needs the dp engine, so it cannot obey side rules either")
+    if not patterns and file is None:
+        raise InputError("give a pattern, such as -o----v---, or --input FILE")
+    given = arg.given_patterns(patterns, file)
+    word_list = load_words(words)
+    solver = Solver(word_list, rules)
+    if not as_json:
+        print_words(word_list)
+
+    settled = True
+    for pattern in given:
+        try:
+            if top:
+                fills = solver.top(pattern, top)
+            else:
+                fills = [
+                    solver.solve(
+                        pattern,
+                        engine=engine,
+                        no_repeats=no_repeats,
+                        tiles=tiles,
+                        time_limit=time_limit,
+                    )
+                ]
+        except (NoLegalFill, OutOfTime) as error:
+            settled = False
+            notice(f"{abbreviate(pattern)}: {error}.")
+            if as_json:
+                nothing = {"fill": None, "score": None, "words": [], "optimal": False}
+                print_json(pattern=pattern, **nothing, reason=str(error))
+            continue
+        settled &= fills[0].bound is None
+        if as_json:
+            for fill in fills:
+                _print_record(fill, engine, word_list.name)
+        elif top:
+            _print_ranking(fills)
+        else:
+            _print_fill(fills[0])
+    raise typer.Exit(0 if settled else 1)
+
+
+def _print_record(fill: Fill, engine: str, word_list: str) -> None:
+    print_json(
+        pattern=fill.pattern,
+        fill=fill.row,
+        score=fill.score,
+        words=[word._asdict() for word in fill.words],
+        optimal=fill.optimal,
+        bound=fill.bound,
+        engine=engine,
+        word_list=word_list,
+    )
+
+
+def _highlighted(fill: Fill) -> str:
+    """The row, with its given letters in colour on a terminal."""
+    if not has_colour():
+        return fill.row
+    runs = groupby(zip(fill.pattern, fill.row, strict=True), key=lambda cell: cell[0] != BLANK)
+    texts = ((given, "".join(letter for _, letter in run)) for given, run in runs)
+    return "".join(styled(text, fg="cyan", bold=True) if given else text for given, text in texts)
+
+
+def _print_fill(fill: Fill) -> None:
+    marks = "".join(" " if cell == BLANK else "^" for cell in fill.pattern)
+    print(f"\nPattern  {fill.pattern}\nFill     {_highlighted(fill)}")
+    print(f"Given    {marks}".rstrip())
+    words = [(w.word, f"at {w.start + 1}", w.score) for w in fill.words]
+    print_table(words, "<<>", indent="  ")
+    if fill.optimal:
+        standing = "optimal"
+    elif fill.bound is None:
+        standing = "greedy, not proved optimal"
+    else:
+        standing = f"NOT proved optimal: time ran out; no fill scores above {fill.bound}"
+    print(f"Total    {fill.score} ({standing})")
+
+
+def _print_ranking(fills: list[Fill]) -> None:
+    ranks, scores = len(str(len(fills))), max(len(str(fill.score)) for fill in fills)
+    print(f"\n{'':{ranks + scores + 5}}{fills[0].pattern}")
+    for rank, fill in enumerate(fills, 1):
+        print(f"{rank:{ranks}}.  {fill.score:{scores}}  {_highlighted(fill)}")

@@ -1,0 +1,61 @@
+"""rowsolver words."""
+
+from typing import Annotated
+
+import typer
+
+from rowsolver.cli import arguments as arg
+from rowsolver.cli.console import print_json, print_table, printable, progress
+from rowsolver.errors import InputError
+from rowsolver.wordlists.catalog import BUNDLED, default_source, load_words
+from rowsolver.wordlists.download import DOWNLOADS, fetch
+from rowsolver.wordlists.scowl import SIZES
+
+app = arg.new_app("Show and download word lists.", "words list")
+
+
+@app.command("list")
+def list_words(as_json: arg.Json = False) -> None:
+    """Show the lists that --words can name, and which is the default.
+
+    \b
+    Example:
+      rowsolver words list
+    """
+    default = default_source()
+    sources = {name: (bundled.about, True) for name, bundled in BUNDLED.items()}
+    sources |= {name: (item.about, item.is_present()) for name, item in DOWNLOADS.items()}
+    table: list[tuple[str, ...]] = [("name", "words", "")]
+    for name, (about, present) in sources.items():
+        count = len(load_words(name)) if present else None
+        if as_json:
+            print_json(name=name, words=count, about=about, default=name == default)
+        advice = "" if present else f"; run `rowsolver words get {name}`"
+        table.append((name, "-" if count is None else f"{count:,}", about + advice))
+    if not as_json:
+        print_table(table, "<><")
+        print(f"\nscowl-N is SCOWL up to size N: {', '.join(map(str, SIZES))}.")
+        print(f"The default here is {printable(default)}.")
+
+
+@app.command()
+def get(
+    name: Annotated[str, typer.Argument(metavar="NAME", help=" or ".join(DOWNLOADS))],
+    as_json: arg.Json = False,
+) -> None:
+    """Download a list from its publisher to your data folder.
+
+    \b
+    Example:
+      rowsolver words get course
+    """
+    if name not in DOWNLOADS:
+        raise InputError(f"there is no download named {name!r}: choose {' or '.join(DOWNLOADS)}")
+    download = DOWNLOADS[name]
+    if not download.is_intact():
+        with progress("Bytes", download.size) as show_done:
+            fetch(download, show_done)
+    if as_json:
+        print_json(name=name, path=str(download.path))
+    else:
+        print(f"The {name} list is at {download.path}.")
