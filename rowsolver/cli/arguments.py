@@ -142,9 +142,11 @@ class RowCommand(TyperCommand):
         return not rows or bool(re.match("--[a-z]{2}", rest[0]))
 
     def _refuse_misspelt_option(self, argument: str, rows: list[str], known: list[str]) -> None:
+        name, has_value, _ = argument.partition("=")
+        if has_value and name.startswith("--"):
+            raise InputError(f"there is no option {name}")
         if self.name == "check" and len(rows) < 2:
             return  # a fill such as `--tile` is far likelier than a slip
-        name = argument.partition("=")[0]
         if re.fullmatch("--[a-z]{2}[-a-z]{0,14}", name):
             for meant in get_close_matches(name, known, n=1, cutoff=0.8):
                 raise InputError(

@@ -12,6 +12,8 @@ from typing import Any
 
 import typer
 
+from rowsolver.files.escaping import printable
+
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -37,11 +39,6 @@ def print_json(**fields: Any) -> None:
 
 def print_words(words: object) -> None:
     print(f"Words: {printable(str(words))}")
-
-
-def printable(text: str) -> str:
-    """Other people's text, with control characters spelt out so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def has_colour() -> bool:

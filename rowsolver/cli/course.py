@@ -7,10 +7,11 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import print_json, print_table, print_words, printable, progress
+from rowsolver.cli.console import print_json, print_table, print_words, progress
 from rowsolver.course.submission import write_hand_in
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable, write_text
+from rowsolver.files.escaping import printable
 from rowsolver.rules import Rules
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 from rowsolver.wordlists.catalog import load_words

@@ -72,8 +72,14 @@ def solve(
             settled = False
             notice(f"{abbreviate(pattern)}: {error}.")
             if as_json:
-                nothing = {"fill": None, "score": None, "words": [], "optimal": False}
-                print_json(pattern=pattern, **nothing, reason=str(error))
+                print_json(
+                    pattern=pattern,
+                    fill=None,
+                    score=None,
+                    words=[],
+                    optimal=False,
+                    reason=str(error),
+                )
             continue
         settled &= fills[0].bound is None
         if as_json:

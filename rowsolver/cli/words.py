@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import print_json, print_table, printable, progress
+from rowsolver.cli.console import print_json, print_table, progress
 from rowsolver.errors import InputError
+from rowsolver.files.escaping import printable
 from rowsolver.wordlists.catalog import BUNDLED, default_source, load_words
 from rowsolver.wordlists.download import DOWNLOADS, fetch
 from rowsolver.wordlists.scowl import SIZES

@@ -1,0 +1,85 @@
+"""Fit the leave values from self-play: `python -m rowsolver.board.fit_leaves [WORDS]`.
+
+A leave is worth what its owner scores next turn, above the average, plus most of what the next
+leave is worth. Least-squares temporal difference learning solves that for the table's entries.
+Play starts from an empty table, and each round plays with the table of the round before.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import combinations_with_replacement, islice, pairwise
+
+import numpy as np
+
+from rowsolver.board.game import Game
+from rowsolver.board.leaves import TABLE_FILE, Floats, LeaveTable, terms
+from rowsolver.board.match import play_games
+from rowsolver.board.rules import GAMES, RACK_SIZE, TILES
+from rowsolver.board.strategies import best_equity
+from rowsolver.files.atomic import write_text
+from rowsolver.wordlists.catalog import load_board_words
+
+ROUNDS = {1_000_001: 5_000, 1_000_002: 10_000, 1_000_003: 30_000}  # games, by seed
+DISCOUNT = 0.9
+RIDGE = 30.0  # draws entries that are seldom seen towards 0
+
+_TERMS = [
+    *TILES,
+    *map("".join, combinations_with_replacement(sorted(TILES), 2)),
+    *(f"{v}v{c}c" for v in range(RACK_SIZE) for c in range(RACK_SIZE - v) if v + c),
+]
+_COLUMNS = {term: column for column, term in enumerate(_TERMS)}
+
+
+def _transitions(games: Iterable[Game]) -> Iterator[tuple[str, int, str]]:
+    """A leave that was drawn to, its owner's next score, and the leave after that."""
+    for game in games:
+        for player in (0, 1):
+            for turn, then in pairwise(turn for turn in game.turns if turn.player == player):
+                if turn.move and then.tiles_in_bag:
+                    yield turn.leave, then.score, then.leave if then.move else turn.leave
+
+
+def _features(leaves: Iterable[str], rows: int) -> Floats:
+    """One column for each term, and a last one for the average score."""
+    features = np.zeros((rows, len(_TERMS) + 1))
+    for row, leave in enumerate(leaves):
+        for term in terms(leave):
+            if term in _COLUMNS:
+                features[row, _COLUMNS[term]] += 1
+    return features
+
+
+def fit(games: Iterable[Game]) -> dict[str, float]:
+    """The table's entries, to a tenth of a point."""
+    system, target = RIDGE * np.eye(len(_TERMS) + 1), np.zeros(len(_TERMS) + 1)
+    transitions = _transitions(games)
+    while batch := list(islice(transitions, 10_000)):
+        leaves, scores, next_leaves = zip(*batch, strict=True)
+        now, then = _features(leaves, len(batch)), _features(next_leaves, len(batch))
+        now[:, -1] = 1
+        system += now.T @ (now - DISCOUNT * then)
+        target += now.T @ scores
+    weights = np.linalg.solve(system, target).round(1).tolist()
+    return {term: weight for term, weight in zip(_TERMS, weights, strict=False) if weight}
+
+
+def main() -> None:
+    words = load_board_words(sys.argv[1] if len(sys.argv) > 1 else None)
+    tables = {}
+    for name, rules in GAMES.items():
+        weights: dict[str, float] = {}
+        for seed, games in ROUNDS.items():
+            players = [partial(best_equity, LeaveTable(weights))] * 2
+            weights = fit(
+                play_games(words, players, games, seed=seed, rules=rules, jobs=None, verify=False)
+            )
+            print(f"{name}: fitted {len(weights)} entries on {games:,} games", flush=True)
+        tables[name] = weights
+    write_text(TABLE_FILE, json.dumps(tables) + "\n")
+
+
+if __name__ == "__main__":
+    main()

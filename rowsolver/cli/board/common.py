@@ -1,0 +1,43 @@
+"""The options and the printing that the board commands share."""
+
+from pathlib import Path
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from rowsolver.cli.console import styled
+
+if TYPE_CHECKING:
+    from rowsolver.board import Board
+
+GameName = Annotated[Literal["scrabble", "wwf"], typer.Option(help="The rule set.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board on a web page.")]
+Position = Annotated[
+    str,
+    typer.Argument(
+        metavar="POSITION",
+        help="A grid's file (. empty, upper case a tile, lower case a blank), CGP, or `empty`.",
+    ),
+]
+
+Table = list[tuple[object, ...]]
+
+_PREMIUM_COLOURS = {":": "cyan", ";": "blue", "-": "magenta", "=": "red", "*": "magenta"}
+
+
+def print_board(board: "Board") -> None:
+    """The grid, which `board best` can read back. The last play is marked on a terminal."""
+    print("\n    " + " ".join(ascii_uppercase[: board.rules.size]))
+    for row in range(board.rules.size):
+        squares = (_square(board, row, column) for column in range(board.rules.size))
+        print(f"{row + 1:2}  {' '.join(squares)}")
+
+
+def _square(board: "Board", row: int, column: int) -> str:
+    tile, premium = board.rows[row][column], board.rules.layout[row][column]
+    if (row, column) in board.last_squares:
+        return styled(tile, fg="black", bg="bright_yellow")
+    if tile.isalpha():
+        return styled(tile, bold=True)
+    return styled(premium, fg=_PREMIUM_COLOURS.get(premium, "bright_black"))
