@@ -91,11 +91,11 @@ class Index:
 
     def blocks(self, pattern: str, start: int) -> Iterator[tuple[str, Any]]:
         """The blocks worth trying at `start`, with their scores. The empty block leaves a blank."""
-        if pattern[start] == BLANK:
+        cell = pattern[start]
+        if cell == BLANK:
             yield "", 0
-        elif pattern[start + 1] == BLANK:  # a given letter may stay alone
-            if 1 not in self.shelves or not self.best_word(pattern[start]):
-                yield pattern[start], 0
+        elif pattern[start + 1] == BLANK and not (1 in self.shelves and self.best_word(cell)):
+            yield cell, 0  # a given letter that is no word may stay alone
         for length in self.shelves:
             if pattern[start + length : start + length + 1] == BLANK:
                 word = self.best_word(pattern[start : start + length])

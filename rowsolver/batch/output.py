@@ -11,7 +11,7 @@ from pathlib import Path
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
-from rowsolver.files.spreadsheet import TEXT_MARK
+from rowsolver.files.escaping import TEXT_MARK
 
 log = logging.getLogger(__name__)
 

@@ -125,7 +125,7 @@ class Run:
         `on_totals` is called every few thousand rows, with the seeds that have just finished.
         """
         with closing(self._chunks), ExitStack() as files:
-            listeners = []
+            listeners: list[Callable[[Chunk], None]] = []
             if report is not None:
                 require_writable(Path(report))
                 listeners.append(self._report.add)

@@ -13,7 +13,7 @@ from typing import Any
 from rowsolver.course.supervisor import Allowance, Event, Transcript, supervise
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
-from rowsolver.files.spreadsheet import as_text
+from rowsolver.files.escaping import as_text
 from rowsolver.fill import Fill
 from rowsolver.referee import Referee
 from rowsolver.rules import LETTER_VALUES, Rules
@@ -165,7 +165,7 @@ def ranking_csv(grades: list[Grade]) -> str:
     """The ranking for a spreadsheet, which the byte-order mark tells that it is UTF-8."""
     records = [{"rank": rank, **grade.as_record()} for rank, grade in enumerate(grades, 1)]
     text = io.StringIO()
-    writer = csv.writer(text)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # some locales split at ";"
     writer.writerow(records[0])
     for record in records:
         writer.writerow(as_text(v) if isinstance(v, str) else v for v in record.values())

@@ -68,8 +68,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
 
-    def send(event: str, encode: Callable[[Any], str] = json.dumps, **fields: str) -> None:
-        reports.write(encode({"event": event, **fields}) + "\n")
+    def send(event: str, **fields: str) -> None:
+        reports.write(json.dumps({"event": event, **fields}) + "\n")
         reports.flush()
 
     sys.path.insert(0, str(Path.cwd()))

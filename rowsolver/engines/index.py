@@ -52,6 +52,8 @@ class Index:
 
     def fitting(self, span: str) -> Iterator[str]:
         """Every word that fits the span's cells, best first."""
+        if len(span) > self.longest:
+            return iter(())
         tables = self.tables
         first, last = tables.blocks_above[len(span)], tables.blocks_above[len(span) - 1]
         columns = tables.columns[tables.block_starts[first] : tables.block_starts[last]]

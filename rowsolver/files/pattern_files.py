@@ -12,7 +12,7 @@ from typing import Iterable, Iterator
 
 from rowsolver import limits
 from rowsolver.errors import InputError
-from rowsolver.files.spreadsheet import without_text_mark
+from rowsolver.files.escaping import without_text_mark
 from rowsolver.files.text import display_name, numbered_lines
 from rowsolver.patterns import parse_pattern
 
@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 _LONGEST_LINE = 4 * limits.ROW_CELLS  # a record has room for a pattern, its fill and more
 _LOOKAHEAD = 20  # lines that decide the format
 _DELIMITERS = ",;\t|"
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!]|N/A)")  # but not a spreadsheet's #NAME?
+# Not a table's row such as `#1,-a--`, nor the `#NAME?` that a spreadsheet makes of a pattern.
+_COMMENT = re.compile(r'\s*"?#(?![^\s,;|]+[,;\t|]+[^\s,;|]|[A-Z/0]+[?!]|N/A)')
 _TESTER_PATTERN = re.compile(r"(?i)[\s>]*pattern\s*:(.*)")
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
@@ -70,7 +71,15 @@ class _Reader:
                 # Further down, the bare word is a row of seven given letters, not a header.
                 if "pattern" in header and (above == 0 or len(header) > 1 or self._is_csv()):
                     return self._table(lines, above, delimiter)
-        return (self._parse(line.rstrip(",; \t")) for line in lines if line.strip(",; \t"))
+        return self._one_to_a_line(lines)
+
+    def _one_to_a_line(self, lines: Iterator[str]) -> Iterator[str]:
+        for line in lines:
+            cell = line.strip().rstrip(_DELIMITERS)  # a spreadsheet's empty columns
+            if any(delimiter in cell for delimiter in _DELIMITERS):
+                raise self._fault('several columns, but no header that names a "pattern" column')
+            if cell:
+                yield self._parse(cell)
 
     def _is_csv(self) -> bool:
         return ".csv" in Path(self._name.lower()).suffixes

@@ -19,6 +19,7 @@ _NO_ENTRY = re.compile(r"(?m)^[^\S\n]*(?:(?:#|//).*)?\n")
 _TRAILING_COMMENT = re.compile(r"[ \t](?:#|//).*")
 _FIRST_SEPARATOR = re.compile(r"""[^\s,;|:] *([\t,;|:]| ) *[^\s,;|:]""")
 _NUMBER = r"[-+]?\d[-+\d.,e%]*"
+_SEVERAL_WORDS = r"[a-z]+(?: *[,;] *[a-z]+){3,}[,;]?"
 _HEADER = re.compile(
     r"\W*(?:words?|terms?|entry|token|lemma)\W+"
     r"(?:count|freq|frequency|score|points|value|rank|n|length|definition|meaning)s?\W*(?:$|[,;\t])"
@@ -35,7 +36,12 @@ def read_word_file(path: str | Path) -> list[str]:
     if _is_plain(text):
         return text.split()
     lines = [line.strip() for line in _TRAILING_COMMENT.sub("", text).split("\n")[:-1]]
-    word_of = _annotated_layout(lines)
+    sample = lines[:: len(lines) // _SAMPLE + 1]
+    if _mostly(_SEVERAL_WORDS, sample):
+        raise InputError(
+            f"{name} has several words to a line: a word list has one word on each line"
+        )
+    word_of = _annotated_layout(sample)
     if word_of:
         log.warning(f"{name}: most lines have more after the word; only the word was taken.")
         lines = [word_of(line) for line in lines if not _HEADER.match(line)]
@@ -92,9 +98,12 @@ def _whole_lines(path: str | Path) -> Iterator[str]:
             yield piece + "\n"
 
 
-def _annotated_layout(lines: list[str]) -> Callable[[str], str] | None:
+def _mostly(form: str, sample: list[str]) -> bool:
+    return sum(bool(re.fullmatch(form, line)) for line in sample) > len(sample) / 2
+
+
+def _annotated_layout(sample: list[str]) -> Callable[[str], str] | None:
     """How to get the word from a line, where most lines carry a count or a definition too."""
-    sample = lines[:: len(lines) // _SAMPLE + 1]
     separators = Counter(found[1] for found in map(_FIRST_SEPARATOR.search, sample) if found)
     if sum(separators.values()) <= len(sample) / 2:
         return None
@@ -102,7 +111,7 @@ def _annotated_layout(lines: list[str]) -> Callable[[str], str] | None:
     separator = max(separators, key=lambda mark: separators[mark] * (1 if mark == " " else 2))
     if separator != " ":
         return lambda line: line.partition(separator)[0]
-    if sum(bool(re.fullmatch(rf"\S+\s+{_NUMBER}", line)) for line in sample) > len(sample) / 2:
+    if _mostly(rf"\S+\s+{_NUMBER}", sample):
         return lambda line: " ".join(_without_numbers(line.split()))
     return lambda line: line.split(None, 1)[0] if line else ""
 

@@ -1,0 +1,23 @@
+import os
+import platform
+import sys
+
+from rowsolver import load_words
+from rowsolver.parallel import job_count
+from tests.benchmarks import board, growth, rows, start_up
+from tests.support import find_list
+
+os.environ.pop("ROWSOLVER_WORDS", None)
+course, enable = find_list("course"), find_list("enable")
+if not course:
+    sys.exit("The benchmark needs the course's list: run `rowsolver words get course`.")
+
+words = load_words(course)
+print(f"Python {platform.python_version()}, {platform.machine()}, {job_count(None)} cores.")
+hand_in_row = rows.report(words)
+start_up.report(words, hand_in_row)
+growth.report(words)
+if enable:
+    board.report(load_words(enable), hand_in_row)
+else:
+    print("\nSkipped the board, which needs ENABLE: run `rowsolver words get enable`.")

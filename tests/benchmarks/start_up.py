@@ -1,0 +1,80 @@
+"""Cold starts and peak memory."""
+
+import sys
+import tracemalloc
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import scrabblerow
+from rowsolver import Rules, course_score
+from tests.benchmarks.measuring import (
+    medians,
+    patterns,
+    peak_megabytes,
+    quietly,
+    ratio,
+    seconds,
+    show,
+    table,
+)
+from tests.support import ROWSOLVER, run
+
+HAND_OVER = """
+import sys, time
+words = [word for word in open(sys.argv[1]).read().split() if 4 <= len(word) <= 30]
+began = time.perf_counter()
+from rowsolver import Rules, Solver, course_score
+Solver(words, Rules(4, 30, lambda word: course_score(word))).solve("-")
+print(time.perf_counter() - began)
+"""
+
+
+def report(words, hand_in_row):
+    kept, rounds = Rules().keep(words), patterns(4444, 50)
+
+    def graded_run():
+        scrabblerow.last_index = None
+        for pattern in rounds:
+            scrabblerow.fill_words(pattern, kept, course_score, 4, 30)
+
+    def command(*arguments):
+        return lambda _: seconds(quietly, *arguments)
+
+    solve = [*ROWSOLVER, "solve", rounds[0], "--words"]
+    times = medians(
+        {
+            "pass": lambda _: seconds(lambda: [course_score(word) for word in kept]),
+            "graded": lambda _: seconds(graded_run),
+            "numba": command(sys.executable, "-c", "import numba"),
+            "course": command(*solve, words.name),
+            "bundled": command(*solve, "bundled"),
+            "hand over": lambda _: float(run(sys.executable, "-c", HAND_OVER, words.name).stdout),
+        },
+        turns=9,
+    )
+
+    def row(label, name, baseline, unit):
+        return [label, show(times[name]), f"{ratio(times[name] / times[baseline])} {unit}"]
+
+    cells = f"{40 * times['hand over'] / hand_in_row:,.0f} cells on the standard-library path"
+    table(
+        ["From cold", "Time", "Equal to"],
+        row("The hand-in's 50 graded rounds", "graded", "pass", "passes of `scoring_f`"),
+        row("`rowsolver solve`, course list", "course", "numba", "times `import numba`"),
+        row("`rowsolver solve`, bundled list", "bundled", "numba", "times `import numba`"),
+        ["The hand-in loading the compiled solver", show(times["hand over"]), cells],
+    )
+
+    tracemalloc.start()
+    graded_run()
+    added = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    with TemporaryDirectory() as folder:
+        batch = [*ROWSOLVER, "batch", "--words", words.name, "--output", Path(folder, "rows.csv")]
+        few, many = (peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 200_000))
+    table(
+        ["Peak memory", "MB"],
+        ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
+        ["`batch --output`, 20,000 rows", f"{few:.0f}"],
+        ["`batch --output`, 2,000,000 rows", f"{many:.0f}"],
+    )

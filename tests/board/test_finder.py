@@ -1,0 +1,101 @@
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+from rowsolver import InputError
+from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
+from rowsolver.board.graph import ARCS, CHILDREN, LENGTHS, build_graph
+from tests.board.oracle import brute_force
+from tests.support import CASES
+
+RULES = json.loads((CASES / "board_rules.json").read_text())
+POSITIONS = [
+    json.loads(line) for line in (CASES / "board_positions.jsonl").read_text().splitlines()
+]
+
+
+@pytest.mark.parametrize("rules", [SCRABBLE, WWF], ids=lambda rules: rules.name)
+def test_the_rule_sets(rules):
+    assert list(rules.layout) == RULES[rules.name]["layout"]
+    for field in ("values", "bag", "bingo", "start_word_multiplier"):
+        assert getattr(rules, field) == RULES[rules.name][field]
+
+
+@pytest.mark.parametrize(
+    "change", [{"layout": ["..", ".."]}, {"layout": ["*.", "."]}, {"values": {}}, {"bag": {"a": 1}}]
+)
+def test_a_bad_rule_set_is_refused(change):
+    with pytest.raises(InputError):
+        replace(SCRABBLE, **change)
+
+
+def test_the_sixty_positions(enable_words):
+    finder, scorer = PlayFinder(enable_words), Scorer(enable_words)
+    assert len(POSITIONS) == 60
+    for case in POSITIONS:
+        board, rack = read_position(case["cgp"])
+        assert (board, rack) == (Board(case["board"]), "".join(sorted(case["rack"])))
+        scores = [play.score for play in finder.plays(board, rack)]
+        assert (len(scores), sum(scores)) == (case["plays"], case["score_sum"])
+        assert scores[0] == finder.best(board, rack).score == case["best_score"]
+        assert scorer.score(board, case["best"], rack).play.score == case["best_score"]
+
+
+@pytest.mark.parametrize(("values", "score"), [(SCRABBLE.values, 116), (WWF.values, 132)])
+def test_the_worked_example(enable_words, values, score):
+    rules = replace(WWF, values=values)
+    finder, board = PlayFinder(enable_words, rules), Board(RULES["example"]["board"], rules)
+    plays = finder.plays(board, "ABCHKNQ")
+    assert (len(finder.anchors(board)), len(plays)) == (53, 370)
+    assert (str(plays[0]), plays[0].score, plays[0].leave) == ("8D BACKBENCH", score, "Q")
+
+
+def test_the_scorer_and_the_unpruned_search_agree_on_real_positions(everyday):
+    finder, scorer = PlayFinder(everyday), Scorer(everyday)
+    for case in POSITIONS:
+        board, rack = Board(case["board"]), case["rack"]
+        for by in ("score", "equity"):
+            plays = finder.plays(board, rack, by)
+            assert finder.best(board, rack, by) == (plays[0] if plays else None)
+        for play in plays[:: len(plays) // 100 + 1]:
+            assert scorer.score(board, play, rack).play == play
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", range(60))
+def test_against_brute_force(seed):
+    rng = random.Random(seed)
+    size = rng.choice([3, 5, 7])
+    words = {"".join(rng.choices("abz", k=rng.choice([1, 2, 2, 3, 3, 4, 5, 7]))) for _ in range(25)}
+    squares = rng.choices("....:;-=", k=size * size)
+    squares[rng.randrange(size * size)] = "*"
+    layout = ["".join(squares[row * size :][:size]) for row in range(size)]
+    rules = RuleSet(layout, SCRABBLE.values, SCRABBLE.bag, 11, rng.choice([1, 2]))
+    emptiness = "." * rng.choice([12, 30, 90]) + "ABZab" * bool(seed % 6)
+    rows = ["".join(rng.choices(emptiness, k=size)) for _ in range(size)]
+    rack = "".join(rng.sample("AAABBZZ??", rng.choice([1, 3, 7, 7])))
+
+    board, finder, scorer = Board(rows, rules), PlayFinder(words, rules), Scorer(words)
+    plays = finder.plays(board, rack)
+    found = {frozenset(board.new_tiles(play).items()): play.score for play in plays}
+    assert len(found) == len(plays)
+    assert found == brute_force(rows, rack, words, rules)
+    assert [scorer.score(board, play, rack).play for play in plays] == plays
+    assert finder.best(board, rack) == (plays[0] if plays else None)
+
+
+def test_the_graph_spells_the_list_and_shares_branches(everyday):
+    def spell(node, prefix):
+        arcs, lengths, children = (graph[node][field] for field in (ARCS, LENGTHS, CHILDREN))
+        if lengths & 1:
+            yield prefix
+        for rank, letter in enumerate(letter for letter in range(26) if arcs >> letter & 1):
+            yield from spell(children + rank, prefix + chr(97 + letter))
+
+    words = [word for word in everyday if len(word) > 1]
+    graph = build_graph(words).tolist()
+    assert list(spell(0, "")) == words
+    assert len(graph) < len(words)
+    assert PlayFinder([]).plays(Board(), "AB") == []

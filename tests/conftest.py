@@ -1,0 +1,98 @@
+import json
+import logging
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rowsolver import cli as command_line
+from rowsolver import load_words
+from rowsolver.cli.console import set_up_streams
+from tests.support import FEW_WORDS, find_list, run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+PUBLISHED = {name: find_list(name) for name in ("course", "enable")}
+
+
+def published(name):
+    if not PUBLISHED[name]:
+        pytest.skip(f"needs the {name} list: run `rowsolver words get {name}`")
+    return load_words(PUBLISHED[name])
+
+
+@pytest.fixture(scope="session")
+def course_words():
+    return published("course")
+
+
+@pytest.fixture(scope="session")
+def enable_words():
+    return published("enable")
+
+
+@pytest.fixture(scope="session")
+def everyday():
+    return load_words("everyday")
+
+
+@pytest.fixture(autouse=True)
+def empty_surroundings(tmp_path, monkeypatch):
+    """An empty current folder, and no word list but those that a test names."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ROWSOLVER_WORDS", raising=False)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / ".data"))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / ".data" / name)
+
+
+@pytest.fixture
+def few_words(tmp_path, monkeypatch):
+    """Makes FEW_WORDS the default list."""
+    path = tmp_path / "few.txt"
+    path.write_text("\n".join(FEW_WORDS))
+    monkeypatch.setenv("ROWSOLVER_WORDS", str(path))
+    return path
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(capsys):
+    def invoke(*arguments):
+        status = command_line.run([*map(str, arguments)])
+        out, err = capsys.readouterr()
+        lines = [line for line in err.splitlines(keepends=True) if not line.startswith("Compiling")]
+        return Outcome(status, out, "".join(lines))
+
+    set_up_streams()
+    yield invoke
+    logging.getLogger("rowsolver").handlers.clear()
+
+
+@pytest.fixture(params=["this Python", "Python 3.8"])
+def any_python(request):
+    if request.param == "this Python":
+        return sys.executable
+    candidates = [shutil.which("python3.8"), *Path.home().glob(".pyenv/versions/3.8*/bin/python")]
+    for python in filter(None, candidates):
+        if run(python, "--version").returncode == 0:
+            return python
+    pytest.skip("needs python3.8, on the path or under pyenv")

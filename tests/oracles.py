@@ -1,0 +1,113 @@
+"""Slow, plain answers that share no code with the product, and random puzzles to ask them."""
+
+import itertools
+import random
+import re
+from collections import Counter
+from fractions import Fraction
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+VALUES = {
+    letter: int(digit, 16)
+    for letter, digit in zip(ascii_lowercase, "1332142418513113a11114484a", strict=True)
+}
+ALPHABET = "abz"
+
+
+def plain_score(word):
+    return len(word) * len(word) + sum(VALUES[letter] for letter in word)
+
+
+class Puzzle(NamedTuple):
+    pattern: str
+    words: list
+    scores: dict
+    minlen: int
+    maxlen: int
+
+    @property
+    def kept(self):
+        return {word for word in self.words if self.minlen <= len(word) <= self.maxlen}
+
+
+SCORES = [
+    st.integers(-3, 6),
+    st.integers(0, 1),
+    st.integers(-4, 12).map(lambda n: n / 4),
+    st.sampled_from([0.1, 0.2, 0.3, -0.1, 1e16, 1.0, 1e-300]),
+    st.integers(-2, 3).map(lambda n: n + 10**30),
+    st.sampled_from([2**62, -(2**62), 2**41, 1]),
+    st.fractions(-1, 3, max_denominator=7),
+]
+
+
+@st.composite
+def puzzles(draw, scores=tuple(SCORES)):
+    words = draw(st.lists(st.text(ALPHABET, min_size=1, max_size=4), max_size=14))
+    score = draw(st.sampled_from(scores))
+    minlen = draw(st.integers(1, 3))
+    cells = draw(st.lists(st.sampled_from("----" + ALPHABET), min_size=1, max_size=9))
+    for extra in [cell for cell, symbol in enumerate(cells) if symbol == "-"][6:]:
+        cells[extra] = "a"  # keeps the brute force quick
+    table = {word: draw(score) for word in sorted(set(words))}
+    return Puzzle("".join(cells), words, table, minlen, draw(st.integers(minlen, 5)))
+
+
+def all_fills(puzzle):
+    """(exact score, row) for every legal row with no idle letter: best first, then alphabetical."""
+    kept, fills = puzzle.kept, []
+    choices = ["-" + ALPHABET if cell == "-" else cell for cell in puzzle.pattern]
+    for row in map("".join, itertools.product(*choices)):
+        blocks = [(match[0], match.start()) for match in re.finditer("[a-z]+", row)]
+        if all(block in kept or puzzle.pattern[at] == block for block, at in blocks):
+            score = sum(Fraction(puzzle.scores[block]) for block, _ in blocks if block in kept)
+            fills.append((score, row))
+    return sorted(fills, key=lambda fill: (-fill[0], fill[1]))
+
+
+def side_rule_scores(puzzle, no_repeats, tiles):
+    """The score of each row that obeys the side rules."""
+    scores = {}
+    for score, row in all_fills(puzzle):
+        used = [block for block in row.split("-") if block in puzzle.kept]
+        placed = Counter(new for old, new in zip(puzzle.pattern, row, strict=True) if old != new)
+        wild = Counter() if tiles is None else placed - Counter(tiles)
+        if not (no_repeats and len(set(used)) < len(used)) and wild.total() <= (tiles or "").count(
+            "?"
+        ):
+            scores[row] = score - sum(VALUES[letter] for letter in wild.elements())
+    return scores
+
+
+def unpruned_optimum(pattern, words, scoring):
+    """Left-to-right DP that tries every word at every cell."""
+    best = {-1: 0}  # the best score up to a blank at this cell
+    padded = pattern + "-"
+    for end in (cell for cell, symbol in enumerate(padded) if symbol == "-"):
+        options = [best[end - 1]] if end - 1 in best else []
+        options += [best[end - 2]] if end - 2 in best and padded[end - 1] not in words else []
+        for word in words:
+            start = end - len(word)
+            if start - 1 in best and all(
+                p in ("-", w) for p, w in zip(padded[start:end], word, strict=True)
+            ):
+                options.append(best[start - 1] + scoring(word))
+        if options:
+            best[end] = max(options)
+    return best.get(len(pattern))
+
+
+def course_patterns(seed, weights, patlen, rounds, mb=5, bp=30):
+    rng = random.Random(seed)
+    for _ in range(rounds):
+        row = ""
+        while len(row) < patlen:
+            run = len(row) - len(row.rstrip("-"))
+            if run < mb and (not row.endswith("-") or rng.randint(0, 99) < bp):
+                row += "-"
+            else:
+                row += rng.choices(ascii_lowercase, weights)[0]
+        yield row

@@ -1,0 +1,68 @@
+import os
+import sys
+
+import pytest
+
+from tests.support import ROOT, ROWSOLVER, run
+
+KERNEL = """
+import logging
+from rowsolver.jit import kernel
+
+logging.basicConfig(level=logging.INFO)
+
+@kernel
+def double(n):
+    return 2 * n
+
+print(double(21))
+"""
+
+
+def test_the_kernels_pass_with_the_jit_off():
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    result = run(sys.executable, "-m", "pytest", "-q", "-m", "kernels", cwd=ROOT, env=environment)
+    assert result.returncode == 0, result.stdout[-4000:]
+
+
+def test_only_the_first_solve_says_that_it_is_compiling(few_words, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    first, second = (run(*ROWSOLVER, "solve", "-a--") for _ in range(2))
+    assert first.stderr.count("Compiling") == 1
+    assert (second.stdout, second.stderr) == (first.stdout, "")
+    assert "jazz" in second.stdout
+
+
+def flip_the_middle(data):
+    middle = len(data) // 4
+    return (
+        data[:middle]
+        + bytes(byte ^ 0x55 for byte in data[middle : middle + 9])
+        + data[middle + 9 :]
+    )
+
+
+@pytest.mark.parametrize(
+    ("suffix", "damage"), [("nbi", lambda data: data[:20]), ("nbc", flip_the_middle)]
+)
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "double.py").write_text(KERNEL)
+    run(sys.executable, "double.py", check=True)
+    [path] = (tmp_path / "cache").rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    mending, mended = (run(sys.executable, "double.py") for _ in range(2))
+    assert (mending.stdout, mended.stdout) == ("42\n", "42\n")
+    assert "Compiling" in mending.stderr
+    assert mended.stderr == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="places the cache with XDG_CACHE_HOME")
+def test_no_writable_cache_folder_is_no_error(tmp_path, monkeypatch):
+    (tmp_path / "double.py").write_text(KERNEL)
+    (tmp_path / "__pycache__").touch()  # a file in the way stops root too
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "__pycache__"))
+    result = run(sys.executable, "double.py")
+    assert result.stdout == "42\n"
+    assert "NUMBA_CACHE_DIR" in result.stderr

@@ -1,0 +1,63 @@
+import shutil
+import sys
+
+import pytest
+
+from tests.support import ROOT, SEEDED_RUNS, run
+
+TESTER = ROOT / "scrabblerun.py"
+
+REACHES_BACK = """
+import random
+import scrabblerun as tester
+from scrabblerun import words as all_words, wordset, minlen
+
+assert (tester.seed, minlen, tester.mb, tester.sep) == (9, 5, 5, "-")
+assert "zebra" in wordset and "cats" not in all_words
+assert tester.scrabble_value("quiz") + tester.length_squared("quiz") == 38
+assert tester.letter_values["q"] == 10 and len(tester.create_pattern(7, random.Random(1))) == 7
+assert tester.score_answer("zebra", "z----", len) == 5
+assert tester.score_answer("zebra", "a----", len) == 0
+answers = iter([lambda: 1 / 0, lambda: None, lambda: "x"])
+
+def fill_words(pattern, words, scoring_f, minlen, maxlen):
+    assert words is all_words
+    return next(answers)()
+
+def author(): return "A, B"
+def student_id(): return "7"
+"""
+
+
+def test_a_fresh_clone_runs_with_nothing_installed(any_python):
+    result = run(any_python, "-S", "-E", "-B", TESTER, "--rounds", 2)
+    lines = result.stdout.splitlines()
+    assert lines[1] == "Settings seed=4444, patlen=40, rounds=2."
+    assert [line[:9] for line in lines[2:-1]] == ["", "Pattern: ", "Result : "] * 2
+    total = sum(int(line.split("(")[1][:-1]) for line in lines if line.startswith("Result"))
+    assert total > 0
+    assert lines[-1] == f"{total} Lastname, Firstname 000000000"
+    assert len(result.stderr.splitlines()) == 1
+    assert "scores will differ" in result.stderr
+
+
+@pytest.mark.parametrize("case", SEEDED_RUNS, ids=lambda case: str(case["seed"]))
+def test_the_courses_runs(course_words, case):
+    flags = [f"--{name}={case[name]}" for name in ("seed", "patlen", "rounds", "minlen", "maxlen")]
+    lines = run(sys.executable, TESTER, "--words", course_words.name, *flags).stdout.splitlines()
+    assert lines[3:-1:3] == [f"Pattern: {row['pattern']}" for row in case["rows"]]
+    assert lines[-1].split()[0] == str(case["total"])
+
+
+def test_a_hand_in_may_reach_back_and_may_fail(few_words, tmp_path):
+    shutil.copy(TESTER, tmp_path)
+    (tmp_path / "scrabblerow.py").write_text(REACHES_BACK)
+    result = run(sys.executable, "scrabblerun.py", "--seed=9", "--minlen=5", "--rounds=3")
+    assert result.stdout.count(" (0)\n") == 3
+    assert result.stdout.endswith("0 A, B 7\n")
+    assert "ZeroDivisionError" in result.stderr
+
+
+def test_nonsense_gets_one_sentence():
+    result = run(sys.executable, TESTER, "--minlen=9", "--maxlen=3")
+    assert (result.returncode, result.stderr) == (2, "Error: minlen (9) is above maxlen (3).\n")

@@ -1,0 +1,54 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from rowsolver.wordlists.download import DOWNLOADS, Download
+
+CONTENT = b"cats\r\nquiz\r\n"
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Serves this test's folder on loopback, as the course list's publisher."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "list.txt").write_bytes(CONTENT)
+    with HTTPServer(("127.0.0.1", 0), partial(Quiet, directory=tmp_path)) as server:
+        url = f"http://127.0.0.1:{server.server_port}/list.txt"
+        checksum = hashlib.sha256(CONTENT).hexdigest()
+        monkeypatch.setitem(DOWNLOADS, "course", Download("test", url, checksum, len(CONTENT)))
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_download_becomes_the_default_and_a_damaged_one_is_replaced(server, cli):
+    assert cli("words", "get", "course").status == 0
+    assert cli("solve", "----", "--json").records[0]["fill"] == "quiz"
+    listed = {row["name"]: row for row in cli("words", "list", "--json").records}
+    assert (listed["course"]["words"], listed["course"]["default"]) == (2, True)
+    DOWNLOADS["course"].path.write_text("ca")
+    assert cli("words", "get", "course").status == 0
+    assert DOWNLOADS["course"].path.read_bytes() == CONTENT
+
+
+def test_a_wrong_checksum_keeps_nothing(server, cli, tmp_path):
+    (tmp_path / "list.txt").write_bytes(CONTENT[:-3])
+    result = cli("words", "get", "course")
+    assert (result.status, "checksum" in result.err) == (2, True)
+    assert not DOWNLOADS["course"].path.exists()
+
+
+def test_offline_says_where_to_put_the_file(server, cli):
+    server.shutdown()
+    server.server_close()
+    result = cli("words", "get", "course")
+    assert result.status == 2
+    assert "offline" in result.err and str(DOWNLOADS["course"].path) in result.err
