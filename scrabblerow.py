@@ -20,7 +20,7 @@ AUTHOR = "Lastname, Firstname"
 STUDENT_ID = "000000000"
 
 BLANK = "-"
-COMPILE_AFTER = 150_000  # cells; by then the compiled solver repays its start-up
+COMPILE_AFTER = 15_000  # cells; solving this many takes as long as starting the compiled solver
 
 
 def author() -> str:
@@ -64,7 +64,7 @@ class Shelf:
                     return
         while fits:
             bit = fits.bit_length()
-            yield self.words[-bit]
+            yield self.words[-bit]  # the last word has the lowest bit
             fits ^= 1 << (bit - 1)
 
 
@@ -77,17 +77,17 @@ class Index:
         self.key = (words.copy(), scoring_f, minlen, maxlen)
         by_length = defaultdict(list)
         for word in words:
-            if minlen <= len(word) <= maxlen and word and BLANK not in word:
-                by_length[len(word)].append(word)
-        self.shelves = {length: Shelf(by_length[length]) for length in sorted(by_length)}
-        self.score = lru_cache(maxsize=None)(lambda word: exact(scoring_f(word)))
+            by_length[len(word)].append(word)
+        lengths = [length for length in sorted(by_length) if max(minlen, 1) <= length <= maxlen]
+        self.shelves = {length: Shelf(by_length[length]) for length in lengths}
+        self.score = lru_cache(maxsize=None)(scoring_f)
         self.best_word = lru_cache(maxsize=1 << 16)(self.find_best_word)
         self.cells_seen = 0
         self.compiled: Any = None
 
     def find_best_word(self, span: str) -> str | None:
-        words = sorted(self.shelves[len(span)].fitting(span))
-        return max(words, key=self.score, default=None)
+        words = [word for word in self.shelves[len(span)].fitting(span) if BLANK not in word]
+        return max(sorted(words), key=self.score) if words else None
 
     def blocks(self, pattern: str, start: int) -> Iterator[tuple[str, Any]]:
         """The blocks worth trying at `start`, with their scores. The empty block leaves a blank."""
@@ -100,7 +100,7 @@ class Index:
             if pattern[start + length : start + length + 1] == BLANK:
                 word = self.best_word(pattern[start : start + length])
                 if word:
-                    yield word, self.score(word)
+                    yield word, exact(self.score(word))
 
 
 def exact(score: Any) -> Any:
