@@ -31,7 +31,7 @@ def read_position(source: str | Path, rules: RuleSet = SCRABBLE) -> tuple[Board,
     lines = list(islice(numbered_lines(source, _LONGEST_LINE), _MOST_LINES + 1))
     if len(lines) > _MOST_LINES:
         raise InputError(f"{name} has more than {_MOST_LINES} lines, so it is not one position")
-    lines = [(number, line) for number, line in lines if not line.lstrip().startswith("#")]
+    lines = [(number, line) for number, line in lines if not line.lstrip().startswith(("#", "```"))]
     try:
         if len(lines) == 1 and _is_cgp(lines[0][1]):
             return _parse_cgp(lines[0][1], rules)

@@ -22,7 +22,7 @@ _LONGEST_LINE = 4 * limits.ROW_CELLS  # a record has room for a pattern, its fil
 _LOOKAHEAD = 20  # lines that decide the format
 _DELIMITERS = ",;\t|"
 # Not a table's row such as `#1,-a--`, nor the `#NAME?` that a spreadsheet makes of a pattern.
-_COMMENT = re.compile(r'\s*"?#(?![^\s,;|]+[,;\t|]+[^\s,;|]|[A-Z/0]+[?!]|N/A)')
+_COMMENT = re.compile(r'\s*(?://|```)|\s*"?#(?![^\s,;|]+[,;\t|]+[^\s,;|]|[A-Z/0]+[?!]|N/A)')
 _TESTER_PATTERN = re.compile(r"(?i)[\s>]*pattern\s*:(.*)")
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
@@ -61,7 +61,7 @@ class _Reader:
             yield line
 
     def _by_format(self, head: list[str], lines: Iterator[str]) -> Iterator[str]:
-        if head and head[0].lstrip().startswith("{"):
+        if head and head[0].lstrip().startswith(("{", "[")):
             return self._json_lines(lines)
         if any(_TESTER_PATTERN.match(line) or _TESTER_SETTINGS.match(line) for line in head):
             return self._tester_output(lines)
@@ -86,6 +86,8 @@ class _Reader:
 
     def _json_lines(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
+            if line.lstrip().startswith("["):
+                raise self._fault("a JSON array, but JSON Lines has one object to a line")
             try:
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:

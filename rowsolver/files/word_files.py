@@ -4,27 +4,19 @@ from __future__ import annotations
 
 import logging
 import re
-from collections import Counter
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Callable, Iterator
+from typing import Iterator
 
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.text import display_name, open_text, without_marks
+from rowsolver.files.word_columns import has_several_words_to_a_line, word_column
 
 log = logging.getLogger(__name__)
 
-_NO_ENTRY = re.compile(r"(?m)^[^\S\n]*(?:(?:#|//).*)?\n")
+_NO_ENTRY = re.compile(r"(?m)^[^\S\n]*(?:(?:#|//|```).*)?\n")
 _TRAILING_COMMENT = re.compile(r"[ \t](?:#|//).*")
-_FIRST_SEPARATOR = re.compile(r"""[^\s,;|:] *([\t,;|:]| ) *[^\s,;|:]""")
-_NUMBER = r"[-+]?\d[-+\d.,e%]*"
-_SEVERAL_WORDS = r"[a-z]+(?: *[,;] *[a-z]+){3,}[,;]?"
-_HEADER = re.compile(
-    r"\W*(?:words?|terms?|entry|token|lemma)\W+"
-    r"(?:count|freq|frequency|score|points|value|rank|n|length|definition|meaning)s?\W*(?:$|[,;\t])"
-)
-_SAMPLE = 10_000  # lines that decide the layout
 
 
 def read_word_file(path: str | Path) -> list[str]:
@@ -36,15 +28,14 @@ def read_word_file(path: str | Path) -> list[str]:
     if _is_plain(text):
         return text.split()
     lines = [line.strip() for line in _TRAILING_COMMENT.sub("", text).split("\n")[:-1]]
-    sample = lines[:: len(lines) // _SAMPLE + 1]
-    if _mostly(_SEVERAL_WORDS, sample):
+    if has_several_words_to_a_line(lines):
         raise InputError(
             f"{name} has several words to a line: a word list has one word on each line"
         )
-    word_of = _annotated_layout(sample)
-    if word_of:
-        log.warning(f"{name}: most lines have more after the word; only the word was taken.")
-        lines = [word_of(line) for line in lines if not _HEADER.match(line)]
+    column = word_column(lines)
+    if column is not None:
+        log.warning(f"{name}: most lines have more than a word; only the word was taken.")
+        lines = column
     entries = [_unquoted(line.rstrip(",; \t")) for line in lines]
     words = [entry for entry in entries if entry.isascii() and entry.isalpha()]
     skipped = [entry for entry in entries if entry and not (entry.isascii() and entry.isalpha())]
@@ -96,28 +87,6 @@ def _whole_lines(path: str | Path) -> Iterator[str]:
                     "a word list has one word on each line"
                 )
             yield piece + "\n"
-
-
-def _mostly(form: str, sample: list[str]) -> bool:
-    return sum(bool(re.fullmatch(form, line)) for line in sample) > len(sample) / 2
-
-
-def _annotated_layout(sample: list[str]) -> Callable[[str], str] | None:
-    """How to get the word from a line, where most lines carry a count or a definition too."""
-    separators = Counter(found[1] for found in map(_FIRST_SEPARATOR.search, sample) if found)
-    if sum(separators.values()) <= len(sample) / 2:
-        return None
-    # A space is a separator only where no other serves: `ice cream,12` is one entry.
-    separator = max(separators, key=lambda mark: separators[mark] * (1 if mark == " " else 2))
-    if separator != " ":
-        return lambda line: line.partition(separator)[0]
-    if _mostly(rf"\S+\s+{_NUMBER}", sample):
-        return lambda line: " ".join(_without_numbers(line.split()))
-    return lambda line: line.split(None, 1)[0] if line else ""
-
-
-def _without_numbers(fields: list[str]) -> list[str]:
-    return fields[:-1] if len(fields) > 1 and re.fullmatch(_NUMBER, fields[-1]) else fields
 
 
 def _unquoted(entry: str) -> str:

@@ -37,6 +37,7 @@ def patterns_of(content):
         "sep=,\npattern,n\n-a--,1\npattern,n\n--b-,2\n",
         "id,pattern\n#1,-a--\n#2,--b-\n",
         '{"pattern": "-a--"}\n\n{"n": 1, "pattern": "--b-"}',
+        '```json\n// mine\n{"pattern": "-a--"}\n{"pattern": "--b-"}\n```',
         TESTER_OUTPUT,
         "-a--\r\n--b-".encode("utf-16"),
         gzip.compress(b"\xef\xbb\xbf-a--\n--b-"),

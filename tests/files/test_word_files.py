@@ -41,6 +41,11 @@ def test_forms_of_a_plain_list(content, caplog):
         "cat\t1\ndog\t2\nemu\t3\nice cream\t4",
         "cat 1\ndog 2.5\nemu 3\nice cream 4",
         "CAT a small animal\nDOG loyal, and loud\nEMU a bird: flightless",
+        "count,word\n1,cat\n2,dog\n3,emu",
+        "my list,details\nword,seen\ncat,1\ndog,2\nemu,3",
+        "id,kind,word\n1,pet,cat\n2,pet,dog\n3,bird,emu",
+        "   12 cat\n    3 dog\n    1 emu\n    1 ice cream",
+        "cat,,1\ndog,,2\nemu,,3",
         "cat: a pet\ndog: a pet\nemu: a bird",
         '"Word","Meaning"\n"cat","a pet, small"\n"dog","a pet"\n"emu","a bird"',
     ],
@@ -48,6 +53,11 @@ def test_forms_of_a_plain_list(content, caplog):
 def test_counts_and_definitions(content, caplog):
     assert words_of(content) == ["cat", "dog", "emu"]
     assert "only the word was taken" in caplog.text
+
+
+@pytest.mark.parametrize("content", ["word,1\ncount,2", "WORD a unit of speech\nCOUNT to add up"])
+def test_the_word_word_is_no_header(content):
+    assert words_of(content) == ["count", "word"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-16"])
