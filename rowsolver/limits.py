@@ -7,6 +7,7 @@ from rowsolver.errors import InputError
 ROW_CELLS = 1_000_000
 WORD_LETTERS = 100
 LIST_WORDS = 5_000_000
+LIST_LINES = 15_000_000  # with blank lines and comments
 LIST_CHARACTERS = 256_000_000
 LIST_LINE_CHARACTERS = 100_000
 TOP_FILLS = 100_000

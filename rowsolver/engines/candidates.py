@@ -4,7 +4,6 @@ A cross-check is worth only its independence, so nothing here comes from the DP'
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -32,14 +31,16 @@ class Matcher:
             text = "".join(map(words.__getitem__, numbers)).encode()
             self._letters[length] = np.frombuffer(text, np.uint8).reshape(-1, length).T.copy()
 
-    def stretches(self, pattern: str) -> Iterator[tuple[int, str]]:
-        """Each stretch of a word's length that touches no given letter outside it."""
+    def stretches(self, pattern: str) -> dict[str, list[int]]:
+        """Each stretch of a word's length that touches no outside letter, with its starts."""
         padded = f"-{pattern}-"
+        starts = defaultdict(list)
         for start in range(len(pattern)):
             for length in self._letters:
                 end = start + length
                 if end <= len(pattern) and padded[start] == padded[end + 1] == "-":
-                    yield start, pattern[start:end]
+                    starts[pattern[start:end]].append(start)
+        return starts
 
     def matches(
         self, stretch: str, most: int | None, supply: Counter[str] | None

@@ -64,11 +64,7 @@ class CpSatEngine(Engine):
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             raise InputError(f"CP-SAT refused the model: {solver.solution_info()}")
 
-        cells = list(pattern)
-        for chosen, start, (word, _) in model.choices:
-            if solver.boolean_value(chosen):
-                cells[start : start + len(word)] = word
-        fill = self.as_fill(pattern, "".join(cells))
+        fill = self.as_fill(pattern, model.row(solver))
         fill = fill if supply is None else _charge_wilds(fill, supply)
         if status == cp_model.OPTIMAL:
             return fill
@@ -78,14 +74,14 @@ class CpSatEngine(Engine):
         self, pattern: str, no_repeats: bool, supply: Counter[str] | None, deadline: float
     ) -> RowModel | None:
         model = RowModel(pattern)
-        for start, stretch in self._matcher.stretches(pattern):
+        for stretch, starts in self._matcher.stretches(pattern).items():
             if time.monotonic() > deadline:
                 return None
             # Only the best word can matter; with no repeats, as many as the row has room for.
             room = (len(pattern) + 1) // (len(stretch) + 1) if no_repeats else 1
             candidates = self._matcher.matches(stretch, room if supply is None else None, supply)
             if candidates:
-                model.offer(start, candidates)
+                model.offer(stretch, starts, candidates)
         if no_repeats:
             model.forbid_repeats()
         if supply is not None:
@@ -117,8 +113,10 @@ def _solver(deadline: float, presolve: bool) -> cp_model.CpSolver:
     solver.parameters.num_workers = 1
     solver.parameters.linearization_level = 2
     solver.parameters.add_lp_constraints_lazily = False
+    solver.parameters.root_lp_iterations = 100_000
     solver.parameters.cut_level = 0
-    # Presolve's costly steps triple the time with side rules, and gain nothing here.
+    solver.parameters.use_sat_inprocessing = False
+    # Presolve's costly steps multiply the time with side rules, and gain nothing here.
     solver.parameters.max_presolve_iterations = 1
     solver.parameters.cp_model_probing_level = 0
     solver.parameters.symmetry_level = 0

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
+from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
 from rowsolver import limits
 from rowsolver.engines.candidates import Candidate
@@ -15,47 +16,60 @@ from rowsolver.tiles import WILD
 _EXACT_IN_A_DOUBLE = 2**53
 
 
+class _Offer(NamedTuple):
+    """Equal stretches share their words: which stands where does not matter."""
+
+    stretch: str
+    is_used: dict[int, IntVar]  # by start
+    uses: dict[Candidate, IntVar]
+
+
 class RowModel:
-    """A Boolean for each word at each place where it fits."""
+    """A Boolean for each place where a word could stand, and a count for each word that fits."""
 
     def __init__(self, pattern: str) -> None:
         self.model = CpModel()
-        self.choices: list[tuple[IntVar, int, Candidate]] = []
         self._pattern = pattern
+        self._offers: list[_Offer] = []
+        self._candidates = 0
         # A word also takes the cell after it, which keeps words apart.
         self._taking: list[list[IntVar]] = [[] for _ in range(len(pattern) + 1)]
         self._forfeits: list[LinearExpr] = []
 
-    def offer(self, start: int, candidates: list[Candidate]) -> None:
-        """Let one of these words, all of one length, stand at `start`."""
-        if len(self.choices) + len(candidates) > limits.CPSAT_CANDIDATES:
+    def offer(self, stretch: str, starts: list[int], candidates: list[Candidate]) -> None:
+        """Let these words stand at these starts."""
+        self._candidates += len(candidates)
+        if self._candidates > limits.CPSAT_CANDIDATES:
             raise InputError(
                 f"the row has more than CP-SAT's limit of {limits.CPSAT_CANDIDATES:,} "
-                "candidate words: shorten it, or use a smaller word list"
+                "candidate words: give more letters, or use a smaller word list"
             )
-        chosen = [self.model.new_bool_var("") for _ in candidates]
-        self.choices += [(var, start, word) for var, word in zip(chosen, candidates, strict=True)]
-        used = chosen[0]
-        if len(chosen) > 1:
-            used = self.model.new_bool_var("")
-            self.model.add_exactly_one([*chosen, ~used])
-        for cell in range(start, start + len(candidates[0].word) + 1):
-            self._taking[cell].append(used)
+        is_used = {start: self.model.new_bool_var("") for start in starts}
+        for start, used in is_used.items():
+            for cell in range(start, start + len(stretch) + 1):
+                self._taking[cell].append(used)
+        if len(starts) == len(candidates) == 1:
+            uses = {candidates[0]: is_used[starts[0]]}
+        else:
+            uses = {word: self.model.new_int_var(0, len(starts), "") for word in candidates}
+            self.model.add(LinearExpr.sum([*uses.values()]) == LinearExpr.sum([*is_used.values()]))
+        self._offers.append(_Offer(stretch, is_used, uses))
 
     def forbid_repeats(self) -> None:
-        places = defaultdict(list)
-        for var, _, candidate in self.choices:
-            places[candidate.word].append(var)
-        for variables in places.values():
-            if len(variables) > 1:
-                self.model.add_at_most_one(variables)
+        counts = defaultdict(list)
+        for offer in self._offers:
+            for candidate, count in offer.uses.items():
+                counts[candidate.word].append(count)
+        for variables in counts.values():
+            self.model.add(LinearExpr.sum(variables) <= 1)
 
     def limit_tiles(self, supply: Counter[str]) -> None:
         placing = defaultdict(list)
-        for var, start, candidate in self.choices:
-            for cell, letter in enumerate(candidate.word, start):
-                if self._pattern[cell] == "-":
-                    placing[letter].append(var)
+        for offer in self._offers:
+            for candidate, count in offer.uses.items():
+                for cell, letter in zip(offer.stretch, candidate.word, strict=True):
+                    if cell == "-":
+                        placing[letter].append(count)
         wilds = {letter: self.model.new_int_var(0, supply[WILD], "") for letter in placing}
         for letter, variables in placing.items():
             self.model.add(LinearExpr.sum(variables) <= supply[letter] + wilds[letter])
@@ -79,19 +93,34 @@ class RowModel:
             elif len(variables) > 1:
                 self.model.add_at_most_one(variables)
 
-        points = [candidate.points for _, _, candidate in self.choices]
-        if sum(map(abs, points)) >= _EXACT_IN_A_DOUBLE:
+        counts = [count for offer in self._offers for count in offer.uses.values()]
+        points = [word.points for offer in self._offers for word in offer.uses]
+        reach = sum(abs(word.points) * len(o.is_used) for o in self._offers for word in o.uses)
+        if reach >= _EXACT_IN_A_DOUBLE:
             raise InputError(
                 "CP-SAT cannot represent these scores exactly: scaled to whole numbers they "
                 "must add up to less than 2**53 (the dp engine has no such limit)"
             )
-        total = LinearExpr.weighted_sum([var for var, _, _ in self.choices], points)
+        total = LinearExpr.weighted_sum(counts, points)
         self.model.maximize(total - LinearExpr.sum(self._forfeits))
+
+    def row(self, solver: CpSolver) -> str:
+        """The solver's solution, as a filled row."""
+        cells = list(self._pattern)
+        for offer in self._offers:
+            starts = [start for start, used in offer.is_used.items() if solver.value(used)]
+            if starts:
+                words = Counter({word.word: solver.value(n) for word, n in offer.uses.items()})
+                for start, word in zip(starts, words.elements(), strict=True):
+                    cells[start : start + len(word)] = word
+        return "".join(cells)
 
     def plain_bound(self) -> int:
         """A bound that needs no search: each cell earns at most the best rate on offer there."""
         rates = [0] * len(self._taking)
-        for _, start, (word, points) in self.choices:
-            for cell in range(start, start + len(word) + 1):
-                rates[cell] = max(rates[cell], -(-points // (len(word) + 1)))
+        for offer in self._offers:
+            width = len(offer.stretch) + 1
+            rate = -(-max(word.points for word in offer.uses) // width)
+            for start in offer.is_used:
+                rates[start : start + width] = [max(rate, r) for r in rates[start : start + width]]
         return sum(rates)

@@ -57,9 +57,10 @@ def _entries(path: str | Path) -> str:
     """The lines that are not blank or comments, in lower case. Stops reading at a limit."""
     name = display_name(path)
     pieces = []
-    entries = characters = 0
+    entries = lines = characters = 0
     for piece in _whole_lines(path):
         characters += len(piece)
+        lines += piece.count("\n")
         piece = without_marks(piece).lower()
         while "\n\n" in piece:
             piece = piece.replace("\n\n", "\n")
@@ -68,6 +69,8 @@ def _entries(path: str | Path) -> str:
         entries += piece.count("\n")
         if entries > limits.LIST_WORDS:
             raise InputError(f"{name} has more than the limit of {limits.LIST_WORDS:,} words")
+        if lines > limits.LIST_LINES:
+            raise InputError(f"{name} has more than the limit of {limits.LIST_LINES:,} lines")
         if characters > limits.LIST_CHARACTERS:
             raise InputError(f"{name} is past the limit of {limits.LIST_CHARACTERS:,} characters")
         pieces.append(piece)

@@ -86,7 +86,9 @@ def test_unusable_lists(content, message):
         words_of(content)
 
 
-@pytest.mark.parametrize(("line", "limit"), [(b"cat\n", "LIST_WORDS"), (b"\n", "LIST_CHARACTERS")])
+@pytest.mark.parametrize(
+    ("line", "limit"), [(b"cat\n", "LIST_WORDS"), (b"\n", "LIST_LINES"), (b"\n", "LIST_CHARACTERS")]
+)
 def test_reading_stops_at_a_limit(monkeypatch, line, limit):
     monkeypatch.setattr(f"rowsolver.limits.{limit}", 1000)
     with pytest.raises(InputError, match="limit of 1,000"):
