@@ -1,9 +1,17 @@
 """Running tasks on many cores, with results in order and memory flat."""
 
 import os
+import pickle
+import signal
+import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context, parent_process
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from rowsolver import limits
@@ -23,21 +31,69 @@ def job_count(jobs: int | None) -> int:
 def in_order(
     pool: Executor, tasks: Iterable[Callable[[], Result]], ahead: int
 ) -> Generator[Result, None, None]:
-    """Each task's result, with at most `ahead` tasks under way. Shuts the pool down at the end."""
+    """Each task's result, with at most `ahead` tasks under way."""
     pending: deque[Future[Result]] = deque()
     remaining = iter(tasks)
+    while True:
+        try:
+            task = next(remaining, None)
+        except Exception:  # bad input further on must not lose the work before it
+            yield from (future.result() for future in pending)
+            raise
+        if task is None:
+            break
+        pending.append(pool.submit(task))
+        if len(pending) >= ahead:
+            yield pending.popleft().result()
+    yield from (future.result() for future in pending)
+
+
+@contextmanager
+def threads(jobs: int) -> Iterator[Executor]:
+    """A pool that Ctrl-C leaves at once, without waiting for a kernel to return."""
+    pool = ThreadPoolExecutor(jobs)
     try:
-        while True:
-            try:
-                task = next(remaining, None)
-            except Exception:  # bad input further on must not lose the work before it
-                yield from (future.result() for future in pending)
-                raise
-            if task is None:
-                break
-            pending.append(pool.submit(task))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        yield pool
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def processes(jobs: int, set_up: Callable[[], object]) -> Iterator[Executor]:
+    """A pool whose workers each run `set_up`, leave Ctrl-C to this process, and end with it."""
+    with TemporaryDirectory(prefix="rowsolver-") as folder:
+        # Through a file: a large argument would make the workers start one after another.
+        path = Path(folder, "set-up")
+        path.write_bytes(pickle.dumps(set_up))
+        pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (path,))
+        try:
+            with _ctrl_c_held():  # workers inherit this, which covers their imports
+                for _ in range(jobs):
+                    pool.submit(int)
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(set_up_file: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    pickle.loads(set_up_file.read_bytes())()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import chain
 from operator import index
@@ -16,7 +15,7 @@ from rowsolver.batch.tasks import Task, pattern_tasks, seeded_tasks
 from rowsolver.engines.dp import DpEngine
 from rowsolver.errors import RowsolverError
 from rowsolver.files.atomic import require_writable, write_text
-from rowsolver.parallel import in_order, job_count
+from rowsolver.parallel import in_order, job_count, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
@@ -65,11 +64,9 @@ class Batch:
 
     def _chunks(self, tasks: Iterator[Task], summary: Summary) -> Generator[Chunk, None, None]:
         began = time.perf_counter()
-        if self._jobs == 1:
-            chunks = (task() for task in tasks)
-        else:
-            chunks = in_order(ThreadPoolExecutor(self._jobs), tasks, ahead=2 * self._jobs)
-        with closing(chunks):
+        with threads(self._jobs) as pool:
+            alone = self._jobs == 1
+            chunks = (task() for task in tasks) if alone else in_order(pool, tasks, 2 * self._jobs)
             for chunk in chunks:
                 first = -summary.rows % self._check_every
                 for row in range(first, len(chunk.scores), self._check_every):

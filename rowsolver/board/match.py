@@ -1,12 +1,8 @@
 """Many games, on many cores, and their statistics."""
 
 import math
-import signal
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from functools import partial
-from multiprocessing import get_context
 from statistics import NormalDist
 
 from rowsolver.board.board import Board
@@ -16,7 +12,7 @@ from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.board.scorer import Scorer
 from rowsolver.board.strategies import SHIPPED
 from rowsolver.limits import require_between
-from rowsolver.parallel import in_order, job_count
+from rowsolver.parallel import in_order, job_count, processes
 from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 _GAMES_TO_A_TASK = 20
@@ -43,7 +39,6 @@ def _start_worker(
     words: WordList, rules: RuleSet, players: Sequence[Strategy], verify: bool
 ) -> None:
     global _table
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _table = _Table(words, rules, players, verify)
 
 
@@ -75,13 +70,12 @@ def play_games(
         yield from map(partial(_Table(*setting).play, seed), range(games))
         return
     PlayFinder(["at"], rules).best(Board(rules=rules), "AT")  # compile once, and not in each worker
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, setting)
     tasks = (
         partial(_play_in_worker, seed, range(first, min(games, first + _GAMES_TO_A_TASK)))
         for first in range(0, games, _GAMES_TO_A_TASK)
     )
-    with closing(in_order(pool, tasks, ahead=2 * jobs)) as results:
-        for result in results:
+    with processes(jobs, partial(_start_worker, *setting)) as pool:
+        for result in in_order(pool, tasks, ahead=2 * jobs):
             yield from result
 
 

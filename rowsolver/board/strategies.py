@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -52,4 +53,13 @@ def strategy_named(name: str) -> Strategy:
         strategy: Strategy = getattr(importlib.import_module(module.removesuffix(".py")), function)
     except Exception as error:
         raise InputError(f"cannot load the strategy {name}: {error!r}") from error
-    return strategy
+    return partial(_naming_its_errors, name, strategy)
+
+
+def _naming_its_errors(name: str, strategy: Strategy, turn: Turn) -> Move:
+    try:
+        return strategy(turn)
+    except Exception as error:
+        raise InputError(
+            f"the strategy {name} failed on the rack {turn.rack}: {error!r}"
+        ) from error

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from rowsolver.cli import batch, board, check, compare, course, solve, words
 from rowsolver.cli.arguments import RowCommand, new_app
 from rowsolver.cli.console import notice, set_up_streams
 from rowsolver.errors import InputError, RowsolverError
+
+INTERRUPTED = 130
 
 app = new_app(
     "Fill One-Dimensional Scrabble rows optimally.", "solve -o----v---c---i--b-l--i-n-u-y-"
@@ -57,7 +60,7 @@ def run(arguments: list[str]) -> int:
         return stop.exit_code
     except KeyboardInterrupt:
         notice("Interrupted.")
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:
         return 0
     except typer.TyperException as error:
@@ -84,5 +87,7 @@ def main() -> None:
     status = run(sys.argv[1:])
     with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if status == INTERRUPTED and threading.active_count() > 1:
+        os._exit(status)  # all is saved, and a thread may be deep in a long search
     gc.freeze()  # spares a last collection over all of numba
     sys.exit(status)

@@ -5,7 +5,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from dataclasses import replace
 from string import ascii_lowercase
 
@@ -18,6 +18,7 @@ from rowsolver.engines.cpsat_model import RowModel
 from rowsolver.engines.points import whole_points
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime
 from rowsolver.fill import Fill, PlacedWord
+from rowsolver.parallel import threads
 from rowsolver.rules import LETTER_VALUES, Rules
 from rowsolver.tiles import parse_tiles
 
@@ -128,15 +129,16 @@ def _solver(deadline: float, presolve: bool) -> cp_model.CpSolver:
 
 def _search(solver: cp_model.CpSolver, model: cp_model.CpModel) -> cp_model.CpSolverStatus:
     """Solve on another thread, which leaves this one free to hear Ctrl-C."""
-    with ThreadPoolExecutor(1) as pool:
+    with threads(1) as pool:
         search = pool.submit(solver.solve, model)
         try:
             while not wait([search], timeout=0.1).done:
                 pass
         finally:
-            while not search.done():  # a stop that comes before the search begins is lost
+            for _ in range(20):  # a stop that comes before the search begins is lost
                 solver.stop_search()
-                wait([search], timeout=0.01)
+                if wait([search], timeout=0.02).done:
+                    break
         return search.result()
 
 

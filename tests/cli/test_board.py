@@ -67,6 +67,7 @@ def test_a_strategy_of_ones_own(cli):
         ("score empty 16A AT", "no square A16"),
         ("play --players greedy", "two strategies"),
         ("play --players greedy,wise", "no strategy 'wise'"),
+        ("play --players greedy,math:sqrt", "math:sqrt failed on the rack"),
         ("play --games 0", "at least 1"),
     ],
 )

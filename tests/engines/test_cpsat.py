@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 
 from rowsolver import InputError, NoLegalFill, OutOfTime, Referee, Rules, Solver
 from tests.oracles import SCORES, course_patterns, plain_score, puzzles, side_rule_scores
-from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS
+from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
 
 
 def assert_equals_brute_force(puzzle, rules, **side_rules):
@@ -103,4 +103,5 @@ def test_ctrl_c_stops_the_search(everyday, monkeypatch):
     monkeypatch.setattr(cp_model.CpSolver, "solve", interrupted)
     with pytest.raises(KeyboardInterrupt):
         Solver(everyday).solve("--e--a--t--" * 30, tiles="scrabble")
+    wait_until(lambda: statuses)
     assert statuses in ([cp_model.UNKNOWN], [cp_model.FEASIBLE])
