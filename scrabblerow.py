@@ -132,18 +132,18 @@ def best_fill(pattern: str, index: Index) -> str:
 
 
 def compiled_fill(pattern: str, index: Index) -> str | None:
-    """The same fill from rowsolver, if it is installed, knows the alphabet and is worth loading."""
+    """The same fill from rowsolver, if that is worth starting, is installed, and takes the job."""
     index.cells_seen += len(pattern)
     if index.cells_seen > COMPILE_AFTER and index.compiled is not False:
-        with suppress(ImportError, ValueError):
+        with suppress(Exception):  # whatever stops it, best_fill has the answer
             if index.compiled is None:
-                index.compiled = False  # a failure is not tried again
                 from rowsolver import Rules, Solver
 
                 words, scoring_f, minlen, maxlen = index.key
                 index.compiled = Solver(words, Rules(minlen, maxlen, scoring_f))
             fill = index.compiled.solve(pattern)
             return fill.row if fill.pattern == pattern else None
+        index.compiled = False  # and it is not asked again
     return None
 
 

@@ -82,6 +82,18 @@ def test_any_alphabet(path, pattern, words, fill):
     assert fill_words(pattern, words, len, 2, 9) == fill
 
 
+def test_scores_that_the_compiled_solver_refuses_cost_only_one_try(path):
+    calls = Counter()
+
+    def scoring_f(word):
+        calls[word] += 1
+        return float("-inf") if word == "jazz" else len(word)
+
+    for _ in range(5):
+        assert fill_words("-a--", FEW_WORDS, scoring_f, 4, 30) == "cats"
+    assert max(calls.values()) <= 2
+
+
 def test_fifty_rounds_score_no_word_twice(everyday):
     calls, words = Counter(), list(everyday)
 
