@@ -1,4 +1,4 @@
-"""Four operations that kernels need as single instructions, and numba does not offer.
+"""A few operations that kernels need as single instructions, and numba does not offer.
 
 Each is written twice: in LLVM, which picks the processor's best form, and in plain Python, which
 says what it means and runs when the JIT is off.
@@ -90,3 +90,18 @@ def _vector_compare(_typing: Any, array: Any, at: Any, value: Any) -> Any:
 def equal_bytes(array: Bytes, at: int, value: int) -> np.uint64:
     """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
     return np.uint64(np.packbits(array[at : at + 64] == value, bitorder="little").view("<u8")[0])
+
+
+def _prefetch(_typing: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+
+    return numba.void(array, numba.int64), emit
+
+
+@_compiled_as(_prefetch)
+def prefetch(array: Bytes | Bits, at: int) -> None:
+    """Start loading `array[at]` into the cache. Only a hint: `at` may be out of range."""

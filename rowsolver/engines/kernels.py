@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.bits import Bits, Bytes, Ints, equal_bytes, intersect_eight, lowest_bit
+from rowsolver.bits import Bits, Bytes, Ints, equal_bytes, intersect_eight, lowest_bit, prefetch
 from rowsolver.jit import helper, kernel
 
 BLANK, A = ord("-"), ord("a")
@@ -107,6 +107,7 @@ def sieve(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> int:
             lanes = tables.pair_blocks[pair][first:]
             for lane in range(0, last - first, 8):
                 intersect_eight(scratch.alive, lanes, lane)
+                prefetch(lanes, lane + 2 * (last - first))  # for the start two cells to the left
     return next_alive(scratch.alive, tables.blocks_above[reach])
 
 

@@ -11,6 +11,7 @@ from rowsolver.parallel import job_count
 from tests.benchmarks.measuring import medians, patterns, per_row, ratio, seconds, show, table
 
 HAND_IN = "The hand-in's standard-library path"
+PRESORTED = "The same, with all words scored and sorted first"
 
 
 def plain_scan(engine, pattern):
@@ -31,14 +32,22 @@ def plain_scan(engine, pattern):
     return RowGraph(pattern, engine, best_words).best_row()
 
 
+def presorted_index(words):
+    """The hand-in's bit sets over words sorted by score: slower to start, but faster for a row."""
+    index = scrabblerow.Index(sorted(words, key=course_score, reverse=True), course_score, 4, 30)
+    index.best_word = lambda span: next(index.shelves[len(span)].fitting(span), None)
+    return index
+
+
 def report(words):
     """Print the tables, and return the hand-in's seconds for a row."""
     solver, engine = Solver(words), Engine(words, Rules())
     index = scrabblerow.Index(engine.words, course_score, 4, 30)
     hand_in = partial(scrabblerow.best_fill, index=index)
+    presorted = partial(scrabblerow.best_fill, index=presorted_index(engine.words))
     cpsat, greedy = (partial(solver.solve, engine=name) for name in ("cpsat", "greedy"))
     one, every = Batch(words, jobs=1), Batch(words)
-    for warm_up in (hand_in, solver.solve, cpsat, greedy):
+    for warm_up in (hand_in, presorted, solver.solve, cpsat, greedy):
         per_row(warm_up, patterns(0, 300))
 
     def fresh(solve, rounds, patlen=40):
@@ -55,6 +64,7 @@ def report(words):
             "Plain scan of the list": fresh(partial(plain_scan, engine), 1),
             "CP-SAT, model building included": fresh(cpsat, 50),
             HAND_IN: fresh(hand_in, 300),
+            PRESORTED: fresh(presorted, 300),
             "Greedy": fresh(greedy, 300),
             "`Solver.solve`": fresh(solver.solve, 5000),
             one_core: batch_of(one),
@@ -67,6 +77,7 @@ def report(words):
         *([name, show(time), ratio(times[HAND_IN] / time)] for name, time in times.items()),
     )
     print(f"\nAll cores are {ratio(times[one_core] / times[all_cores])} times one.")
+    print(f"One core is {ratio(times[PRESORTED] / times[one_core])} times the presorted variant.")
 
     others = medians(
         {
