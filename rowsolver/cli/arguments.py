@@ -15,6 +15,7 @@ from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
 from rowsolver.files.pattern_files import read_patterns
 from rowsolver.patterns import abbreviate, parse_pattern
+from rowsolver.wordlists.catalog import default_source
 
 
 def _number(help: str) -> Any:
@@ -94,8 +95,11 @@ def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
             raise InputError(f"--{name} is for seeded patterns, and has no effect {reason}")
 
 
-def require_apart(read: dict[str, str | None], written: dict[str, Path | None]) -> None:
-    """Refuse to write over a file that the same command reads or writes."""
+def require_apart(
+    written: dict[str, Path | None], words: str | None, read: dict[str, str | None] | None = None
+) -> None:
+    """Refuse to write over the word list, or another file that the command reads or writes."""
+    read = {"--words": words or default_source(), **(read or {})}
     seen = {Path(name).resolve(): option for option, name in read.items() if name}
     for option, path in written.items():
         if path:

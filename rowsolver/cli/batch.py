@@ -53,7 +53,7 @@ def batch(
     seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
     if file is not None:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
-    arg.require_apart({"--input": file, "--words": words}, {"--output": output, "--report": report})
+    arg.require_apart({"--output": output, "--report": report}, words, {"--input": file})
     patterns = arg.given_patterns(None, file)
     word_list = load_words(words)
 

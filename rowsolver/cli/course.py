@@ -10,7 +10,7 @@ from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import print_json, print_table, print_words, progress
 from rowsolver.course.submission import write_hand_in
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_writable, write_text
+from rowsolver.files.atomic import write_text
 from rowsolver.files.escaping import printable
 from rowsolver.rules import Rules
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
@@ -88,10 +88,9 @@ def grade(
 
     rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
     limits.require_between("memory-limit", memory_limit, 1)
-    if output:
-        require_writable(output)
-        if output.suffix.lower() != ".csv":
-            raise InputError(f"the ranking is CSV, so the name of {output} must end in .csv")
+    arg.require_apart({"--output": output}, words)
+    if output and output.suffix.lower() != ".csv":
+        raise InputError(f"the ranking is CSV, so the name of {output} must end in .csv")
     files = find_hand_ins(hand_ins)
     word_list = load_words(words)
     exam = Exam(word_list, rules, seed, settings)

@@ -116,6 +116,18 @@ def test_bad_input_gets_one_sentence_and_status_2(cli, typed, cause):
     assert cause in result.err
 
 
+@pytest.mark.parametrize("command", ["batch", "grade a.py"])
+@pytest.mark.parametrize("by_flag", [True, False])
+def test_no_output_replaces_the_word_list(cli, monkeypatch, command, by_flag):
+    Path("a.py").touch()
+    Path("list.csv").write_text("jazz")
+    monkeypatch.setenv("ROWSOLVER_WORDS", "everyday" if by_flag else "list.csv")
+    flags = ["--words", "list.csv"] if by_flag else []
+    result = cli(*command.split(), *flags, "--output", "list.csv")
+    assert (result.status, "the same file" in result.err) == (2, True)
+    assert Path("list.csv").read_text() == "jazz"
+
+
 def test_standard_input_and_the_version():
     result = run(*ROWSOLVER, "batch", "--input", "-", input="-a--\nq---\n")
     assert "total 83" in result.stdout

@@ -48,7 +48,7 @@ def play(
         raise InputError(f"--players takes two strategies, as in greedy,leave, not {players!r}")
     strategies = [strategy_named(name) for name in names]
     limits.require_between("games", games, 1)
-    arg.require_apart({"--words": words}, {"--html": html})
+    arg.require_apart({"--html": html}, words)
     word_list = load_board_words(words)
     labels = [f"{name} {n}" for n, name in enumerate(names, 1)] if len(set(names)) == 1 else names
 

@@ -53,7 +53,7 @@ def best(
         limits.require_between("top", top, 1)
         if every:
             raise InputError("give --top or --all, not both")
-    arg.require_apart({"POSITION": position, "--words": words}, {"--html": html})
+    arg.require_apart({"--html": html}, words, {"POSITION": position})
     board, given_rack = read_position(position, GAMES[game])
     rack = given_rack if rack is None else parse_rack(rack, board.rules)
     if rack is None:
@@ -110,7 +110,7 @@ def score(
     from rowsolver.board.notation import parse_play
     from rowsolver.board.rules import GAMES
 
-    arg.require_apart({"POSITION": position, "--words": words}, {"--html": html})
+    arg.require_apart({"--html": html}, words, {"POSITION": position})
     board, _ = read_position(position, GAMES[game])
     typed = parse_play(" ".join(play), board.rules)
     word_list = load_board_words(words)
