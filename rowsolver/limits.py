@@ -25,3 +25,10 @@ def require_between(name: str, value: int, low: int, high: int | None = None) ->
         raise InputError(f"{name} must be at least {low:,}, not {value:,}")
     if high is not None and value > high:
         raise InputError(f"{name} must be at most {high:,}, not {value:,}")
+
+
+def require_time_limit(seconds: float) -> float:
+    """Refuse a time limit that is not above zero."""
+    if not seconds > 0:  # also refuses nan
+        raise InputError(f"the time limit must be above 0 seconds, not {seconds:g}")
+    return seconds

@@ -28,9 +28,8 @@ class PlayFinder:
     """Finds plays for one word list and rule set. Build it once: it holds the word graph."""
 
     def __init__(self, words: Iterable[str], rules: RuleSet = SCRABBLE) -> None:
-        self.words = as_word_list(words)
         self.rules = rules
-        graph = build_graph(Rules(2, rules.size).keep(self.words))
+        graph = build_graph(Rules(2, rules.size).keep(as_word_list(words)))
         values = np.array([rules.value(tile) for tile in TILES])
         self._tables = Tables(graph, values, rules.bingo, *rules.start)
         self._scratch = _new_scratch(rules)

@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
 from rowsolver.files.pattern_files import read_patterns
+from rowsolver.limits import require_time_limit
 from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.wordlists.catalog import default_source
 
@@ -57,16 +58,11 @@ Tiles = Annotated[
 ]
 
 
-def _positive(seconds: float) -> float:
-    if not seconds > 0:
-        raise InputError(f"the time limit must be above 0 seconds, not {seconds:g}")
-    return seconds
-
-
 def time_limit_option(help: str) -> Any:
-    return typer.Option(metavar="SECONDS", help=help, callback=_positive)
+    return typer.Option(metavar="SECONDS", help=help, callback=require_time_limit)
 
 
+PROOF_SECONDS = 60
 ProofTime = Annotated[float, time_limit_option("CP-SAT's time for each row.")]
 
 

@@ -61,8 +61,9 @@ def batch(
 
     scorer = Batch(word_list, rules, jobs=jobs, verify=verify)
     run = scorer.seeded(seeds, settings) if file is None else scorer.patterns(patterns)
+    many = seed_count > SEEDS_ON_A_TERMINAL
     on_terminal = sys.stdout.isatty()
-    is_long = on_terminal and not as_json and seed_count > SEEDS_ON_A_TERMINAL
+    shows_histogram = on_terminal and many and not as_json  # in place of the totals
     if not as_json:
         print_words(word_list)
 
@@ -74,23 +75,23 @@ def batch(
             return f'{{"seed": {number}, "total": {total}, "word_list": {list_name}}}\n'
         return f"total {total}\n" if seed is None else f"seed {seed}  total {total}\n"
 
-    held: list[str] = []  # a few lines for a terminal wait until the bar has gone
-    streams_to_terminal = on_terminal and as_json and seed_count > SEEDS_ON_A_TERMINAL
+    # On a terminal, totals and the bar would mix: a few totals wait for it, and many replace it.
+    held: list[str] = []
+    write = held.append if on_terminal and not many else sys.stdout.write
     rows = seed_count * rounds if file is None else None
-    with progress("Rows", rows, wanted=not streams_to_terminal) as show_done:
+    with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
         def on_totals(totals: list[tuple[int | None, float]]) -> None:
             show_done(run.summary.rows)
-            if not is_long:
-                text = "".join(line(*total) for total in totals)
-                (held.append if on_terminal and not streams_to_terminal else sys.stdout.write)(text)
+            if not shows_histogram:
+                write("".join(line(*total) for total in totals))
 
         summary = run.finish(output, report, on_totals)
     sys.stdout.writelines(held)
 
     for text in _summary_lines(summary):
         (notice if as_json else print)(text)
-    if is_long:
+    if shows_histogram:
         print("", *_histogram_lines(summary), sep="\n")
         notice(f"Pipe this command, or add --json, for the totals of all {seed_count:,} seeds.")
     sys.stdout.flush()

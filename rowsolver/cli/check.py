@@ -21,7 +21,7 @@ def check(
     fill: Annotated[str, typer.Argument(metavar="FILL", help="The filled row.")],
     no_repeats: arg.NoRepeats = False,
     tiles: arg.Tiles = None,
-    time_limit: arg.ProofTime = 60,
+    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     words: arg.Words = None,
     minlen: arg.Minlen = Rules.minlen,
     maxlen: arg.Maxlen = Rules.maxlen,

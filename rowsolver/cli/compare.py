@@ -27,7 +27,7 @@ def compare(
     patlen: arg.Patlen = Settings.patlen,
     mb: arg.Mb = Settings.mb,
     bp: arg.Bp = Settings.bp,
-    time_limit: arg.ProofTime = 60,
+    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     words: arg.Words = None,
     minlen: arg.Minlen = Rules.minlen,
     maxlen: arg.Maxlen = Rules.maxlen,

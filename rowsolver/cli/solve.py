@@ -26,7 +26,7 @@ def solve(
     top: Annotated[int | None, typer.Option(metavar="K", help="Show the K best fills.")] = None,
     no_repeats: arg.NoRepeats = False,
     tiles: arg.Tiles = None,
-    time_limit: arg.ProofTime = 60,
+    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     words: arg.Words = None,
     minlen: arg.Minlen = Rules.minlen,
     maxlen: arg.Maxlen = Rules.maxlen,

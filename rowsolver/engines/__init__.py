@@ -1,1 +1,1 @@
-"""The ways to get a fill. Only rowsolver.solver imports these, and only when they are needed."""
+"""The ways to get a fill. Import one only where it is needed: most load numba or OR-Tools."""

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import wait
 from dataclasses import replace
-from string import ascii_lowercase
 
 from ortools.sat.python import cp_model
 
@@ -28,7 +27,6 @@ class CpSatEngine(Engine):
         super().__init__(words, rules)
         self._points, self._scale = whole_points(self.words, rules.scoring)
         self._matcher = Matcher(self.words, self._points)
-        self._lone_words = set(filter(self.is_word, ascii_lowercase))
 
     def solve(
         self,
@@ -42,9 +40,8 @@ class CpSatEngine(Engine):
         """The best fill found in time. Building the model counts towards the limit."""
         if len(pattern) > limits.CPSAT_CELLS:
             raise InputError(f"the pattern is past CP-SAT's limit of {limits.CPSAT_CELLS:,} cells")
-        if time_limit is not None and not time_limit > 0:
-            raise InputError(f"the time limit must be above 0 seconds, not {time_limit}")
-        deadline = time.monotonic() + (time_limit or math.inf)
+        seconds = math.inf if time_limit is None else limits.require_time_limit(time_limit)
+        deadline = time.monotonic() + seconds
         supply = None if tiles is None else parse_tiles(tiles, self.rules)
         model = self._build(pattern, no_repeats, supply, deadline)
         if model is None:
@@ -87,7 +84,7 @@ class CpSatEngine(Engine):
             model.forbid_repeats()
         if supply is not None:
             model.limit_tiles(supply)
-        model.finish(self._lone_words)
+        model.finish(self.is_word)
         return model
 
     def _untouched(self, pattern: str, bound: int) -> Fill:

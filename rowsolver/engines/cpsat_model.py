@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
@@ -76,11 +77,11 @@ class RowModel:
         self.model.add(LinearExpr.sum(list(wilds.values())) <= supply[WILD])
         self._forfeits = [LETTER_VALUES[letter] * count for letter, count in wilds.items()]
 
-    def finish(self, lone_words: set[str]) -> None:
+    def finish(self, is_word: Callable[[str], bool]) -> None:
         """Keep words apart, cover the given letters that cannot stay alone, and maximise."""
         must_cover = set()
         for run in re.finditer("[a-z]+", self._pattern):
-            if len(run[0]) > 1 or run[0] in lone_words:
+            if is_word(run[0]):
                 must_cover.add(run.start())
                 if not self._taking[run.start()]:
                     raise NoLegalFill(
