@@ -1,0 +1,104 @@
+"""What was released keeps working: programs written against it, and files stored with it."""
+
+import csv
+import json
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from rowsolver import load_words
+from rowsolver.batch import read_patterns
+from tests import surface
+from tests.oracles import plain_score
+from tests.support import CASES, FEW_WORDS, run
+
+RELEASED = CASES / "released"
+SURFACE = json.loads((RELEASED / "surface.json").read_text())
+RANKING_COLUMNS = (
+    "rank file author student_id total optimum share rounds optimal_rows illegal_rows seconds "
+    "status detail"
+)
+
+
+def assert_takes_the_same_calls(old, new):
+    positional = [parameter for parameter in old if parameter[1] != "KEYWORD_ONLY"]
+    for (name, kind, default), now in zip(positional, new, strict=False):
+        assert now[:2] == [name, kind] and default in ("required", now[2])
+    assert len(new) >= len(old)
+    assert all(parameter in new for parameter in old[len(positional) :])
+    names = [name for name, _, _ in old]
+    assert all(name in names or default != "required" for name, _, default in new)
+
+
+@pytest.mark.parametrize("name", SURFACE["python"])
+def test_a_public_name(name):
+    old, new = SURFACE["python"][name], surface.python_names()[name]
+    assert_takes_the_same_calls(old["parameters"], new["parameters"])
+    assert old.get("tuple") == new.get("tuple")
+    assert set(old.get("bases", [])) <= set(new.get("bases", []))
+    for member, parameters in old.get("members", {}).items():
+        assert_takes_the_same_calls(parameters, new["members"][member])
+
+
+@pytest.mark.parametrize("command", SURFACE["flags"])
+def test_flags_and_their_defaults(command):
+    assert SURFACE["flags"][command].items() <= surface.flags()[command].items()
+
+
+def test_json_fields_and_the_rankings_columns(cli, few_words):
+    for command, fields in SURFACE["json"].items():
+        record = cli(*command.split(), "--json").records[0]
+        assert {name: type(record[name]).__name__ for name in fields} == fields, command
+    cli("grade", "mine", "--rounds", 1, "--output", "ranking.csv")
+    header = next(csv.reader(Path("ranking.csv").read_text("utf-8-sig").splitlines()))
+    assert " ".join(header).startswith(RANKING_COLUMNS)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_batch_files_are_read_and_written_byte_for_byte(cli, few_words, suffix):
+    seeded, given = RELEASED / f"seeded.{suffix}", RELEASED / f"given.{suffix}"
+    flags = ["--words", "everyday", "--seeds", "-1,4444", "--rounds", 3]
+    cli("batch", *flags, "--output", seeded.name)
+    cli("batch", "--input", given, "--output", given.name)
+    assert Path(seeded.name).read_bytes() == seeded.read_bytes()
+    assert Path(given.name).read_bytes() == given.read_bytes()
+    assert list(read_patterns(given)) == ["-a--", "xx", "q----"]
+
+
+def test_a_seed_gives_the_same_games(cli):
+    played = cli("board", "play", "--words", "everyday", "--games", 12, "--json").records
+    for new, line in zip(played, (RELEASED / "games.jsonl").read_text().splitlines(), strict=True):
+        assert json.loads(line).items() <= new.items()
+
+
+@pytest.mark.parametrize(
+    ("words", "scoring", "fill", "hands_over"),
+    [
+        (FEW_WORDS, plain_score, "attacks", True),
+        (["cats", "Paris"], len, "--Paris", False),
+        (["cats", "cafés"], len, "--cafés", False),
+    ],
+)
+def test_a_released_hand_in_hands_over_only_what_it_should(words, scoring, fill, hands_over):
+    fill_words = runpy.run_path(str(RELEASED / "scrabblerow.py.txt"))["fill_words"]
+    fill_words.__globals__["COMPILE_AFTER"] = 0
+    assert fill_words("-------", words, scoring, 4, 30) == fill
+    assert bool(fill_words.__globals__["last_index"].compiled) == hands_over
+
+
+def test_a_copy_of_the_released_tester_plays_a_released_hand_in(cli, few_words):
+    for name in ("scrabblerun.py", "scrabblerow.py"):
+        shutil.copy(RELEASED / f"{name}.txt", name)
+    [seed] = cli("batch", "--json").records
+    assert run(sys.executable, "scrabblerun.py").stdout.endswith(f"\n{seed['total']} A,B 1\n")
+
+
+def test_downloaded_lists_are_found_where_they_were_stored(tmp_path):
+    folder = tmp_path / ".data" / "rowsolver"
+    folder.mkdir(parents=True)
+    for name, file in (("course", "words_sorted.txt"), ("enable", "enable1.txt")):
+        (folder / file).write_bytes(b"cats\r\n" + name.encode())
+        assert list(load_words(name)) == ["cats", name]
