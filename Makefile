@@ -24,6 +24,9 @@ dist: $(READY)
 	$(BIN)/python -m build
 
 $(READY): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"rowsolver needs Python 3.11 or later, not %d.%d: try make PYTHON=python3.12" \
+		% sys.version_info[:2])'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@

@@ -1,9 +1,23 @@
 """One-Dimensional Scrabble, solved exactly by dynamic programming.
 
-A *span* is a stretch of the pattern where one word could stand: a blank, or the row's end, lies
-on each side of it. Words never affect each other, so only the best word of each span matters, and
-the best fill from any cell onward is one first step plus the best fill after that step. Working
-from right to left finds them all in a single sweep.
+Vocabulary:
+    pattern  The given row: a letter for each given cell, and `-` for each blank.
+    fill     A finished row. Each block of two or more letters in it must be a word.
+    start    The first cell, or any cell just after a blank.
+    span     A start and a length where a word could stand: a blank or the row's end comes next.
+    step     What a fill puts at a start, with a blank after it: a word, a lone letter or nothing.
+
+An example, where a word scores its length:
+
+>>> fill_words("-a----u--", ["cats", "jackal", "quiz"], len, 4, 30)
+'cats-quiz'
+
+The best word at the first cell is "jackal" (6), but it leaves no room. "cats" (4) leaves room for
+"quiz" (4). So a step is worth its own score, plus the best that can be made of the rest:
+
+    best(start) = the largest, over the steps at start, of score(step) + best(the start after it)
+
+Working from right to left, the rest is always known already.
 
 This file needs only Python 3.8. Of equally good fills it returns the alphabetically first.
 """
@@ -20,7 +34,7 @@ AUTHOR = "Lastname, Firstname"
 STUDENT_ID = "000000000"
 
 BLANK = "-"
-COMPILE_AFTER = 15_000  # cells; solving this many takes as long as starting the compiled solver
+Scoring = Callable[[str], Any]
 
 
 def author() -> str:
@@ -31,14 +45,109 @@ def student_id() -> str:
     return STUDENT_ID
 
 
+def fill_words(
+    pattern: str, words: Iterable[str], scoring_f: Scoring, minlen: int, maxlen: int
+) -> str:
+    """Fill the pattern's blanks for the highest possible score."""
+    index = index_for(words, scoring_f, minlen, maxlen)
+    return compiled_fill(pattern, index) or best_fill(pattern, index)
+
+
+# The recurrence
+
+
+def best_fill(pattern: str, index: Index) -> str:
+    """Find the best step at each start, from right to left; then follow them from the left."""
+    pattern += BLANK  # now the last step has a blank after it too
+    best, chosen = {len(pattern): 0}, {}
+    for start in reversed(range(len(pattern))):
+        if start == 0 or pattern[start - 1] == BLANK:
+            totals = {
+                step: score + best[after(start, step)]
+                for step, score in sorted(steps(pattern, start, index))
+                if after(start, step) in best
+            }
+            if totals:
+                chosen[start] = max(totals, key=totals.__getitem__)
+                best[start] = totals[chosen[start]]
+    if 0 not in best:
+        raise ValueError(f"no legal fill: no word fits the letters up to position {min(best) - 1}")
+
+    path, start = [], 0
+    while start < len(pattern):
+        path.append(chosen[start])
+        start = after(start, chosen[start])
+    return BLANK.join(path)
+
+
+def after(start: int, step: str) -> int:
+    """The next start: past the step's letters and its blank."""
+    return start + len(step) + 1
+
+
+def steps(pattern: str, start: int, index: Index) -> Iterator[tuple[str, Any]]:
+    """The steps worth trying at `start`, with their scores. Only a span's best word can matter."""
+    cell = pattern[start]
+    if cell == BLANK:
+        yield "", 0
+    elif pattern[start + 1] == BLANK and not index.best_word(cell):
+        yield cell, 0  # a given letter that is no word may stay alone
+    for length in index.shelves:
+        if pattern[start + length : start + length + 1] == BLANK:
+            word = index.best_word(pattern[start : start + length])
+            if word:
+                yield word, index.score(word)
+
+
+# The index: the best word for a span, without trying every word
+
+
+class Index:
+    """The words on shelves by length. A word is scored only once it fits somewhere."""
+
+    def __init__(self, words: list[str], scoring_f: Scoring, minlen: int, maxlen: int) -> None:
+        self.key = (words.copy(), scoring_f, minlen, maxlen)
+        by_length = defaultdict(list)
+        for word in words:
+            by_length[len(word)].append(word)
+        lengths = [length for length in sorted(by_length) if max(minlen, 1) <= length <= maxlen]
+        self.shelves = {length: Shelf(by_length[length]) for length in lengths}
+        self.score = lru_cache(maxsize=None)(lambda word: exact(scoring_f(word)))
+        self.best_word = lru_cache(maxsize=1 << 16)(self.find_best_word)
+        self.cells_seen = 0
+        self.compiled: Any = None
+
+    def find_best_word(self, cells: str) -> str | None:
+        shelf = self.shelves.get(len(cells))
+        words = [word for word in shelf.fitting(cells) if BLANK not in word] if shelf else []
+        return max(sorted(words), key=self.score) if words else None
+
+
 class Shelf:
-    """The words of one length. A set of them is one integer, with a bit for each word."""
+    """The words of one length. A set of them is one integer, with a bit for each word.
+
+    For cat, cot and dog, the words having c first are 0b110 and those having o second are 0b011.
+    So the words that fit "co-" are 0b110 & 0b011 = 0b010, which is cot.
+    """
 
     def __init__(self, words: list[str]) -> None:
         self.words = words
         self.everything = (1 << len(words)) - 1
         text, length = "".join(words), len(words[0])
         self.having = [self.split_by_letter(text[place::length]) for place in range(length)]
+
+    def fitting(self, cells: str) -> Iterator[str]:
+        """The words that keep the given letters."""
+        fits = self.everything
+        for place, letter in enumerate(cells):
+            if letter != BLANK:
+                fits &= self.having[place].get(letter, 0)
+                if not fits:
+                    return
+        while fits:
+            bit = fits.bit_length()
+            yield self.words[-bit]  # the last word has the lowest bit
+            fits ^= 1 << (bit - 1)
 
     def split_by_letter(self, column: str) -> dict[str, int]:
         """For each letter, the set of words that have it in this column.
@@ -54,85 +163,33 @@ class Shelf:
                 sets[code] &= ones if code >> bit & 1 else zeros
         return {chr(code): words for code, words in sets.items()}
 
-    def fitting(self, span: str) -> Iterator[str]:
-        """The words that keep the span's given letters."""
-        fits = self.everything
-        for place, letter in enumerate(span):
-            if letter != BLANK:
-                fits &= self.having[place].get(letter, 0)
-                if not fits:
-                    return
-        while fits:
-            bit = fits.bit_length()
-            yield self.words[-bit]  # the last word has the lowest bit
-            fits ^= 1 << (bit - 1)
-
-
-class Index:
-    """Finds the best word for a span. It scores a word only once that word fits somewhere."""
-
-    def __init__(
-        self, words: list[str], scoring_f: Callable[[str], Any], minlen: int, maxlen: int
-    ) -> None:
-        self.key = (words.copy(), scoring_f, minlen, maxlen)
-        by_length = defaultdict(list)
-        for word in words:
-            by_length[len(word)].append(word)
-        lengths = [length for length in sorted(by_length) if max(minlen, 1) <= length <= maxlen]
-        self.shelves = {length: Shelf(by_length[length]) for length in lengths}
-        self.score = lru_cache(maxsize=None)(scoring_f)
-        self.best_word = lru_cache(maxsize=1 << 16)(self.find_best_word)
-        self.cells_seen = 0
-        self.compiled: Any = None
-
-    def find_best_word(self, span: str) -> str | None:
-        words = [word for word in self.shelves[len(span)].fitting(span) if BLANK not in word]
-        return max(sorted(words), key=self.score) if words else None
-
-    def blocks(self, pattern: str, start: int) -> Iterator[tuple[str, Any]]:
-        """The blocks worth trying at `start`, with their scores. The empty block leaves a blank."""
-        cell = pattern[start]
-        if cell == BLANK:
-            yield "", 0
-        elif pattern[start + 1] == BLANK and not (1 in self.shelves and self.best_word(cell)):
-            yield cell, 0  # a given letter that is no word may stay alone
-        for length in self.shelves:
-            if pattern[start + length : start + length + 1] == BLANK:
-                word = self.best_word(pattern[start : start + length])
-                if word:
-                    yield word, exact(self.score(word))
-
 
 def exact(score: Any) -> Any:
-    """Floats round when they are added, and fractions do not."""
-    return Fraction(score) if isinstance(score, float) and abs(score) < float("inf") else score
+    """The score as a number that adds exactly. Floats and decimals round, and numpy's overflow."""
+    score = score.item() if hasattr(score, "item") else score
+    is_exact = isinstance(score, int) or not abs(score) < float("inf")
+    return score if is_exact else Fraction(*score.as_integer_ratio())
 
 
-def best_fill(pattern: str, index: Index) -> str:
-    """The optimal fill, as a chain of blocks that each have a blank after them."""
-    pattern += BLANK  # now the last block has one too
-    best = {len(pattern): (0, "")}  # start -> the best score from there on, and its first block
-    for start in reversed(range(len(pattern))):
-        if start == 0 or pattern[start - 1] == BLANK:
-            options = [
-                (score + best[start + len(block) + 1][0], block)
-                for block, score in sorted(index.blocks(pattern, start))
-                if start + len(block) + 1 in best
-            ]
-            if options:
-                best[start] = max(options, key=lambda option: option[0])
-    if 0 not in best:
-        raise ValueError(f"no legal fill: no word fits the letters up to position {min(best) - 1}")
+last_index: Index | None = None
 
-    blocks, start = [], 0
-    while start < len(pattern):
-        blocks.append(best[start][1])
-        start += len(blocks[-1]) + 1
-    return BLANK.join(blocks)
+
+def index_for(words: Iterable[str], scoring_f: Scoring, minlen: int, maxlen: int) -> Index:
+    """The tester passes the same words to every round, so keep the index until they change."""
+    global last_index
+    words = words if isinstance(words, list) else list(words)
+    if last_index is None or last_index.key != (words, scoring_f, minlen, maxlen):
+        last_index = Index(words, scoring_f, minlen, maxlen)
+    return last_index
+
+
+# Optional: on long jobs, hand over to rowsolver if it is installed. The fills are the same.
+
+COMPILE_AFTER = 15_000  # cells; solving this many takes as long as starting the compiled solver
 
 
 def compiled_fill(pattern: str, index: Index) -> str | None:
-    """The same fill from rowsolver, if that is worth starting, is installed, and takes the job."""
+    """The fill from rowsolver, if that is worth starting, is installed, and takes the job."""
     index.cells_seen += len(pattern)
     if index.cells_seen > COMPILE_AFTER and index.compiled is not False:
         with suppress(Exception):  # whatever stops it, best_fill has the answer
@@ -145,18 +202,3 @@ def compiled_fill(pattern: str, index: Index) -> str | None:
             return fill.row if fill.pattern == pattern else None
         index.compiled = False  # and it is not asked again
     return None
-
-
-last_index: Index | None = None
-
-
-def fill_words(
-    pattern: str, words: Iterable[str], scoring_f: Callable[[str], Any], minlen: int, maxlen: int
-) -> str:
-    """Fill the pattern's blanks for the highest possible score."""
-    global last_index
-    words = words if isinstance(words, list) else list(words)
-    index = last_index
-    if index is None or index.key != (words, scoring_f, minlen, maxlen):
-        index = last_index = Index(words, scoring_f, minlen, maxlen)
-    return compiled_fill(pattern, index) or best_fill(pattern, index)

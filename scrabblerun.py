@@ -1,6 +1,7 @@
 """A drop-in for the course's tester: it plays the scrabblerow.py that stands beside it.
 
-Edit the settings below, or pass flags: `python scrabblerun.py --help`. It needs nothing installed.
+Edit the settings below, or pass flags: `python scrabblerun.py --help`. It needs nothing installed,
+only the rowsolver folder beside it.
 """
 
 from __future__ import annotations
@@ -11,11 +12,21 @@ import logging
 import os
 import sys
 from random import Random
+from string import ascii_lowercase
 from typing import Any, Callable
 
-from rowsolver import InputError, Referee, Rules, Ruling, load_words
+try:
+    from rowsolver import InputError, Referee, Rules, Ruling, load_words
+except ModuleNotFoundError:
+    print(
+        "Error: scrabblerun.py needs the rowsolver folder beside it, or rowsolver installed.",
+        file=sys.stderr,
+    )
+    sys.exit(2)
+from rowsolver.course import NO_STRING_WARNING
 from rowsolver.rules import LETTER_VALUES
 from rowsolver.seeded import Settings, count_letters, draw_pattern
+from rowsolver.wordlists.bans import note_idle_bans, read_bans
 
 seed = 4444
 patlen = 40
@@ -25,30 +36,41 @@ rounds = 10
 mb = 5  # the longest run of blanks
 bp = 30  # the per cent chance that a run of blanks goes on
 sep = "-"
+scoring = "course"  # or "letters", "squares" or "FILE.py:FUNCTION"
+ban: list[str] = []  # words, or files of words
+fold_accents = False
 
 # Hand-ins import this module and use its names, so they are the course's.
 letter_values = dict(LETTER_VALUES)
 words: list[str] = []
 wordset: set[str] = set()
-_letter_counts: list[int] = []
+letter_counts: dict[str, int] = {}
+_rules = Rules()
 _list_name = ""
 
 
 def scrabble_value(word: str) -> int:
-    return sum(letter_values.get(letter, 0) for letter in word)
+    allowed = minlen <= len(word) <= maxlen
+    return sum(letter_values.get(letter, 0) for letter in word) if allowed else 0
 
 
 def length_squared(word: str) -> int:
-    return len(word) ** 2
+    return len(word) ** 2 if minlen <= len(word) <= maxlen else 0
 
 
-def _score(word: str) -> int:
-    return length_squared(word) + scrabble_value(word)
+def scoring_f(word: str) -> float:
+    """What hand-ins are given. Like the two above, it is 0 outside the lengths."""
+    if scoring == "course":  # from the two above, so that editing them works as in the course
+        return length_squared(word) + scrabble_value(word)
+    if scoring == "letters":
+        return scrabble_value(word)
+    return _rules.score(word) if minlen <= len(word) <= maxlen else 0
 
 
 def create_pattern(n: int, rng: Random) -> str:
     """A random pattern of `n` cells."""
-    return draw_pattern(rng, _letter_counts, Settings(n, rounds, mb, bp)).replace("-", sep)
+    counts = [letter_counts[letter] for letter in ascii_lowercase]
+    return draw_pattern(rng, counts, Settings(n, rounds, mb, bp)).replace("-", sep)
 
 
 def score_answer(result: str, pattern: str, scoring_f: Callable[[str], float]) -> float:
@@ -68,6 +90,7 @@ def play_one_round(pattern: str, scoring_f: Callable[[str], float]) -> float:
     try:
         result = _hand_in().fill_words(pattern, words, scoring_f, minlen, maxlen)
         if not isinstance(result, str):
+            print(NO_STRING_WARNING, file=sys.stderr)
             raise TypeError(f"it returned {type(result).__name__}, not a string")
     except Exception as error:
         result, ruling = "", Ruling(False, reason=f"fill_words failed: {error!r}")
@@ -85,7 +108,7 @@ def play() -> float:
     print(f"One-Dimensional Scrabble tester. Words: {_list_name}, {len(wordset):,} kept.")
     print(f"Settings seed={seed}, patlen={patlen}, rounds={rounds}.")
     rng = Random(seed)
-    total = sum(play_one_round(create_pattern(patlen, rng), _score) for _ in range(rounds))
+    total = sum(play_one_round(create_pattern(patlen, rng), scoring_f) for _ in range(rounds))
     print(total, hand_in.author(), hand_in.student_id())
     return total
 
@@ -96,12 +119,14 @@ def _hand_in() -> Any:
 
 
 def _load(source: str | None) -> None:
-    global _list_name
+    global _rules, _list_name
     Settings(patlen, rounds, mb, bp)  # refuses nonsense before the list is read
-    rules, word_list = Rules(minlen, maxlen), load_words(source)
-    words[:] = rules.keep(word_list)
+    _rules = Rules(minlen, maxlen, scoring, read_bans(ban, fold_accents))
+    word_list = load_words(source, fold_accents=fold_accents)
+    note_idle_bans(_rules.banned, word_list)
+    words[:] = _rules.keep(word_list)
     wordset.update(words)
-    _letter_counts[:] = count_letters(words)
+    letter_counts.update(zip(ascii_lowercase, count_letters(_rules.in_range(word_list))))
     _list_name = word_list.name
 
 
@@ -115,6 +140,14 @@ def _main() -> int:
         parser.add_argument(
             f"--{name}", type=int, default=default, metavar="N", help=f"({default})"
         )
+    parser.add_argument(
+        "--scoring",
+        default=scoring,
+        metavar="NAME",
+        help="course, letters, squares or FILE.py:FUNCTION",
+    )
+    parser.add_argument("--ban", action="append", default=ban, metavar="WORD_OR_FILE")
+    parser.add_argument("--fold-accents", action="store_true", default=fold_accents)
     parser.add_argument("--words", metavar="FILE", help="a word list's file or name")
     flags = vars(parser.parse_args())
     logging.basicConfig(format="%(message)s")

@@ -13,6 +13,9 @@ class PlacedWord(NamedTuple):
     start: int
     score: float
 
+    def __str__(self) -> str:
+        return f"{self.word} at {self.start + 1} ({self.score})"
+
 
 @dataclass(frozen=True)
 class Fill:

@@ -10,8 +10,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Iterable
 
-from rowsolver.rules import COURSE_RULES, LETTER_VALUES, Rules
+from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.tiles import WILD, parse_tiles
+from rowsolver.wordlists.wordlist import as_word_set
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Ruling:
     reason: str | None = None
     position: int | None = None
 
+    def __str__(self) -> str:
+        return f"legal ({self.score})" if self.legal else f"illegal at {self.reason}"
+
 
 class _Fault(Exception):
     def __init__(self, cell: int, reason: str) -> None:
@@ -33,7 +37,7 @@ class Referee:
     """Judges fills against one word list and one set of rules."""
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
-        self._words = words if isinstance(words, (set, frozenset)) else frozenset(words)
+        self._words = as_word_set(words, rules)
         self._rules = rules
 
     def check(
@@ -46,10 +50,12 @@ class Referee:
             words = self._words_in(row)
             if no_repeats:
                 _check_no_repeats(words)
-            forfeit = 0 if supply is None else _wild_forfeit(pattern, row, words, supply)
+            wild = [] if supply is None else _wild_letters(pattern, row, words, supply)
         except _Fault as fault:
             return fault.ruling
-        return Ruling(True, sum(map(self._rules.scoring, words.values())) - forfeit)
+        scoring = self._rules.score
+        forfeit = sum((scoring.letter_values or {}).get(letter, 0) for letter in wild)
+        return Ruling(True, sum(map(scoring, words.values())) - forfeit)
 
     def _words_in(self, row: str) -> dict[int, str]:
         """The blocks that score, by their first cell."""
@@ -57,8 +63,11 @@ class Referee:
         words = {}
         for match in re.finditer("[^-]+", row):
             block, length = match[0], len(match[0])
-            if minlen <= length <= maxlen and block in self._words:
+            is_banned = block in self._rules.banned
+            if minlen <= length <= maxlen and block in self._words and not is_banned:
                 words[match.start()] = block
+            elif length > 1 and is_banned:
+                raise _Fault(match.start(), f"{block!r} is banned")
             elif length > maxlen:
                 raise _Fault(match.start(), f"a block of {length} letters is above maxlen {maxlen}")
             elif 1 < length < minlen:
@@ -84,16 +93,16 @@ def _check_no_repeats(words: dict[int, str]) -> None:
             raise _Fault(cell, f"{word!r} is already at position {first_at[word] + 1}")
 
 
-def _wild_forfeit(pattern: str, row: str, words: dict[int, str], supply: Counter[str]) -> int:
-    """The points lost to `?` tiles, when the real tiles go to the letters that score."""
+def _wild_letters(pattern: str, row: str, words: dict[int, str], supply: Counter[str]) -> list[str]:
+    """The letters of words that need a `?` tile, when real tiles go to words first."""
     scoring = {cell + offset for cell, word in words.items() for offset in range(len(word))}
     placed = [cell for cell, given in enumerate(pattern) if given != row[cell]]
-    forfeit = 0
+    wild = []
     for cell in sorted(placed, key=lambda cell: cell not in scoring):
         tile = row[cell] if supply[row[cell]] else WILD
         if not supply[tile]:
             raise _Fault(cell, f"no tile is left for {row[cell]!r}")
         supply[tile] -= 1
         if tile == WILD and cell in scoring:
-            forfeit += LETTER_VALUES[row[cell]]
-    return forfeit
+            wild.append(row[cell])
+    return wild

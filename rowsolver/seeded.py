@@ -33,6 +33,9 @@ class Settings:
         require_between("mb", self.mb, 1, limits.ROW_CELLS)
         require_between("bp", self.bp, 0, 100)
 
+    def __str__(self) -> str:
+        return f"{self.rounds:,} rounds of {self.patlen:,} cells, mb {self.mb}, bp {self.bp}"
+
 
 def count_letters(words: Iterable[str]) -> list[int]:
     """How often each of a to z occurs: the weights that given letters are drawn by."""

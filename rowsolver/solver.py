@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import TYPE_CHECKING, Iterable, Iterator
+import re
+from dataclasses import replace
+from typing import Iterable, Iterator
 
 from rowsolver import limits
+from rowsolver.engines import Engines, choose_engine
+from rowsolver.engines.base import Request
 from rowsolver.errors import InputError
-from rowsolver.fill import Fill
-from rowsolver.patterns import parse_pattern
+from rowsolver.fill import Fill, PlacedWord
+from rowsolver.patterns import BLANK, parse_pattern
 from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.wordlists.wordlist import as_word_list
-
-if TYPE_CHECKING:
-    from rowsolver.engines.cpsat import CpSatEngine
-    from rowsolver.engines.dp import DpEngine
-
-ENGINES = ("dp", "cpsat", "greedy")
+from rowsolver.wordlists.wordlist import WordList
 
 
 class Solver:
-    """Build it once from words (of a-z) and rules; each engine sets itself up on first use."""
+    """Build it once, from words of a-z and rules. Each engine sets itself up on first use."""
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
-        self._words = as_word_list(words)
-        self._rules = rules
+        self._engines = Engines(words, rules)
 
     def solve(
         self,
@@ -41,10 +37,8 @@ class Solver:
         `time_limit`, in seconds, bounds only `cpsat`.
         """
         pattern = parse_pattern(pattern)
-        engine = choose_engine(engine, has_side_rules=no_repeats or tiles is not None)
-        if engine == "cpsat":
-            return self._cpsat.solve(pattern, time_limit, no_repeats=no_repeats, tiles=tiles)
-        return self._dp.solve(pattern) if engine == "dp" else self._dp.greedy(pattern)
+        request = Request(no_repeats, tiles, time_limit)
+        return self._engines[choose_engine(engine, request.has_side_rules)].solve(pattern, request)
 
     def solve_many(self, patterns: Iterable[str]) -> Iterator[Fill]:
         """The best fill of each pattern in turn. For bulk scoring, rowsolver.batch is faster."""
@@ -57,28 +51,23 @@ class Solver:
         pattern = parse_pattern(pattern)
         most = min(limits.TOP_FILLS, limits.TOP_CELLS // len(pattern))
         limits.require_between(f"top, for a row of {len(pattern):,} cells,", count, 1, most)
-        return self._dp.top(pattern, count)
-
-    @cached_property
-    def _dp(self) -> DpEngine:
-        from rowsolver.engines.dp import DpEngine
-
-        return DpEngine(self._words, self._rules)
-
-    @cached_property
-    def _cpsat(self) -> CpSatEngine:
-        from rowsolver.engines.cpsat import CpSatEngine
-
-        return CpSatEngine(self._words, self._rules)
+        return self._engines.dp.top(pattern, count)
 
 
-def choose_engine(engine: str | None, has_side_rules: bool) -> str:
-    """The engine asked for, if it can do the job; else the fastest that can."""
-    if engine is not None and engine not in ENGINES:
-        raise InputError(f"there is no engine {engine!r}: choose from {', '.join(ENGINES)}")
-    if has_side_rules and engine not in (None, "cpsat"):
-        raise InputError(
-            f"the {engine} engine picks each word on its own, but no-repeats and tiles "
-            "tie the words of a row together: use cpsat"
-        )
-    return engine or ("cpsat" if has_side_rules else "dp")
+def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWord]:
+    """The words that match a whole clean pattern, best first, whatever lengths the rules allow."""
+    same_length = replace(rules, minlen=len(pattern), maxlen=len(pattern)).keep(words)
+    if not same_length:
+        return []
+    found = list(filter(re.compile(pattern.replace(BLANK, ".")).fullmatch, same_length))
+    scored = map(PlacedWord, found, [0] * len(found), rules.score.of_each(found))
+    return sorted(scored, key=lambda word: -word.score)
+
+
+def short_word_solver(words: WordList, rules: Rules) -> Solver | None:
+    """A solver for just the words that `minlen` rules out, if there can be any."""
+    return (
+        Solver(words, replace(rules, minlen=2, maxlen=rules.minlen - 1))
+        if rules.minlen > 2
+        else None
+    )

@@ -7,7 +7,7 @@ from collections import Counter
 from string import ascii_lowercase
 
 from rowsolver.errors import InputError
-from rowsolver.rules import Rules, course_score
+from rowsolver.rules import Rules
 
 WILD = "?"
 _BAG_COUNTS = [9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1, 2]
@@ -24,6 +24,9 @@ def parse_tiles(spec: str, rules: Rules) -> Counter[str]:
         )
     tiles = re.sub(r"[,\s]", "", spec).lower().replace("_", WILD)
     supply = Counter(SCRABBLE_BAG if tiles == "scrabble" else tiles)
-    if supply[WILD] and rules.scoring is not course_score:
-        raise InputError("a '?' tile forfeits letter points, which only the course's scoring has")
+    if supply[WILD] and rules.score.letter_values is None:
+        raise InputError(
+            "a '?' tile forfeits its letter points, so the scoring function must tell them: "
+            "set its letter_values to a dictionary, which is {} if letters have no points"
+        )
     return supply

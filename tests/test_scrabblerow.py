@@ -1,7 +1,10 @@
+import doctest
 import importlib
 import shutil
 from collections import Counter
+from decimal import Decimal
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
@@ -126,3 +129,21 @@ def test_alone_it_is_silent_and_touches_no_file(any_python, tmp_path):
     result = run(any_python, "-I", "-S", "-B", "-c", ALONE)
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
     assert [path.name for path in tmp_path.iterdir()] == ["scrabblerow.py"]
+
+
+@pytest.mark.parametrize(
+    ("scores", "fill"),
+    [
+        ({"cats": np.uint8(200), "zebra": np.uint8(200)}, "cats-cats"),
+        (
+            {"cats": Decimal("0.5" + "0" * 30 + "1"), "zebra": Decimal("1." + "0" * 31 + "1")},
+            "cats-cats",
+        ),
+    ],
+)
+def test_numpy_and_decimal_scores_add_exactly(path, scores, fill):
+    assert fill_words("-" * 9, [*scores], scores.get, 4, 30) == fill
+
+
+def test_the_worked_example_is_true():
+    assert doctest.testmod(scrabblerow) == (0, 1)

@@ -14,14 +14,16 @@ from scrabblerun import words as all_words, wordset, minlen
 
 assert (tester.seed, minlen, tester.mb, tester.sep) == (9, 5, 5, "-")
 assert "zebra" in wordset and "cats" not in all_words
-assert tester.scrabble_value("quiz") + tester.length_squared("quiz") == 38
+assert tester.scrabble_value("zebra") + tester.length_squared("zebra") == 41
+assert tester.scrabble_value("quiz") == tester.length_squared("quiz") == 0
+assert (tester.letter_counts["z"], tester.letter_counts["j"]) == (2, 0)
 assert tester.letter_values["q"] == 10 and len(tester.create_pattern(7, random.Random(1))) == 7
 assert tester.score_answer("zebra", "z----", len) == 5
 assert tester.score_answer("zebra", "a----", len) == 0
 answers = iter([lambda: 1 / 0, lambda: None, lambda: "x"])
 
 def fill_words(pattern, words, scoring_f, minlen, maxlen):
-    assert words is all_words
+    assert words is all_words and scoring_f("quiz") == 0
     return next(answers)()
 
 def author(): return "A, B"
@@ -56,6 +58,14 @@ def test_a_hand_in_may_reach_back_and_may_fail(few_words, tmp_path):
     assert result.stdout.count(" (0)\n") == 3
     assert result.stdout.endswith("0 A, B 7\n")
     assert "ZeroDivisionError" in result.stderr
+    assert result.stderr.count("would end the course's own tester") == 1
+
+
+def test_copied_alone_it_says_what_it_needs():
+    shutil.copy(TESTER, ".")
+    result = run(sys.executable, "-S", "-E", "scrabblerun.py")
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "needs the rowsolver folder" in result.stderr
 
 
 def test_nonsense_gets_one_sentence():

@@ -59,7 +59,7 @@ def test_any_kind_of_number_scores(number):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Solver(["Cats"]), "'Cats' has a character outside a-z"),
+        (lambda: Solver(["Cats"], Rules(scoring=len)), "'Cats' has capitals"),
         (lambda: Solver(["a\nb"]), "outside a-z"),
         (lambda: Solver("words.txt"), "load_words"),
         (lambda: Solver(["a" * 101], Rules(4, 200)).solve("-"), "limit of 100 letters"),
@@ -94,9 +94,12 @@ def test_threads_may_share_a_solver(everyday):
     ("code", "unwanted"),
     [
         ("run(['--help'])", "numpy numba ortools"),
-        ("run(['check', '----', 'cats', '--words', 'everyday'])", "numpy numba ortools"),
+        ("run(['words', 'fit', 'c-t', '--words', 'everyday'])", "numpy numba ortools"),
         ("run(['board', 'score', 'empty', '8H AT', '--words', 'everyday'])", "numpy numba ortools"),
-        ("run(['solve', '----', '--words', 'everyday'])", "ortools rowsolver.board"),
+        (
+            "run(['solve', '----', '--words', 'everyday'])",
+            "ortools rowsolver.board jinja2 matplotlib",
+        ),
         ("run(['solve', '----', '--words', 'everyday', '--engine', 'cpsat'])", "numba"),
     ],
 )
@@ -104,3 +107,11 @@ def test_a_command_imports_only_what_it_needs(code, unwanted):
     script = f"import sys; from rowsolver.cli import run; assert {code} == 0; print(*sys.modules)"
     loaded = run(sys.executable, "-c", script, check=True).stdout.splitlines()[-1].split()
     assert not set(unwanted.split()) & set(loaded)
+
+
+@pytest.mark.parametrize("engine", ["dp", "cpsat", "greedy"])
+def test_numpy_scores_do_not_overflow(engine):
+    rules = Rules(scoring=lambda word: np.uint8(200))
+    fill = Solver(["cats", "zebra"], rules).solve("-" * 9, engine=engine)
+    assert (fill.row, fill.score) == ("cats-cats", 400)
+    assert Referee(["cats"], rules).check("-" * 9, fill.row).score == 400

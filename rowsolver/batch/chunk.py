@@ -20,6 +20,14 @@ class Record(NamedTuple):
         """Where the row came from, in words."""
         return f"row {self.round}" if self.seed is None else f"seed {self.seed}, round {self.round}"
 
+    def __str__(self) -> str:
+        result = (
+            f"{self.pattern} has no legal fill"
+            if self.fill is None
+            else f"{self.score}  {self.fill}"
+        )
+        return f"{result}  ({self.place})"
+
 
 @dataclass(frozen=True)
 class Chunk:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rowsolver.bits import Bytes, Ints
-from rowsolver.jit import helper, kernel
+from rowsolver.machine.instructions import Bytes, Ints
+from rowsolver.machine.jit import helper, kernel
 from rowsolver.seeded import Settings
 
 WORDS = 624  # in the generator's state; one more entry holds its position
 LOW_32 = 0xFFFFFFFF
-BLANK, A = ord("-"), ord("a")
+BLANK_CODE, A = ord("-"), ord("a")
 
 
 class Recipe(NamedTuple):
@@ -107,13 +107,13 @@ def _letter(state: Ints, cumulative: NDArray[np.float64]) -> int:
     return letter
 
 
-@kernel
-def _draw_rounds(recipe: Recipe, state: Ints, cells: Bytes) -> None:
+@helper
+def _draw(recipe: Recipe, state: Ints, cells: Bytes) -> None:
     for first in range(0, len(cells), recipe.patlen):
         blanks = 0
         for cell in range(first, first + recipe.patlen):
             if blanks == 0 or (blanks < recipe.mb and _per_cent(state) < recipe.bp):
-                cells[cell] = BLANK
+                cells[cell] = BLANK_CODE
                 blanks += 1
             else:
                 cells[cell] = _letter(state, recipe.cumulative)
@@ -121,7 +121,12 @@ def _draw_rounds(recipe: Recipe, state: Ints, cells: Bytes) -> None:
 
 
 @kernel
+def _draw_rounds(recipe: Recipe, state: Ints, cells: Bytes) -> None:
+    _draw(recipe, state, cells)
+
+
+@kernel
 def _draw_seeds(recipe: Recipe, keys: Ints, key_starts: Ints, state: Ints, cells: Bytes) -> None:
     for number in range(len(cells)):
         _seed(state, recipe.unseeded, keys[key_starts[number] : key_starts[number + 1]])
-        _draw_rounds(recipe, state, cells[number])
+        _draw(recipe, state, cells[number])

@@ -12,10 +12,10 @@ from rowsolver.batch.output import record_file
 from rowsolver.batch.report import Report
 from rowsolver.batch.summary import Summary
 from rowsolver.batch.tasks import Task, pattern_tasks, seeded_tasks
-from rowsolver.engines.dp import DpEngine
+from rowsolver.engines import Engines
 from rowsolver.errors import RowsolverError
 from rowsolver.files.atomic import require_writable, write_text
-from rowsolver.parallel import in_order, job_count, threads
+from rowsolver.machine.pools import in_order, job_count, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
@@ -42,9 +42,9 @@ class Batch:
         verify: bool = False,
     ) -> None:
         self._jobs = job_count(jobs)
-        self._engine = DpEngine(words, rules)
+        self._engine = Engines(words, rules).dp
         self._engine.solve("-")  # compile here, where Ctrl-C is heard, and not on a thread
-        self._referee = Referee(self._engine.words, rules)
+        self._referee = Referee(self._engine.vocabulary.word_list, rules)
         self._check_every = 1 if verify else SAMPLE_EVERY
 
     def seeded(self, seeds: str | Iterable[int], settings: Settings | None = None) -> "Run":
@@ -59,7 +59,7 @@ class Batch:
 
     def _run(self, tasks: Iterator[Task], settings: Settings | None) -> "Run":
         summary = Summary()
-        report = Report(self._engine, settings, summary)
+        report = Report(self._engine.vocabulary, settings, summary)
         return Run(self._chunks(tasks, summary), summary, report, settings)
 
     def _chunks(self, tasks: Iterator[Task], summary: Summary) -> Generator[Chunk, None, None]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from itertools import count
 
 from rowsolver.batch.chunk import Chunk, Record
@@ -57,6 +58,24 @@ class Summary:
             if seen >= wanted:
                 return score
         return math.nan
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name:11}{value}" for name, value in self._lines())
+
+    def __repr__(self) -> str:
+        return f"<Summary of {self.rows:,} rows, mean {float(self.mean):.2f}>"
+
+    def _lines(self) -> Iterator[tuple[str, object]]:
+        yield "rows", f"{self.rows:,}"
+        if self.unfillable:
+            yield "no fill", f"{self.unfillable:,}, left out of the figures below"
+        if self.best and self.worst:
+            yield "mean", f"{float(self.mean):.2f}"
+            yield "deviation", f"{self.deviation:.2f}"
+            shares = (0.05, 0.25, 0.5, 0.75, 0.95)
+            yield "quantiles", ", ".join(f"{share:.0%}: {self.quantile(share)}" for share in shares)
+            yield "best", self.best
+            yield "worst", self.worst
 
     def histogram(self, most_bins: int) -> list[tuple[int, int, int]]:
         """(lowest score, highest score, rows) for bins of one round width."""

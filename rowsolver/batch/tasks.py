@@ -8,9 +8,9 @@ import numpy as np
 
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
-from rowsolver.bits import Ints
-from rowsolver.engines.dp import DpEngine
+from rowsolver.engines.dp.engine import DpEngine
 from rowsolver.errors import InputError
+from rowsolver.machine.instructions import Ints
 from rowsolver.patterns import parse_pattern
 from rowsolver.seeded import Settings, count_letters
 
@@ -22,7 +22,8 @@ CHUNK_ROWS = 4_000
 
 
 def seeded_tasks(engine: DpEngine, seeds: Iterable[int], settings: Settings) -> Iterator[Task]:
-    drawer = Drawer(count_letters(engine.words), settings)
+    vocabulary = engine.vocabulary
+    drawer = Drawer(count_letters(vocabulary.rules.in_range(vocabulary.word_list)), settings)
     drawer.draw_on(drawer.draw([0], 0)[1], 0)  # compile here, where Ctrl-C is heard
     chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
     rounds = range(1, settings.rounds + 1)

@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rowsolver.board.board import Board, Play
-from rowsolver.board.game import Exchange, Game, Move, Strategy, Turn, play_game
-from rowsolver.board.notation import read_position
+from rowsolver.board.formats.notation import read_position
+from rowsolver.board.game import Exchange, Game, Move, Strategy, Turn, TurnRecord, play_game
 from rowsolver.board.rules import SCRABBLE, WWF, RuleSet
-from rowsolver.board.scorer import IllegalPlay, Scorer
+from rowsolver.board.scorer import Breakdown, IllegalPlay, Scorer, WordScore
 
 if TYPE_CHECKING:
-    from rowsolver.board.finder import PlayFinder
     from rowsolver.board.match import play_games
-    from rowsolver.board.strategies import greedy, leave
+    from rowsolver.board.players.strategies import greedy, leave
+    from rowsolver.board.search.finder import PlayFinder
 else:
 
     def __getattr__(name):
         """Load numpy and numba only for the names that need them: scoring a play does not."""
         homes = {
-            "PlayFinder": "finder",
+            "PlayFinder": "search.finder",
             "play_games": "match",
-            "greedy": "strategies",
-            "leave": "strategies",
+            "greedy": "players.strategies",
+            "leave": "players.strategies",
         }
         if name not in homes:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -32,6 +32,7 @@ __all__ = [
     "SCRABBLE",
     "WWF",
     "Board",
+    "Breakdown",
     "Exchange",
     "Game",
     "IllegalPlay",
@@ -42,6 +43,8 @@ __all__ = [
     "Scorer",
     "Strategy",
     "Turn",
+    "TurnRecord",
+    "WordScore",
     "greedy",
     "leave",
     "play_game",

@@ -72,9 +72,9 @@ class Board:
         return "\n".join(self.rows)
 
     def _repr_html_(self) -> str:
-        from rowsolver.board.drawing import board_html
+        from rowsolver.pages import render
 
-        return board_html(self)
+        return render("board_in_notebook.html", board=self)
 
     def new_tiles(self, play: Play) -> dict[tuple[int, int], str]:
         """The tiles that a play adds, by square."""

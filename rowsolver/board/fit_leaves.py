@@ -14,11 +14,12 @@ from itertools import combinations_with_replacement, islice, pairwise
 import numpy as np
 
 from rowsolver.board.game import Game
-from rowsolver.board.leaves import TABLE_FILE, Floats, LeaveTable, terms
 from rowsolver.board.match import play_games
+from rowsolver.board.players.strategies import best_equity
 from rowsolver.board.rules import GAMES, RACK_SIZE, TILES
-from rowsolver.board.strategies import best_equity
+from rowsolver.board.search.leaves import TABLE_FILE, LeaveTable, terms
 from rowsolver.files.atomic import write_text
+from rowsolver.machine.instructions import Floats
 from rowsolver.wordlists.catalog import load_board_words
 
 ROUNDS = {1_000_001: 5_000, 1_000_002: 10_000, 1_000_003: 30_000}  # games, by seed

@@ -12,7 +12,7 @@ from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.errors import InputError
 
 if TYPE_CHECKING:
-    from rowsolver.board.finder import PlayFinder
+    from rowsolver.board.search.finder import PlayFinder
 
 SCORELESS_TURNS_TO_END = 6
 
@@ -60,6 +60,9 @@ class TurnRecord(NamedTuple):
     leave: str
     tiles_in_bag: int  # before drawing
 
+    def __str__(self) -> str:
+        return f"player {self.player + 1}, {self.rack}: {self.move or 'pass'} ({self.score})"
+
 
 @dataclass(frozen=True)
 class Game:
@@ -72,6 +75,9 @@ class Game:
     racks: tuple[str, ...]
     bag: str
     board: Board
+
+    def __str__(self) -> str:
+        return f"{self.board}\n{self.scores[0]} to {self.scores[1]} after {len(self.turns)} turns"
 
     def _repr_html_(self) -> str:
         return self.board._repr_html_()

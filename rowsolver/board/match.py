@@ -6,13 +6,13 @@ from functools import partial
 from statistics import NormalDist
 
 from rowsolver.board.board import Board
-from rowsolver.board.finder import PlayFinder
 from rowsolver.board.game import Game, Strategy, play_game
+from rowsolver.board.players.strategies import SHIPPED
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.board.scorer import Scorer
-from rowsolver.board.strategies import SHIPPED
+from rowsolver.board.search.finder import PlayFinder
 from rowsolver.limits import require_between
-from rowsolver.parallel import in_order, job_count, processes
+from rowsolver.machine.pools import in_order, job_count, processes
 from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 _GAMES_TO_A_TASK = 20

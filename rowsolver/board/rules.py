@@ -7,11 +7,10 @@ from string import ascii_uppercase
 
 from rowsolver.errors import InputError
 from rowsolver.limits import require_between
-from rowsolver.rules import LETTER_VALUES
-from rowsolver.tiles import SCRABBLE_BAG
+from rowsolver.scoring import LETTER_VALUES
+from rowsolver.tiles import SCRABBLE_BAG, WILD
 
-BLANK_TILE = "?"
-TILES = ascii_uppercase + BLANK_TILE
+TILES = ascii_uppercase + WILD
 RACK_SIZE = 7
 LARGEST_BOARD = 26  # columns are lettered
 START = "*"

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rowsolver.board.board import EMPTY, Board, Play, square_name
-from rowsolver.board.notation import parse_play, parse_rack
-from rowsolver.board.rules import BLANK_TILE, RACK_SIZE
+from rowsolver.board.formats.notation import parse_play, parse_rack
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.errors import RowsolverError
+from rowsolver.tiles import WILD
+from rowsolver.wordlists.wordlist import as_word_set
 
 Square = tuple[int, int]
 
@@ -21,6 +23,9 @@ class WordScore(NamedTuple):
     word: str
     score: int
 
+    def __str__(self) -> str:
+        return f"{self.word} {self.score}"
+
 
 @dataclass(frozen=True)
 class Breakdown:
@@ -30,10 +35,14 @@ class Breakdown:
     words: tuple[WordScore, ...]
     bingo: int
 
+    def __str__(self) -> str:
+        parts = [*map(str, self.words), *([f"bingo {self.bingo}"] if self.bingo else [])]
+        return f"{self.play} scores {self.play.score}: {', '.join(parts)}"
+
 
 class Scorer:
     def __init__(self, words: Iterable[str]) -> None:
-        self._words = frozenset(words)
+        self._words = as_word_set(words)
 
     def unknown_words(self, board: Board) -> list[Play]:
         """The words already on the board that are not in the list."""
@@ -112,7 +121,7 @@ def _tiles_placed(board: Board, play: Play) -> dict[Square, str]:
 
 
 def _leave(rack: str, placed: Iterable[str]) -> str:
-    needed = Counter(tile if tile.isupper() else BLANK_TILE for tile in placed)
+    needed = Counter(tile if tile.isupper() else WILD for tile in placed)
     if lacking := needed - Counter(rack):
         raise IllegalPlay(f"the rack {rack} lacks {''.join(lacking.elements())}")
     return "".join((Counter(rack) - needed).elements())

@@ -21,12 +21,10 @@ INTERRUPTED = 130
 app = new_app(
     "Fill One-Dimensional Scrabble rows optimally.", "solve -o----v---c---i--b-l--i-n-u-y-"
 )
-app.command(cls=RowCommand)(solve.solve)
-app.command(cls=RowCommand)(check.check)
-app.command(cls=RowCommand)(compare.compare)
-app.command()(batch.batch)
-app.command()(course.submit)
-app.command()(course.grade)
+for row_command in (solve.solve, check.check, compare.compare):
+    app.command(cls=RowCommand)(row_command)
+for other_command in (batch.batch, course.submit, course.grade):
+    app.command()(other_command)
 app.add_typer(words.app, name="words")
 app.add_typer(board.app, name="board")
 

@@ -2,9 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
 from difflib import get_close_matches
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,10 +11,7 @@ from typer.core import TyperCommand
 
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
-from rowsolver.files.pattern_files import read_patterns
 from rowsolver.limits import require_time_limit
-from rowsolver.patterns import abbreviate, parse_pattern
-from rowsolver.wordlists.catalog import default_source
 
 
 def _number(help: str) -> Any:
@@ -34,10 +29,6 @@ Input = Annotated[
         metavar="FILE",
         help="Patterns: one to a line, CSV, JSON Lines or tester output. - is standard input.",
     ),
-]
-Words = Annotated[
-    str | None,
-    typer.Option(metavar="NAME_OR_FILE", help="The word list: see `rowsolver words list`."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Minlen = Annotated[int, _number("The shortest word allowed.")]
@@ -71,18 +62,6 @@ def new_app(about: str, example: str) -> typer.Typer:
     return typer.Typer(help=help, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
-def given_patterns(typed: list[str] | None, file: str | None) -> Iterator[str]:
-    """The typed patterns and then the file's. The first is read now, so a bad file fails fast."""
-    patterns = []
-    for number, text in enumerate(typed or [], 1):
-        try:
-            patterns.append(parse_pattern(text))
-        except InputError as error:
-            raise InputError(f"{abbreviate(text)!r} (pattern {number}): {error}") from None
-    from_file = read_patterns(file) if file is not None else iter(())
-    return chain(patterns, list(islice(from_file, 1)), from_file)
-
-
 def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
     """Refuse options that would be silently ignored."""
     for name in names:
@@ -91,12 +70,9 @@ def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
             raise InputError(f"--{name} is for seeded patterns, and has no effect {reason}")
 
 
-def require_apart(
-    written: dict[str, Path | None], words: str | None, read: dict[str, str | None] | None = None
-) -> None:
-    """Refuse to write over the word list, or another file that the command reads or writes."""
-    read = {"--words": words or default_source(), **(read or {})}
-    seen = {Path(name).resolve(): option for option, name in read.items() if name}
+def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
+    """Refuse to write over a file that the command reads, or writes under another option."""
+    seen = {Path(name).resolve(): option for option, name in read if name}
     for option, path in written.items():
         if path:
             require_writable(path)

@@ -10,9 +10,8 @@ import typer
 
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import duration, notice, print_words, progress
-from rowsolver.rules import Rules
+from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.seeded import DEFAULT_SEED, Settings, parse_seeds
-from rowsolver.wordlists.catalog import load_words
 
 if TYPE_CHECKING:
     from rowsolver.batch import Summary
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 SEEDS_ON_A_TERMINAL = 40
 
 
+@with_groups
 def batch(
     context: typer.Context,
     seeds: Annotated[
@@ -38,9 +38,8 @@ def batch(
     verify: Annotated[
         bool, typer.Option("--verify", help="Have the referee check every row, not a sample.")
     ] = False,
-    words: arg.Words = None,
-    minlen: arg.Minlen = Rules.minlen,
-    maxlen: arg.Maxlen = Rules.maxlen,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Score many rows: the tester's rounds for each seed, or the patterns of a file.
@@ -49,13 +48,15 @@ def batch(
     Example:
       rowsolver batch --seeds 1-1000,4444 --output rows.csv --report rows.html
     """
-    rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
+    rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
     seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
     if file is not None:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
-    arg.require_apart({"--output": output, "--report": report}, words, {"--input": file})
-    patterns = arg.given_patterns(None, file)
-    word_list = load_words(words)
+    arg.require_apart(
+        {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
+    )
+    patterns = options.patterns(None, file)
+    word_list = options.load()
 
     from rowsolver.batch import Batch
 
@@ -72,6 +73,7 @@ def batch(
     def line(seed: int | None, total: float) -> str:
         if as_json:
             number = "null" if seed is None else seed
+            total = total if isinstance(total, int) else float(total)
             return f'{{"seed": {number}, "total": {total}, "word_list": {list_name}}}\n'
         return f"total {total}\n" if seed is None else f"seed {seed}  total {total}\n"
 
@@ -89,7 +91,7 @@ def batch(
         summary = run.finish(output, report, on_totals)
     sys.stdout.writelines(held)
 
-    for text in _summary_lines(summary):
+    for text in ["", *str(summary).splitlines()]:
         (notice if as_json else print)(text)
     if shows_histogram:
         print("", *_histogram_lines(summary), sep="\n")
@@ -100,20 +102,6 @@ def batch(
         f"rows a second. The referee re-scored {summary.checked:,}."
     )
     raise typer.Exit(1 if summary.unfillable else 0)
-
-
-def _summary_lines(summary: "Summary") -> Iterator[str]:
-    yield ""
-    yield f"rows       {summary.rows:,}"
-    if summary.unfillable:
-        yield f"no fill    {summary.unfillable:,}, left out of the figures below"
-    if summary.best and summary.worst:
-        yield f"mean       {summary.mean:.2f}"
-        yield f"deviation  {summary.deviation:.2f}"
-        shares = (0.05, 0.25, 0.5, 0.75, 0.95)
-        yield "quantiles  " + ", ".join(f"{s:.0%}: {summary.quantile(s)}" for s in shares)
-        for name, record in (("best", summary.best), ("worst", summary.worst)):
-            yield f"{name:11}{record.score}  {record.fill}  ({record.place})"
 
 
 def _histogram_lines(summary: "Summary") -> Iterator[str]:

@@ -6,25 +6,23 @@ import typer
 
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import print_json, print_words, styled
-from rowsolver.engines import scan
+from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.fill import Fill
-from rowsolver.patterns import parse_pattern
 from rowsolver.referee import Referee, Ruling
-from rowsolver.rules import Rules
+from rowsolver.scoring import shortfall
 from rowsolver.solver import Solver
-from rowsolver.wordlists.catalog import load_words
 
 
+@with_groups
 def check(
     pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="The given row.")],
     fill: Annotated[str, typer.Argument(metavar="FILL", help="The filled row.")],
     no_repeats: arg.NoRepeats = False,
     tiles: arg.Tiles = None,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
-    words: arg.Words = None,
-    minlen: arg.Minlen = Rules.minlen,
-    maxlen: arg.Maxlen = Rules.maxlen,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Say whether a fill is legal, what it scores, and how far it is from the optimum.
@@ -33,19 +31,16 @@ def check(
     Example:
       rowsolver check -a----u-- cats-quiz
     """
-    rules = Rules(minlen, maxlen)
-    pattern = parse_pattern(pattern)
-    row = parse_pattern(fill, len(pattern), noun="fill")
-    word_list = load_words(words)
+    rules = options.rules()
+    pattern = options.row(pattern)
+    row = options.row(fill, len(pattern), noun="fill")
+    word_list = options.load()
     ruling = Referee(word_list, rules).check(pattern, row, no_repeats=no_repeats, tiles=tiles)
     best: Fill | None = None
     why_none = ""
     try:
-        if len(pattern) <= scan.PAYS_UP_TO and not no_repeats and tiles is None:
-            best = scan.ScanEngine(word_list, rules).solve(pattern)
-        else:
-            solver = Solver(word_list, rules)
-            best = solver.solve(pattern, no_repeats=no_repeats, tiles=tiles, time_limit=time_limit)
+        solver = Solver(word_list, rules)
+        best = solver.solve(pattern, no_repeats=no_repeats, tiles=tiles, time_limit=time_limit)
     except (NoLegalFill, OutOfTime) as error:
         why_none = str(error)
 
@@ -79,6 +74,6 @@ def _distance(ruling: Ruling, best: Fill) -> str:
         return f"The optimum was not proved in time: it is from {best.score} to {best.bound}."
     if not ruling.legal:
         return f"The optimum is {best.score}: {best.row}"
-    if ruling.score == best.score:
+    if not (loss := shortfall(best.score, ruling.score)):
         return "That is optimal."
-    return f"That is {best.score - ruling.score} below the optimum of {best.score}: {best.row}"
+    return f"That is {loss} below the optimum of {best.score}: {best.row}"

@@ -8,16 +8,16 @@ import typer
 
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import duration, notice, print_json, print_words, styled
-from rowsolver.rules import Rules
+from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.seeded import DEFAULT_SEED, Settings, count_letters, seeded_patterns
-from rowsolver.wordlists.catalog import load_words
 
 if TYPE_CHECKING:
-    from rowsolver.compare import Attempt, Comparison
+    from rowsolver.compare import Comparison
 
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
 
 
+@with_groups
 def compare(
     context: typer.Context,
     patterns: arg.Patterns = None,
@@ -28,9 +28,8 @@ def compare(
     mb: arg.Mb = Settings.mb,
     bp: arg.Bp = Settings.bp,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
-    words: arg.Words = None,
-    minlen: arg.Minlen = Rules.minlen,
-    maxlen: arg.Maxlen = Rules.maxlen,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Set DP against CP-SAT and greedy, on given patterns or else on seeded rounds.
@@ -39,14 +38,14 @@ def compare(
     Example:
       rowsolver compare --seed 7777 --patlen 50 --rounds 5
     """
-    rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
+    rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
     seeded = not patterns and file is None
     if not seeded:
         arg.refuse_with(context, "on given patterns", "seed", "rounds", "patlen", "mb", "bp")
-    rows = arg.given_patterns(patterns, file)
-    word_list = load_words(words)
+    rows = options.patterns(patterns, file)
+    word_list = options.load()
     if seeded:
-        rows = seeded_patterns(seed, count_letters(rules.keep(word_list)), settings)
+        rows = seeded_patterns(seed, count_letters(rules.in_range(word_list)), settings)
 
     from rowsolver.compare import Comparer
 
@@ -64,20 +63,17 @@ def compare(
         else:
             _print_row(result)
         if result.verdict == "disagree":
-            flags = ["--words", word_list.name, "--minlen", str(minlen), "--maxlen", str(maxlen)]
-            for line in _evidence(result, flags):
+            lengths = ["--minlen", str(rules.minlen), "--maxlen", str(rules.maxlen)]
+            again = ["rowsolver", "compare", *options.flags(word_list), *lengths, "--", pattern]
+            for line in [*str(result).splitlines()[1:], f"  To reproduce: {shlex.join(again)}"]:
                 (notice if as_json else print)(line)
     if not as_json:
         totals.print(comparer.setup_seconds)
     raise typer.Exit(0 if set(totals.verdicts) <= {"agree"} else 1)
 
 
-def _attempts(result: "Comparison") -> dict[str, "Attempt"]:
-    return {"dp": result.dp, "cpsat": result.cpsat, "greedy": result.greedy}
-
-
 def _print_record(result: "Comparison", word_list: str) -> None:
-    attempts = _attempts(result)
+    attempts = result.attempts
     print_json(
         pattern=result.pattern,
         **{name: attempt.score for name, attempt in attempts.items()},
@@ -91,25 +87,12 @@ def _print_record(result: "Comparison", word_list: str) -> None:
 
 def _print_row(result: "Comparison") -> None:
     cells = "".join(
-        f"{'none' if attempt.score is None else attempt.score:>7} {duration(attempt.seconds):>9}  "
-        for attempt in _attempts(result).values()
+        f"{'none' if each.score is None else each.score!s:>7} {duration(each.seconds):>9}  "
+        for each in result.attempts.values()
     )
     print(f"{cells}{styled(f'{result.verdict:14}', fg=_COLOURS[result.verdict])}{result.pattern}")
     if result.cpsat.fill and not result.cpsat.proved:
         print(f"  CP-SAT ran out of time; its bound is {result.cpsat.fill.bound}.")
-
-
-def _evidence(result: "Comparison", flags: list[str]) -> list[str]:
-    lines = []
-    for name, attempt in {
-        **_attempts(result),
-        "cpsat, no presolve": result.without_presolve,
-    }.items():
-        if attempt:
-            fault = f"  (referee: {attempt.fault})" if attempt.fault else ""
-            lines.append(f"  {name:19}{attempt.fill or 'no fill'}{fault}")
-    command = shlex.join(["rowsolver", "compare", *flags, "--", result.pattern])
-    return [*lines, f"  To reproduce: {command}"]
 
 
 class _Totals:
@@ -120,13 +103,13 @@ class _Totals:
 
     def add(self, result: "Comparison") -> None:
         self.verdicts[result.verdict] += 1
-        for name, attempt in _attempts(result).items():
+        for name, attempt in result.attempts.items():
             self._scores[name] += attempt.score or 0
             self._seconds[name] += attempt.seconds
 
     def print(self, setup: dict[str, float]) -> None:
         scores, seconds = self._scores, self._seconds
-        cells = "".join(f"{scores[name]:>7} {duration(seconds[name]):>9}  " for name in scores)
+        cells = "".join(f"{scores[name]!s:>7} {duration(seconds[name]):>9}  " for name in scores)
         print(f"{cells}total\n")
         print(", ".join(f"{self.verdicts[verdict]:,} {verdict}" for verdict in _COLOURS) + ".")
         if seconds["dp"]:
@@ -136,4 +119,4 @@ class _Totals:
         )
         if scores["dp"]:
             loss = scores["dp"] - scores["greedy"]
-            print(f"Greedy lost {loss:,} points ({loss / scores['dp']:.1%}).")
+            print(f"Greedy lost {float(loss):,.10g} points ({float(loss / scores['dp']):.1%}).")

@@ -34,7 +34,7 @@ def notice(message: str) -> None:
 
 
 def print_json(**fields: Any) -> None:
-    print(json.dumps(fields))
+    print(json.dumps(fields, default=float))  # a scoring may give fractions
 
 
 def print_words(words: object) -> None:

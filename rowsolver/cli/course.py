@@ -8,25 +8,27 @@ import typer
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import print_json, print_table, print_words, progress
-from rowsolver.course.submission import write_hand_in
+from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.course.hand_in import write_hand_in
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import write_text
 from rowsolver.files.escaping import printable
-from rowsolver.rules import Rules
+from rowsolver.scoring import shortfall
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
-from rowsolver.wordlists.catalog import load_words
 
 if TYPE_CHECKING:
     from rowsolver.course.grading import Grade
 
 
+@with_groups
 def submit(
     author: Annotated[str, typer.Option(metavar="NAME", help='As "Lastname, Firstname".')],
     student_id: Annotated[str, typer.Option(metavar="ID", help="Kept exactly as typed.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write it in.")],
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
     seed: arg.Seed = DEFAULT_SEED,
-    words: arg.Words = None,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Write a scrabblerow.py with your name and ID, and prove that it works alone.
@@ -38,11 +40,11 @@ def submit(
     from rowsolver.course.grading import Exam
     from rowsolver.course.supervisor import Allowance
 
-    word_list = load_words(words)
+    rules, word_list = options.rules(), options.load()
     path = write_hand_in(author, student_id, output, force)
-    exam, allowance = Exam(word_list, Rules(), seed, Settings(rounds=GRADED_ROUNDS)), Allowance()
+    exam, allowance = Exam(word_list, rules, seed, Settings(rounds=GRADED_ROUNDS)), Allowance()
     result = exam.grade(path, allowance, alone=True)
-    proved = result.status == "ok" and result.total == result.optimum
+    proved = result.status == "ok" and not shortfall(result.optimum, result.total)
     if as_json:
         print_json(**result.as_record(), word_list=word_list.name)
     else:
@@ -55,6 +57,7 @@ def submit(
     raise typer.Exit(0 if proved else 1)
 
 
+@with_groups
 def grade(
     hand_ins: Annotated[
         list[Path], typer.Argument(metavar="HAND_IN", help="Python files, or folders of them.")
@@ -69,9 +72,8 @@ def grade(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the ranking as .csv.")
     ] = None,
-    words: arg.Words = None,
-    minlen: arg.Minlen = Rules.minlen,
-    maxlen: arg.Maxlen = Rules.maxlen,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Grade hand-ins as the course does, and rank them.
@@ -86,13 +88,13 @@ def grade(
     from rowsolver.course.grading import Exam, find_hand_ins, ranked, ranking_csv
     from rowsolver.course.supervisor import Allowance
 
-    rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
+    rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
     limits.require_between("memory-limit", memory_limit, 1)
-    arg.require_apart({"--output": output}, words)
+    arg.require_apart({"--output": output}, *options.files_read())
     if output and output.suffix.lower() != ".csv":
         raise InputError(f"the ranking is CSV, so the name of {output} must end in .csv")
     files = find_hand_ins(hand_ins)
-    word_list = load_words(words)
+    word_list = options.load()
     exam = Exam(word_list, rules, seed, settings)
     grades = []
     with progress("Hand-ins", len(files)) as show_done:

@@ -1,5 +1,6 @@
 """rowsolver solve."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import Annotated
 
@@ -8,28 +9,28 @@ import typer
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import has_colour, notice, print_json, print_table, print_words, styled
-from rowsolver.errors import InputError, NoLegalFill, OutOfTime
+from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.engines import ENGINES, choose_engine
+from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
 from rowsolver.fill import Fill
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.rules import Rules
-from rowsolver.solver import Solver, choose_engine
-from rowsolver.wordlists.catalog import load_words
+from rowsolver.solver import Solver, short_word_solver
 
 
+@with_groups
 def solve(
     patterns: arg.Patterns = None,
     file: arg.Input = None,
     engine: Annotated[
         str | None,
-        typer.Option(metavar="dp|cpsat|greedy", help="[default: dp, or cpsat for side rules]"),
+        typer.Option(metavar="|".join(ENGINES), help="[default: dp, or cpsat for side rules]"),
     ] = None,
     top: Annotated[int | None, typer.Option(metavar="K", help="Show the K best fills.")] = None,
     no_repeats: arg.NoRepeats = False,
     tiles: arg.Tiles = None,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
-    words: arg.Words = None,
-    minlen: arg.Minlen = Rules.minlen,
-    maxlen: arg.Maxlen = Rules.maxlen,
+    *,
+    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Fill patterns for the highest score.
@@ -39,7 +40,7 @@ def solve(
       rowsolver solve -o----v---c---i--b-l--i-n-u-y-
       rowsolver solve qu------ --top 5 --words everyday
     """
-    rules = Rules(minlen, maxlen)
+    rules = options.rules()
     engine = choose_engine(engine, has_side_rules=no_repeats or tiles is not None)
     if top is not None:
         limits.require_between("top", top, 1, limits.TOP_FILLS)
@@ -47,11 +48,25 @@ def solve(
             raise InputError("--top needs the dp engine, so it cannot obey side rules either")
     if not patterns and file is None:
         raise InputError("give a pattern, such as -o----v---, or --input FILE")
-    given = arg.given_patterns(patterns, file)
-    word_list = load_words(words)
+    given = options.patterns(patterns, file)
+    word_list = options.load()
     solver = Solver(word_list, rules)
     if not as_json:
         print_words(word_list)
+
+    short_words = short_word_solver(word_list, rules)
+
+    def note_short_words(pattern: str) -> None:
+        with suppress(RowsolverError):
+            if (
+                short_words
+                and (fill := short_words.solve(pattern, tiles=tiles, time_limit=1)).score > 0
+            ):
+                shortest = min(len(word.word) for word in fill.words)
+                notice(
+                    f"No word of {rules.minlen} letters or more fits, but --minlen {shortest} "
+                    f"would allow {abbreviate(fill.row)}."
+                )
 
     settled = True
     for pattern in given:
@@ -71,6 +86,8 @@ def solve(
         except (NoLegalFill, OutOfTime) as error:
             settled = False
             notice(f"{abbreviate(pattern)}: {error}.")
+            if isinstance(error, NoLegalFill):
+                note_short_words(pattern)
             if as_json:
                 print_json(
                     pattern=pattern,
@@ -82,6 +99,8 @@ def solve(
                 )
             continue
         settled &= fills[0].bound is None
+        if not fills[0].words and fills[0].bound is None:
+            note_short_words(pattern)
         if as_json:
             for fill in fills:
                 _print_record(fill, engine, word_list.name)
@@ -133,4 +152,4 @@ def _print_ranking(fills: list[Fill]) -> None:
     ranks, scores = len(str(len(fills))), max(len(str(fill.score)) for fill in fills)
     print(f"\n{'':{ranks + scores + 5}}{fills[0].pattern}")
     for rank, fill in enumerate(fills, 1):
-        print(f"{rank:{ranks}}.  {fill.score:{scores}}  {_highlighted(fill)}")
+        print(f"{rank:{ranks}}.  {fill.score!s:>{scores}}  {_highlighted(fill)}")

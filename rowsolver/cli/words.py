@@ -4,15 +4,19 @@ from typing import Annotated
 
 import typer
 
+from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import print_json, print_table, progress
+from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
+from rowsolver.cli.groups import ScoringOptions, with_groups
 from rowsolver.errors import InputError
 from rowsolver.files.escaping import printable
+from rowsolver.patterns import abbreviate
+from rowsolver.solver import fitting_words
 from rowsolver.wordlists.catalog import BUNDLED, default_source, load_words
 from rowsolver.wordlists.download import DOWNLOADS, fetch
 from rowsolver.wordlists.scowl import SIZES
 
-app = arg.new_app("Show and download word lists.", "words list")
+app = arg.new_app("Show, search and download word lists.", "words list")
 
 
 @app.command("list")
@@ -37,6 +41,37 @@ def list_words(as_json: arg.Json = False) -> None:
         print_table(table, "<><")
         print(f"\nscowl-N is SCOWL up to size N: {', '.join(map(str, SIZES))}.")
         print(f"The default here is {printable(default)}.")
+
+
+@app.command(cls=arg.RowCommand)
+@with_groups
+def fit(
+    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="One word's cells.")],
+    top: Annotated[int | None, typer.Option(metavar="K", help="Show only the K best.")] = None,
+    *,
+    options: ScoringOptions,
+    as_json: arg.Json = False,
+) -> None:
+    """List the words that match the whole pattern, best first, whatever their length.
+
+    \b
+    Example:
+      rowsolver words fit c-t --top 5
+    """
+    if top is not None:
+        limits.require_between("top", top, 1)
+    rules, pattern = options.rules(), options.row(pattern)
+    word_list = options.load()
+    found = fitting_words(word_list, pattern, rules)[:top]
+    if as_json:
+        for word, _, score in found:
+            print_json(word=word, score=score, word_list=word_list.name)
+    else:
+        print_words(word_list)
+        print_table([(word, score) for word, _, score in found], "<>")
+    if not found:
+        notice(f"No word matches {abbreviate(pattern)}.")
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -16,7 +16,7 @@ from rowsolver.files import bundled
 from rowsolver.files.escaping import as_text
 from rowsolver.fill import Fill
 from rowsolver.referee import Referee
-from rowsolver.rules import LETTER_VALUES, Rules
+from rowsolver.rules import Rules
 from rowsolver.seeded import Settings, count_letters, seeded_patterns
 from rowsolver.solver import Solver
 from rowsolver.wordlists.catalog import COURSE_FILE
@@ -74,10 +74,15 @@ class Exam:
     def __init__(self, words: WordList, rules: Rules, seed: int, settings: Settings) -> None:
         self._words = words
         self._rules = rules
-        self._variables = {"seed": seed, "minlen": rules.minlen, "maxlen": rules.maxlen}
+        self._variables: dict[str, object] = {
+            "seed": seed,
+            "minlen": rules.minlen,
+            "maxlen": rules.maxlen,
+        }
         self._variables |= asdict(settings)
+        self._variables |= {"scoring": rules.score.full_name, "ban": sorted(rules.banned)}
         self._referee = Referee(words, rules)
-        patterns = seeded_patterns(seed, count_letters(rules.keep(words)), settings)
+        patterns = seeded_patterns(seed, count_letters(rules.in_range(words)), settings)
         self.best = list(Solver(words, rules).solve_many(patterns))
 
     def grade(self, hand_in: Path, allowance: Allowance, alone: bool = False) -> Grade:
@@ -87,8 +92,7 @@ class Exam:
             folder.mkdir()
             words_file = (folder.parent if alone else folder) / COURSE_FILE
             words_file.write_text("".join(f"{word}\n" for word in self._words))
-            if not alone:
-                (folder / "scrabblerun.py").write_text(self._tester(), "utf-8")
+            words_file.with_name("scrabblerun.py").write_text(self._tester(), "utf-8")
             try:
                 shutil.copyfile(hand_in, folder / "scrabblerow.py")
             except OSError as error:
@@ -98,9 +102,9 @@ class Exam:
                 "patterns": [fill.pattern for fill in self.best],
                 "minlen": self._rules.minlen,
                 "maxlen": self._rules.maxlen,
-                "letter_values": LETTER_VALUES,
-                "words_file": str(words_file),
-                "package_folder": None if alone else str(Path(__file__).resolve().parents[2]),
+                "tester_folder": str(words_file.parent),
+                "package_folder": str(Path(__file__).resolve().parents[2]),
+                "alone": alone,
             }
             transcript = supervise(job, folder, ["-I", "-S"] if alone else ["-P"], allowance)
         return self._score(hand_in, transcript)
@@ -109,7 +113,9 @@ class Exam:
         """scrabblerun.py, with this run's settings edited in as a student would."""
         source = bundled.TESTER.read_text("utf-8")
         for name, value in self._variables.items():
-            source = re.sub(f"(?m)^{name} = .*", f"{name} = {value}", source)
+            source = re.sub(
+                f"(?m)^{name}(: .*)? = .*", f"{name} = {value!a}".replace("\\", "\\\\"), source
+            )
         return source
 
     def _score(self, hand_in: Path, transcript: Transcript) -> Grade:

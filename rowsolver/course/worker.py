@@ -28,12 +28,8 @@ def describe(error: BaseException) -> dict[str, str]:
     return {"status": status, "detail": f"{type(error).__name__}: {error}"[:LONGEST_TEXT]}
 
 
-def play(job: dict[str, Any], words: list[str], send: Callable[..., None]) -> None:
-    values = job["letter_values"]
-
-    def scoring_f(word: str) -> int:
-        return len(word) ** 2 + sum(values.get(letter, 0) for letter in word)
-
+def play(job: dict[str, Any], tester: Any, send: Callable[..., None]) -> None:
+    words, scoring_f = tester.words, tester.scoring_f
     hand_in = importlib.import_module("scrabblerow")
     for name in ("author", "student_id"):
         try:
@@ -72,16 +68,19 @@ def main() -> None:
         reports.write(json.dumps({"event": event, **fields}) + "\n")
         reports.flush()
 
-    sys.path.insert(0, str(Path.cwd()))
-    if job["package_folder"]:
-        sys.path.append(job["package_folder"])
-        words = importlib.import_module("scrabblerun").words
-    else:
-        listed = Path(job["words_file"]).read_text().split()
-        words = [word for word in listed if job["minlen"] <= len(word) <= job["maxlen"]]
+    sys.path[:] = [job["tester_folder"], *sys.path, job["package_folder"]]
+    folder = Path.cwd()
+    os.chdir(job["tester_folder"])
+    tester = importlib.import_module("scrabblerun")
+    os.chdir(folder)
+    if job["alone"]:
+        del sys.path[0], sys.path[-1]
+        for name in [name for name in sys.modules if name.startswith(("rowsolver", "scrabblerun"))]:
+            del sys.modules[name]
+    sys.path.insert(0, str(folder))
     send("ready")
     try:
-        play(job, words, send)
+        play(job, tester, send)
     except BaseException as error:
         send("stopped", **describe(error))
     send("done")

@@ -1,7 +1,11 @@
-"""What all engines start from: the kept words, and how a finished row becomes a Fill."""
+"""What all engines share: their interface, the words in play, and how a row becomes a Fill."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Iterable, Protocol
 
 from rowsolver import limits
 from rowsolver.errors import InputError
@@ -13,26 +17,57 @@ from rowsolver.wordlists.wordlist import as_word_list
 _BLOCK = re.compile("[a-z]+")
 
 
-class Engine:
+@dataclass(frozen=True)
+class Request:
+    """How a row is to be solved. Only CP-SAT has a use for any of this."""
+
+    no_repeats: bool = False
+    tiles: str | None = None
+    time_limit: float | None = None
+    presolve: bool = True
+
+    @property
+    def has_side_rules(self) -> bool:
+        return self.no_repeats or self.tiles is not None
+
+
+PLAIN = Request()
+
+
+class Engine(Protocol):
+    def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
+        """A fill of a clean pattern. Raises NoLegalFill or OutOfTime if it has none to give."""
+
+
+class Vocabulary:
+    """A word list under a set of rules."""
+
     def __init__(self, words: Iterable[str], rules: Rules) -> None:
         self.rules = rules
-        self.word_list = as_word_list(words)
-        self.words = rules.keep(self.word_list)
-        if rules.maxlen > limits.WORD_LETTERS:
-            longest = max(self.words, key=len, default="")
+        self.word_list = as_word_list(words, rules)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The words that may be played, in alphabetical order."""
+        words = self.rules.keep(self.word_list)
+        if self.rules.maxlen > limits.WORD_LETTERS:
+            longest = max(words, key=len, default="")
             if len(longest) > limits.WORD_LETTERS:
                 raise InputError(
                     f"{abbreviate(longest)!r} is past the limit of {limits.WORD_LETTERS} letters: "
                     "lower maxlen to leave it out"
                 )
+        return words
 
     def is_word(self, block: str) -> bool:
         """Whether a block of a legal fill scores. Only a lone letter may not."""
-        return len(block) > 1 or (self.rules.minlen == 1 and block in self.word_list)
+        if len(block) != 1:
+            return len(block) > 1
+        return self.rules.minlen == 1 and block in self.word_list and block not in self.rules.banned
 
     def as_fill(self, pattern: str, row: str, optimal: bool = True) -> Fill:
         words = tuple(
-            PlacedWord(block[0], block.start(), self.rules.scoring(block[0]))
+            PlacedWord(block[0], block.start(), self.rules.score(block[0]))
             for block in _BLOCK.finditer(row)
             if self.is_word(block[0])
         )

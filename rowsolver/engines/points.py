@@ -2,18 +2,19 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from rowsolver.errors import InputError
+from rowsolver.scoring import Scoring
 
 Exact = int | Fraction
 
 
-def whole_points(words: Sequence[str], scoring: Callable[[str], float]) -> tuple[list[int], int]:
+def whole_points(words: Sequence[str], scoring: Scoring) -> tuple[list[int], int]:
     """Each word's score times the smallest scale that makes all of them whole, and that scale."""
-    scores: list[Any] = [scoring(word) for word in words]
+    scores: list[Any] = scoring.of_each(words)
     if all(type(score) is int for score in scores):
         return scores, 1
     ratios = [exact_ratio(word, score) for word, score in zip(words, scores, strict=True)]
@@ -32,7 +33,7 @@ def exact_ratio(word: str, score: Any) -> tuple[int, int]:
     return numerator, denominator
 
 
-def exact_score(word: str, scoring: Callable[[str], float]) -> Exact:
+def exact_score(word: str, scoring: Scoring) -> Exact:
     """A word's score as a number that adds without rounding."""
     numerator, denominator = exact_ratio(word, scoring(word))
     return numerator if denominator == 1 else Fraction(numerator, denominator)

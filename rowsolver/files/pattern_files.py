@@ -12,6 +12,7 @@ from typing import Iterable, Iterator
 
 from rowsolver import limits
 from rowsolver.errors import InputError
+from rowsolver.files.accents import without_accents
 from rowsolver.files.escaping import without_text_mark
 from rowsolver.files.text import display_name, numbered_lines
 from rowsolver.patterns import parse_pattern
@@ -28,15 +29,16 @@ _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
 
 
-def read_patterns(path: str | Path) -> Iterator[str]:
+def read_patterns(path: str | Path, *, fold_accents: bool = False) -> Iterator[str]:
     """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError."""
-    return _Reader(path).patterns()
+    return _Reader(path, fold_accents).patterns()
 
 
 class _Reader:
     """Keeps the line number, so that any fault can name it."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, fold_accents: bool) -> None:
+        self._fold_accents = fold_accents
         self._name = display_name(path)
         self._path = path
         self._number = 0
@@ -140,7 +142,7 @@ class _Reader:
             raise self._fault(f"not valid CSV ({error})") from None
 
     def _parse(self, cell: str, length: int | None = None) -> str:
-        cell = cell.strip()
+        cell = (without_accents(cell) if self._fold_accents else cell).strip()
         if cell.startswith("#"):
             raise self._fault(f"a spreadsheet took the pattern for a formula, and left {cell[:9]}")
         if len(cell) > 1 and cell[0] == cell[-1] == '"':

@@ -36,6 +36,12 @@ def display_name(path: str | Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
+def format_suffix(path: str | Path) -> str:
+    """The ending that tells a file's format: .csv for both a.CSV and a.csv.gz."""
+    name = str(path).lower()
+    return Path(name[:-3] if name.endswith(".gz") else name).suffix
+
+
 @contextmanager
 def open_text(path: str | Path) -> Iterator[TextIO]:
     """Stream a file, or standard input for `-`. Every line ends in a plain newline."""

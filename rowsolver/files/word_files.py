@@ -1,97 +1,139 @@
-"""Reading a word list from a file."""
+"""Reading a word list from a file: its text, then its format's entries, then clean words."""
 
 from __future__ import annotations
 
 import logging
-import re
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Iterator
 
 from rowsolver import limits
 from rowsolver.errors import InputError
-from rowsolver.files.text import display_name, open_text, without_marks
-from rowsolver.files.word_columns import has_several_words_to_a_line, word_column
+from rowsolver.files.accents import without_accents
+from rowsolver.files.text import display_name, format_suffix, open_text, without_marks
+from rowsolver.files.word_formats import Say, entries_of, is_json, without_header
 
 log = logging.getLogger(__name__)
 
-_NO_ENTRY = re.compile(r"(?m)^[^\S\n]*(?:(?:#|//|```).*)?\n")
-_TRAILING_COMMENT = re.compile(r"[ \t](?:#|//).*")
+_MARKS = "%!*+#$^&~?=<>\u00b0\u2020"  # lists put these after rare, new or offensive words
 
 
-def read_word_file(path: str | Path) -> list[str]:
-    """The file's words in lower case, in its order. A notice tells what was set aside."""
+def read_word_file(path: str | Path, fold_accents: bool = False) -> list[str]:
+    """The file's words in lower case, in its order. Notices tell what was changed or set aside."""
     name = display_name(path)
-    text = _entries(path)
-    if not text:
-        raise InputError(f"{name} has no words: it is empty, or all comments")
-    if _is_plain(text):
-        return text.split()
-    lines = [line.strip() for line in _TRAILING_COMMENT.sub("", text).split("\n")[:-1]]
-    if has_several_words_to_a_line(lines):
-        raise InputError(
-            f"{name} has several words to a line: a word list has one word on each line"
-        )
-    column = word_column(lines)
-    if column is not None:
-        log.warning(f"{name}: most lines have more than a word; only the word was taken.")
-        lines = column
-    entries = [_unquoted(line.rstrip(",; \t")) for line in lines]
-    words = [entry for entry in entries if entry.isascii() and entry.isalpha()]
-    skipped = [entry for entry in entries if entry and not (entry.isascii() and entry.isalpha())]
-    examples = ", ".join(repr(entry[:30]) for entry in skipped[:3])
-    if not words:
-        found = f", and it has entries like {examples}" if skipped else ""
-        raise InputError(f"{name} has no usable word: a word is only letters a-z{found}")
-    if skipped:
-        noun = "entry" if len(skipped) == 1 else "entries"
-        log.warning(f"{name}: skipped {len(skipped):,} {noun} outside a-z, such as {examples}.")
-    return words
+    text = _text_of(path)
+    suffix = format_suffix(path)
+
+    def say(notice: str) -> None:
+        log.warning(f"{name}: {notice}.")
+
+    if _is_plain(text) and (words := text.split()):
+        return without_header(words, suffix, say)
+    try:
+        entries = [entry for entry in entries_of(text, suffix, say) if entry]
+        return _clean(entries, fold_accents, say)
+    except InputError as error:
+        raise InputError(f"{name} {error}") from None
 
 
 def _is_plain(text: str) -> bool:
     return text.isascii() and not text.encode().translate(None, f"{ascii_lowercase}\n".encode())
 
 
-def _entries(path: str | Path) -> str:
-    """The lines that are not blank or comments, in lower case. Stops reading at a limit."""
-    name = display_name(path)
-    pieces = []
+def _clean(entries: list[str], fold_accents: bool, say: Say) -> list[str]:
+    if not entries:
+        raise InputError("has no words: it is empty, or all comments")
+    if len(entries) > limits.LIST_WORDS:
+        raise InputError(f"has more than the limit of {limits.LIST_WORDS:,} words")
+    words, marked, skipped = [], [], []
+    for entry in entries:
+        word = (without_accents(entry) if fold_accents else entry).rstrip(_MARKS)
+        if _is_word(word):
+            words.append(word)
+            if entry[-1] in _MARKS:
+                marked.append(entry)
+        else:
+            skipped.append(entry)
+    if not words:
+        raise InputError(
+            f"has no usable word: a word is only letters a-z, and it has entries {_like(skipped)}"
+            f"{_likely_cause(skipped)}"
+        )
+    if marked:
+        say(f"dropped the mark after {_entries(marked)}, {_like(marked)}")
+    if len(skipped) > len(words):
+        share = f"{len(skipped):,} of {len(entries):,} entries"
+        say(
+            f"most of the list was skipped: {share} are outside a-z, {_like(skipped)}"
+            f"{_likely_cause(skipped)}"
+        )
+    elif skipped:
+        say(f"skipped {_entries(skipped)} outside a-z, {_like(skipped)}{_advice(skipped)}")
+    capitalised = [word for word in words if not word.islower()]
+    if 0 < len(capitalised) < len(words) / 2:
+        say(
+            f"lower-cased {_entries(capitalised)} with capitals, {_like(capitalised)}, "
+            "so these are playable too"
+        )
+    return [word.lower() for word in words] if capitalised else words
+
+
+def _is_word(entry: str) -> bool:
+    return entry.isascii() and entry.isalpha()
+
+
+def _entries(entries: list[str]) -> str:
+    return "1 entry" if len(entries) == 1 else f"{len(entries):,} entries"
+
+
+def _like(entries: list[str]) -> str:
+    return "such as " + ", ".join(repr(entry[:30]) for entry in entries[:3])
+
+
+def _advice(skipped: list[str]) -> str:
+    accented = sum(_is_word(without_accents(entry).rstrip(_MARKS)) for entry in skipped)
+    return f"; --fold-accents would keep {accented:,} of them" if accented else ""
+
+
+def _likely_cause(skipped: list[str]) -> str:
+    sample = skipped[:: len(skipped) // 1000 + 1]
+    causes = {
+        "it has accents": sum(_is_word(without_accents(entry)) for entry in sample),
+        "it is in another alphabet": sum(not without_accents(e).isascii() for e in sample),
+        "it holds phrases or sentences": sum(" " in entry for entry in sample),
+        "its lines have numbers or punctuation": len(sample) / 2,
+    }
+    return f". The likely cause is that {max(causes, key=causes.__getitem__)}{_advice(skipped)}"
+
+
+def _text_of(path: str | Path) -> str:
+    """The file without its empty lines. Stops reading at a limit."""
+    name, longest = display_name(path), limits.LIST_LINE_CHARACTERS
+    pieces: list[str] = []
     entries = lines = characters = 0
-    for piece in _whole_lines(path):
-        characters += len(piece)
-        lines += piece.count("\n")
-        piece = without_marks(piece).lower()
-        while "\n\n" in piece:
-            piece = piece.replace("\n\n", "\n")
-        if piece.startswith("\n") or not _is_plain(piece):
-            piece = _NO_ENTRY.sub("", piece)
-        entries += piece.count("\n")
-        if entries > limits.LIST_WORDS:
-            raise InputError(f"{name} has more than the limit of {limits.LIST_WORDS:,} words")
-        if lines > limits.LIST_LINES:
-            raise InputError(f"{name} has more than the limit of {limits.LIST_LINES:,} lines")
-        if characters > limits.LIST_CHARACTERS:
-            raise InputError(f"{name} is past the limit of {limits.LIST_CHARACTERS:,} characters")
-        pieces.append(piece)
-    return "".join(pieces)
-
-
-def _whole_lines(path: str | Path) -> Iterator[str]:
-    """The file in pieces that end at a line's end."""
-    longest = limits.LIST_LINE_CHARACTERS
+    is_one_value = False  # JSON may be all on one line
     with open_text(path) as text:
         while piece := text.read(longest):
             piece += text.readline(longest + 1)
-            piece = piece[:-1] if piece.endswith("\n") else piece
-            if len(piece) - piece.rfind("\n") - 1 > longest:
+            characters += len(piece)
+            lines += piece.count("\n")
+            is_too_long = len(piece.rstrip("\n").rpartition("\n")[2]) > longest
+            piece = without_marks(piece)
+            is_one_value = is_one_value if pieces else is_json(piece)
+            if not is_one_value:
+                while "\n\n" in piece:
+                    piece = piece.replace("\n\n", "\n")
+                entries += piece.count("\n") - piece.startswith("\n") - piece.count("\n#")
+            for count, limit, unit in (
+                (entries, limits.LIST_WORDS, "words"),
+                (lines, limits.LIST_LINES, "lines"),
+                (characters, limits.LIST_CHARACTERS, "characters"),
+            ):
+                if count > limit:
+                    raise InputError(f"{name} has more than the limit of {limit:,} {unit}")
+            if not is_one_value and is_too_long:
                 raise InputError(
-                    f"{display_name(path)} has a line past the limit of {longest:,} characters: "
+                    f"{name} has a line past the limit of {longest:,} characters: "
                     "a word list has one word on each line"
                 )
-            yield piece + "\n"
-
-
-def _unquoted(entry: str) -> str:
-    quoted = len(entry) > 1 and entry[0] == entry[-1] == '"'
-    return (entry[1:-1] if quoted else entry).strip()
+            pieces.append(piece)
+    return "".join(pieces)

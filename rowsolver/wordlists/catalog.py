@@ -33,8 +33,11 @@ BUNDLED = {
 _BY_SIZE = {f"scowl-{size}": size for size in SIZES}
 
 
-def load_words(source: str | Path | None = None) -> WordList:
-    """A list by name or from a file. With neither, the one that the command line would use."""
+def load_words(source: str | Path | None = None, *, fold_accents: bool = False) -> WordList:
+    """A list by name or from a file. With neither, the one that the command line would use.
+
+    `fold_accents` reads é as e, and so on; without it such words are skipped.
+    """
     if source is None:
         source = default_source()
         if source == "bundled" and not os.environ.get("ROWSOLVER_WORDS"):
@@ -42,7 +45,7 @@ def load_words(source: str | Path | None = None) -> WordList:
                 "Using the bundled word list, so scores will differ from the course's; "
                 "`rowsolver words get course` fetches its list."
             )
-    return WordList(_read(source), display_name(source))
+    return WordList(_read(source, fold_accents), display_name(source))
 
 
 def default_source() -> str:
@@ -54,7 +57,7 @@ def default_source() -> str:
     return "course" if DOWNLOADS["course"].is_present() else "bundled"
 
 
-def load_board_words(source: str | Path | None = None) -> WordList:
+def load_board_words(source: str | Path | None = None, *, fold_accents: bool = False) -> WordList:
     """As `load_words`, but the default is $ROWSOLVER_WORDS, ENABLE, or the bundled game list."""
     source = source or os.environ.get("ROWSOLVER_WORDS")
     if not source and not DOWNLOADS["enable"].is_present():
@@ -63,10 +66,10 @@ def load_board_words(source: str | Path | None = None) -> WordList:
             "--words takes one, and `rowsolver words get enable` fetches ENABLE."
         )
         return load_words("game")
-    return load_words(source or "enable")
+    return load_words(source or "enable", fold_accents=fold_accents)
 
 
-def _read(source: str | Path) -> list[str]:
+def _read(source: str | Path, fold_accents: bool) -> list[str]:
     if isinstance(source, str):
         if source in BUNDLED:
             return BUNDLED[source].read()
@@ -81,4 +84,4 @@ def _read(source: str | Path) -> list[str]:
         if source != STANDARD_INPUT and not os.path.exists(source):  # noqa: PTH110 (never raises)
             names = ", ".join([*BUNDLED, *DOWNLOADS])
             raise InputError(f"{source!r} is neither a file nor a word list's name ({names})")
-    return read_word_file(source)
+    return read_word_file(source, fold_accents)

@@ -53,7 +53,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(cli):
     assert "a&amp;b.txt" in page
     assert "<li>jazz <small>2</small></li><li>quiz <small>1</small></li>" in page
     assert (page.count("<svg"), page.count('class="row"')) == (3, 3)
-    assert not re.search("<script|src=|href=|url\\(", page)
+    assert not re.search(r'<script|src=|href="[^#]|url\([^#]', page)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -7,7 +7,7 @@ import pytest
 
 from rowsolver import Rules, Solver
 from rowsolver.batch import Batch, RefereeDisagrees, Settings
-from rowsolver.engines.dp import DpEngine
+from rowsolver.engines.dp.engine import DpEngine
 from tests.oracles import course_patterns
 from tests.support import FEW_WORDS, SEEDED_RUNS
 

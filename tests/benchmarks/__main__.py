@@ -3,7 +3,7 @@ import platform
 import sys
 
 from rowsolver import load_words
-from rowsolver.parallel import job_count
+from rowsolver.machine.pools import job_count
 from tests.benchmarks import board, growth, rows, start_up
 from tests.support import find_list
 

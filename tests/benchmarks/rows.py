@@ -6,8 +6,8 @@ import scrabblerow
 from rowsolver import Rules, Solver, course_score
 from rowsolver.batch import Batch
 from rowsolver.engines.base import Engine
-from rowsolver.engines.steps import RowGraph
-from rowsolver.parallel import job_count
+from rowsolver.engines.dp.steps import RowGraph
+from rowsolver.machine.pools import job_count
 from tests.benchmarks.measuring import medians, patterns, per_row, ratio, seconds, show, table
 
 HAND_IN = "The hand-in's standard-library path"

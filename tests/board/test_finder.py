@@ -6,7 +6,7 @@ import pytest
 
 from rowsolver import InputError
 from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
-from rowsolver.board.graph import ARCS, CHILDREN, LENGTHS, build_graph
+from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, build_graph
 from tests.board.oracle import brute_force
 from tests.support import CASES
 

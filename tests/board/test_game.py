@@ -18,8 +18,8 @@ from rowsolver.board import (
     play_games,
 )
 from rowsolver.board.fit_leaves import fit
-from rowsolver.board.leaves import leave_table, tiles_kept
 from rowsolver.board.match import Standing
+from rowsolver.board.search.leaves import leave_table, tiles_kept
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +97,18 @@ def test_intervals():
         standing.add(score, 350)
     assert standing.win_rate() == pytest.approx((0.6, 0.5020, 0.6906), abs=1e-4)
     assert standing.mean_score() == pytest.approx((360, 9.650), abs=1e-3)
+
+
+def test_a_strategy_is_told_its_own_lead(finder):
+    leads = []
+
+    def watched(turn):
+        leads.append(turn.lead)
+        return greedy(turn)
+
+    game, totals, expected = play_game(finder, [watched, watched]), [0, 0], []
+    for turn in game.turns:
+        expected.append(totals[turn.player] - totals[1 - turn.player])
+        totals[turn.player] += turn.score
+    assert leads == expected
+    assert leads[1] == -game.turns[0].score < 0

@@ -50,4 +50,4 @@ def test_the_rack_must_have_the_tiles():
 def test_the_drawing_has_premiums_values_and_the_last_play():
     html = CAT._repr_html_()
     assert (html.count(">TW<"), html.count(' last"')) == (8, 3)
-    assert 'blank last">A<sub>0</sub>' in html and ">C<sub>3</sub>" in html
+    assert 'wild last">A<sub>0</sub>' in html and ">C<sub>3</sub>" in html

@@ -75,3 +75,13 @@ def test_bad_input_gets_one_sentence_and_status_2(cli, typed, cause):
     result = cli("board", *typed.split(), *WORDS)
     assert (result.status, len(result.err.splitlines())) == (2, 1)
     assert cause in result.err
+
+
+def test_each_player_gets_its_own_results(cli):
+    scores = [r["scores"] for r in cli("board", "play", *WORDS, "--games", 9, "--json").records]
+    lines = cli("board", "play", *WORDS, "--games", 9).out.splitlines()
+    for player, name in enumerate(["greedy", "leave"]):
+        [cells] = [line.split() for line in lines if line.startswith(f"{name}  ")]
+        wins = sum((s[player] > s[1 - player]) + (s[0] == s[1]) / 2 for s in scores)
+        assert cells[1] == f"{sum(s[player] for s in scores) / 9:.1f}"
+        assert cells[5] == f"{wins / 9:.1%}"

@@ -6,7 +6,7 @@ import pytest
 from rowsolver import __version__
 from tests.support import ROWSOLVER, run
 
-pytestmark = pytest.mark.usefixtures("few_words")
+pytestmark = [pytest.mark.usefixtures("few_words"), pytest.mark.oldest]
 
 
 def test_solve_marks_the_given_letters_and_shows_each_words_points(cli):
@@ -156,3 +156,28 @@ def test_colour_and_the_histogram_are_for_terminals(cli, monkeypatch):
     assert "#####" in long_run and "  total " not in long_run
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b" not in cli("solve", "-a--").out
+
+
+def test_words_fit_lists_whole_matches_of_any_length_best_first(cli):
+    Path("short.txt").write_text("cot\ncat\ncwt\ncats\nscat\ncut")
+    fit = ["words", "fit", "--words", "short.txt", "--json"]
+    found = cli(*fit, "C.T", "--ban", "cut").records
+    assert [(r["word"], r["score"]) for r in found] == [("cwt", 17), ("cat", 14), ("cot", 14)]
+    assert [r["word"] for r in cli(*fit, "---", "--top", 2, "--scoring", "squares").records] == [
+        "cat",
+        "cot",
+    ]
+    assert (cli(*fit, "--x").status, cli(*fit, "--").status) == (1, 1)
+
+
+def test_a_row_that_only_minlen_keeps_empty_says_so(cli):
+    assert "--minlen 3 would allow cut" in cli("solve", "cu-", "--words", "scowl-10").err
+    assert "--minlen 3 would allow cat" in cli("solve", "c-t", "--words", "everyday").err
+    assert cli("solve", "q-x", "c---", "--words", "scowl-10").err == ""
+
+
+def test_accents_are_folded_on_request(cli):
+    Path("fr.txt").write_text("été\ncœur\nchat\nchien\nabri\nE\u0301lan", "utf-8")
+    assert "--fold-accents would keep 3" in cli("solve", "-o---", "--words", "fr.txt").err
+    folded = cli("solve", "-o---", "é---", "--words", "fr.txt", "--fold-accents", "--json")
+    assert [record["fill"] for record in folded.records] == ["coeur", "elan"]

@@ -10,6 +10,8 @@ from rowsolver import InputError, NoLegalFill, OutOfTime, Referee, Rules, Solver
 from tests.oracles import SCORES, course_patterns, plain_score, puzzles, side_rule_scores
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
 
+pytestmark = pytest.mark.oldest
+
 
 def assert_equals_brute_force(puzzle, rules, **side_rules):
     scores = side_rule_scores(puzzle, **side_rules)

@@ -5,10 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import NoLegalFill, Referee, Rules, Solver
-from rowsolver.engines.dp import DpEngine
-from rowsolver.engines.kernels import ALL
-from rowsolver.engines.scan import ScanEngine
-from rowsolver.engines.steps import RowGraph
+from rowsolver.engines import Engines
+from rowsolver.engines.dp.kernels import ALL
 from tests.oracles import all_fills, course_patterns, plain_score, puzzles, unpruned_optimum
 from tests.support import COURSE_LETTER_COUNTS
 
@@ -22,15 +20,12 @@ def rules_of(puzzle):
 @given(puzzles())
 def test_the_fill_is_brute_forces_first(puzzle):
     fills = all_fills(puzzle)
-    for solver in (
-        Solver(puzzle.words, rules_of(puzzle)),
-        ScanEngine(puzzle.words, rules_of(puzzle)),
-    ):
-        if fills:
-            assert solver.solve(puzzle.pattern).row == fills[0][1]
-        else:
-            with pytest.raises(NoLegalFill, match="at positions"):
-                solver.solve(puzzle.pattern)
+    solver = Solver(puzzle.words, rules_of(puzzle))
+    if fills:
+        assert solver.solve(puzzle.pattern).row == fills[0][1]
+    else:
+        with pytest.raises(NoLegalFill, match="at positions"):
+            solver.solve(puzzle.pattern)
 
 
 @pytest.mark.kernels
@@ -47,7 +42,7 @@ def test_top_is_brute_forces_order(puzzle, count):
 
 @pytest.mark.kernels
 @pytest.mark.parametrize("seed", range(6))
-def test_many_blocks_against_the_unpruned_answer(seed):
+def test_many_trays_against_the_unpruned_answer(seed):
     rng = random.Random(seed)
     words = {"".join(rng.choices("abcdez", k=rng.randint(1, 9))) for _ in range(900)}
     scoring = [plain_score, {word: rng.randint(-20, 60) for word in sorted(words)}.get][seed % 2]
@@ -62,10 +57,10 @@ def test_many_blocks_against_the_unpruned_answer(seed):
 
 
 def test_neither_the_sieve_nor_the_bounds_change_a_fill(everyday):
-    engine, unsieved = DpEngine(everyday, Rules()), DpEngine(everyday, Rules())
-    unsieved.index.tables.pair_blocks[:] = ALL
+    engine, unsieved = Engines(everyday, Rules()).dp, Engines(everyday, Rules()).dp
+    unsieved._index.tables.pair_trays[:] = ALL
     for pattern in course_patterns(5, COURSE_LETTER_COUNTS, 40, 400, mb=8, bp=45):
-        unbounded = RowGraph(pattern, unsieved, unsieved.index.best_words).best_row()
+        unbounded = unsieved.graph(pattern).best_row()
         assert engine.solve(pattern).row == unsieved.solve(pattern).row == unbounded
 
 

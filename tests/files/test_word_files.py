@@ -1,4 +1,5 @@
 import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import InputError, load_words
+from tests.support import CASES
 
 
 def words_of(content):
@@ -62,7 +64,7 @@ def test_the_word_word_is_no_header(content):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-16"])
 def test_entries_outside_a_to_z_get_one_notice(encoding, caplog):
-    assert words_of("café\nz-z\ndon't\nice cream\ncat".encode(encoding)) == ["cat"]
+    assert words_of("cat\ncat\ncat\ncat\ncafé\nz-z\ndon't\nice cream".encode(encoding)) == ["cat"]
     [notice] = caplog.messages
     assert "skipped 4 entries outside a-z, such as 'café'" in notice
 
@@ -96,7 +98,7 @@ def test_reading_stops_at_a_limit(monkeypatch, line, limit):
 
 
 @settings(max_examples=400)
-@given(st.binary(max_size=60) | st.text('ab \t\n\r,;:|#/"1é\0\x85\u2028', max_size=40))
+@given(st.binary(max_size=60) | st.text('ab \t\n\r,;:|#/"[]{}1é\0\x85\u2028', max_size=40))
 def test_any_file_gives_words_or_a_clear_error(content):
     try:
         words = words_of(content)
@@ -105,3 +107,91 @@ def test_any_file_gives_words_or_a_clear_error(content):
     else:
         assert words
         assert all(word.isascii() and word.isalpha() and word.islower() for word in words)
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "notice"),
+    [
+        ("hunspell.dic", "cat jazz quiz quizzed though zebra", "affixes are not expanded"),
+        ("marked.txt", "cats courage courages jazz zebra", "mark after 2 entries"),
+        ("array.json", "cats jazz quiz zebra", ""),
+        ("pos.csv", "cats dogs jump", "header 'word'"),
+        ("header.csv", "cats dogs", "read as a header"),
+    ],
+)
+def test_lists_as_they_are_saved(name, words, notice, caplog):
+    assert list(load_words(CASES / "as_saved" / f"words_{name}")) == words.split()
+    assert notice in caplog.text
+
+
+def test_several_words_to_a_line_are_refused_by_name():
+    with pytest.raises(InputError, match="several words to a line"):
+        load_words(CASES / "as_saved" / "words_spaces.txt")
+
+
+def lines(*rows):
+    return "\n".join(rows)
+
+
+FORMATS = [
+    json.dumps,
+    lambda words: json.dumps(words, indent=2),
+    lambda words: json.dumps(dict.fromkeys(words, 1)),
+    lambda words: json.dumps({word: ["its meaning"] for word in words}, indent=1),
+    lambda words: json.dumps([{"id": 1, "Word": word} for word in words]),
+    lambda words: json.dumps({"name": "mine", "list": words}),
+    lambda words: json.dumps([[word, 1] for word in words]),
+    lambda words: lines(*(json.dumps({"word": word}) for word in words)),
+    lambda words: lines(str(len(words)), *(f"{word}/SM" for word in words)),
+    lambda words: lines(*(f"{word}{'!%'[len(word) % 2]}" for word in words)),
+    lambda words: lines(*(f"- {word}" for word in words)),
+    lambda words: lines(*(f"{n}. {word}" for n, word in enumerate(words))),
+    lambda words: lines("Word", *words),
+    lambda words: lines("#,word", *(f"{n},{word}" for n, word in enumerate(words))),
+    lambda words: lines("pos;word;note", *(f'noun;{word};"a;\nb"' for word in words)),
+    lambda words: lines(*(f"noun\t{word}" for word in words)),
+    lambda words: lines("| n | word |", "|---|:-:|", *(f"| 1 | {word} |" for word in words)),
+    lambda words: lines(*(f"{word},7" for word in words), f"total,{7 * len(words)}"),
+    lambda words: lines("word,note", *(f"{word}," for word in words)),
+]
+
+
+@pytest.mark.parametrize("spell", FORMATS, ids=range(len(FORMATS)))
+@settings(max_examples=25)
+@given(st.sets(st.text("abcd", min_size=2, max_size=6), min_size=2, max_size=9).map(sorted))
+def test_every_format_gives_the_same_words(spell, words):
+    assert words_of(spell(words)) == words
+
+
+def test_json_may_be_one_long_line():
+    assert words_of(json.dumps(["cat", "dog"] * 60_000)) == ["cat", "dog"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words", "notice"),
+    [
+        ("cat,12\ndog,3\ntotal,1564", "cat dog", "read as a total"),
+        ("cat,12\ndog,3\ntotal,4", "cat dog total", "read as a word"),
+        ("cat\ndog\nIraq", "cat dog iraq", "lower-cased 1 entry with capitals, such as 'Iraq'"),
+        ("cat\nбди\nжди", "cat", "most of the list was skipped: 2 of 3"),
+        ("cat\nбди\nжди", "cat", "likely cause is that it is in another alphabet"),
+        ("cat\nété\nçà", "cat", "likely cause is that it has accents; --fold-accents"),
+    ],
+)
+def test_notices(content, words, notice, caplog):
+    assert words_of(content) == words.split()
+    assert notice in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('["cat", "dog"', "not valid JSON"),
+        ('{"easy": ["cat"], "hard": ["emu"]}', "several arrays"),
+        ('[{"name": "cat"}]', 'one "word" field'),
+        ("cat,chat\ndog,chien", "several words to a line"),
+    ],
+)
+def test_ambiguous_lists_are_refused(content, message):
+    with pytest.raises(InputError, match=message):
+        words_of(content)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rowsolver.cli.console import styled
+from rowsolver.files.atomic import write_text
 
 if TYPE_CHECKING:
     from rowsolver.board import Board
@@ -41,3 +42,10 @@ def _square(board: "Board", row: int, column: int) -> str:
     if tile.isalpha():
         return styled(tile, bold=True)
     return styled(premium, fg=_PREMIUM_COLOURS.get(premium, "bright_black"))
+
+
+def write_page(path: Path, title: str, about: str, board: "Board", table: Table) -> None:
+    """The board, and beside it a table whose first row is its heading."""
+    from rowsolver.pages import render
+
+    write_text(path, render("board.html", title=title, about=about, board=board, table=table))

@@ -7,18 +7,18 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.board.common import GameName, Html, Table, print_board
+from rowsolver.cli.board.common import GameName, Html, Table, print_board, write_page
 from rowsolver.cli.console import print_json, print_table, print_words, progress
+from rowsolver.cli.groups import WordOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import write_text
 from rowsolver.seeded import DEFAULT_SEED
-from rowsolver.wordlists.catalog import load_board_words
 
 if TYPE_CHECKING:
     from rowsolver.board import Game
     from rowsolver.board.match import Standing
 
 
+@with_groups
 def play(
     games: Annotated[int, typer.Option(metavar="N", help="Games to play.")] = 1,
     seed: arg.Seed = DEFAULT_SEED,
@@ -28,7 +28,8 @@ def play(
     jobs: arg.Jobs = None,
     game: GameName = "scrabble",
     html: Html = None,
-    words: arg.Words = None,
+    *,
+    options: WordOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Play seeded games between two strategies. --html draws the last game.
@@ -38,18 +39,17 @@ def play(
       rowsolver board play --games 100 --players greedy,leave
     """
     from rowsolver.board import play_games
-    from rowsolver.board.drawing import board_page
     from rowsolver.board.match import Standing
+    from rowsolver.board.players.strategies import strategy_named
     from rowsolver.board.rules import GAMES
-    from rowsolver.board.strategies import strategy_named
 
     names = [name.strip() for name in players.split(",")]
     if len(names) != 2:
         raise InputError(f"--players takes two strategies, as in greedy,leave, not {players!r}")
     strategies = [strategy_named(name) for name in names]
     limits.require_between("games", games, 1)
-    arg.require_apart({"--html": html}, words)
-    word_list = load_board_words(words)
+    arg.require_apart({"--html": html}, *options.files_read())
+    word_list = options.load_for_board()
     labels = [f"{name} {n}" for n, name in enumerate(names, 1)] if len(set(names)) == 1 else names
 
     standings = [Standing(), Standing()]
@@ -68,7 +68,7 @@ def play(
     result = f"{labels[0]} {last.scores[0]}, {labels[1]} {last.scores[1]}"
     if html:
         about = f"Game {games} of seed {seed}, {game} rules. Words: {word_list}."
-        write_text(html, board_page(result, about, last.board, _moves(last, labels)))
+        write_page(html, result, about, last.board, _moves(last, labels))
     if as_json:
         return
     print_words(word_list)

@@ -6,11 +6,10 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.board.common import GameName, Html, Position, Table, print_board
+from rowsolver.cli.board.common import GameName, Html, Position, Table, print_board, write_page
 from rowsolver.cli.console import notice, print_json, print_table, print_words
+from rowsolver.cli.groups import WordOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import write_text
-from rowsolver.wordlists.catalog import load_board_words
 
 if TYPE_CHECKING:
     from rowsolver.board import Board, Scorer
@@ -19,6 +18,7 @@ PLAYS_SHOWN = 10
 PLAYS_ON_A_PAGE = 200
 
 
+@with_groups
 def best(
     position: Position,
     rack: Annotated[
@@ -34,7 +34,8 @@ def best(
     ] = "score",
     game: GameName = "scrabble",
     html: Html = None,
-    words: arg.Words = None,
+    *,
+    options: WordOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Rank the legal plays for a position and a rack.
@@ -44,21 +45,20 @@ def best(
       rowsolver board best empty AGLNOOZ --top 5
     """
     from rowsolver.board import PlayFinder, Scorer, read_position
-    from rowsolver.board.drawing import board_page
-    from rowsolver.board.leaves import leave_table
-    from rowsolver.board.notation import parse_rack
+    from rowsolver.board.formats.notation import parse_rack
     from rowsolver.board.rules import GAMES
+    from rowsolver.board.search.leaves import leave_table
 
     if top is not None:
         limits.require_between("top", top, 1)
         if every:
             raise InputError("give --top or --all, not both")
-    arg.require_apart({"--html": html}, words, {"POSITION": position})
+    arg.require_apart({"--html": html}, *options.files_read(), ("POSITION", position))
     board, given_rack = read_position(position, GAMES[game])
     rack = given_rack if rack is None else parse_rack(rack, board.rules)
     if rack is None:
         raise InputError("give a rack after the position, such as AEINRS?")
-    word_list = load_board_words(words)
+    word_list = options.load_for_board()
     scorer = Scorer(word_list)
     _note_unknown_words(scorer, board)
     plays = PlayFinder(word_list, board.rules).plays(
@@ -77,7 +77,7 @@ def best(
     if html:
         title = f"{plays[0]} for {plays[0].score}" if plays else "No legal play"
         about = f"Rack {rack}, {game} rules. Words: {word_list}."
-        write_text(html, board_page(title, about, shown, table[: PLAYS_ON_A_PAGE + 1]))
+        write_page(html, title, about, shown, table[: PLAYS_ON_A_PAGE + 1])
     if not plays:
         notice(f"There is no legal play for {rack}.")
         raise typer.Exit(1)
@@ -88,6 +88,7 @@ def best(
         print_board(shown)
 
 
+@with_groups
 def score(
     position: Position,
     play: Annotated[
@@ -96,7 +97,8 @@ def score(
     ],
     game: GameName = "scrabble",
     html: Html = None,
-    words: arg.Words = None,
+    *,
+    options: WordOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Score one play word by word, or say why it is illegal. A rack is not checked.
@@ -106,14 +108,13 @@ def score(
       rowsolver board score empty 8D QUICKLY
     """
     from rowsolver.board import IllegalPlay, Scorer, read_position
-    from rowsolver.board.drawing import board_page
-    from rowsolver.board.notation import parse_play
+    from rowsolver.board.formats.notation import parse_play
     from rowsolver.board.rules import GAMES
 
-    arg.require_apart({"--html": html}, words, {"POSITION": position})
+    arg.require_apart({"--html": html}, *options.files_read(), ("POSITION", position))
     board, _ = read_position(position, GAMES[game])
     typed = parse_play(" ".join(play), board.rules)
-    word_list = load_board_words(words)
+    word_list = options.load_for_board()
     scorer = Scorer(word_list)
     _note_unknown_words(scorer, board)
     if not as_json:
@@ -137,9 +138,7 @@ def score(
     table: Table = [*result.words, *([("bingo", result.bingo)] if result.bingo else [])]
     if html:
         shown = board.after(result.play)
-        write_text(
-            html, board_page(title, f"Words: {word_list}.", shown, [("word", "score"), *table])
-        )
+        write_page(html, title, f"Words: {word_list}.", shown, [("word", "score"), *table])
     if as_json:
         parts = {"words": [word._asdict() for word in result.words], "bingo": result.bingo}
         print_json(

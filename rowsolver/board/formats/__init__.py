@@ -1,0 +1,1 @@
+"""Positions, plays and games as people type and save them."""

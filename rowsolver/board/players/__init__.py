@@ -1,0 +1,1 @@
+"""Strategies: the ones that ship, and loading your own."""

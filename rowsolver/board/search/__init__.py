@@ -1,0 +1,1 @@
+"""Finding plays, and telling how good they are."""

@@ -1,0 +1,126 @@
+"""Options that travel together. A command names a group once, and typer sees each option."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cached_property, wraps
+from itertools import chain, islice
+from typing import Annotated, Any
+
+import typer
+
+from rowsolver.cli import arguments as arg
+from rowsolver.errors import InputError
+from rowsolver.files.accents import without_accents
+from rowsolver.files.pattern_files import read_patterns
+from rowsolver.patterns import abbreviate, parse_pattern
+from rowsolver.rules import Rules
+from rowsolver.scoring import FORMULAS, course_score
+from rowsolver.wordlists.bans import note_idle_bans, read_bans
+from rowsolver.wordlists.catalog import default_source, load_board_words, load_words
+from rowsolver.wordlists.wordlist import WordList
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with each parameter whose type is a group replaced by the group's options."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
+    flat = [
+        option.replace(kind=option.KEYWORD_ONLY)
+        for p in parameters
+        for option in (
+            inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
+        )
+    ]
+
+    @wraps(command)
+    def gathered(**options: Any) -> None:
+        for name, group in groups.items():
+            options[name] = group(
+                **{field.name: options.pop(field.name) for field in fields(group)}
+            )
+        command(**options)
+
+    vars(gathered)["__signature__"] = inspect.Signature(flat)
+    gathered.__annotations__ = {option.name: option.annotation for option in flat}
+    return gathered
+
+
+@dataclass(frozen=True)
+class WordOptions:
+    words: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_FILE", help="The word list: see `rowsolver words list`."),
+    ] = None
+    fold_accents: Annotated[
+        bool, typer.Option("--fold-accents", help="Read accented letters as plain ones.")
+    ] = False
+
+    def load_for_board(self) -> WordList:
+        return load_board_words(self.words, fold_accents=self.fold_accents)
+
+    def files_read(self) -> list[tuple[str, str | None]]:
+        """Each option that may name a file, with its value."""
+        return [("--words", self.words or default_source())]
+
+    def row(self, text: str, length: int | None = None, noun: str = "pattern") -> str:
+        """A typed pattern or fill, in its clean form."""
+        return parse_pattern(without_accents(text) if self.fold_accents else text, length, noun)
+
+    def patterns(self, typed: list[str] | None, file: str | None) -> Iterator[str]:
+        """The typed patterns, then the file's. Its first is read now, so a bad file fails fast."""
+        patterns = []
+        for number, text in enumerate(typed or [], 1):
+            try:
+                patterns.append(self.row(text))
+            except InputError as error:
+                raise InputError(f"{abbreviate(text)!r} (pattern {number}): {error}") from None
+        read = iter(()) if file is None else read_patterns(file, fold_accents=self.fold_accents)
+        return chain(patterns, list(islice(read, 1)), read)
+
+
+@dataclass(frozen=True)
+class ScoringOptions(WordOptions):
+    scoring: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help=f"What a word is worth: {', '.join(FORMULAS)} or FILE.py:FUNCTION."
+        ),
+    ] = course_score.name
+    ban: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORD_OR_FILE", help="Forbid a word, or a file's words. Repeatable."),
+    ] = None
+
+    @cached_property
+    def banned(self) -> frozenset[str]:
+        return read_bans(self.ban or [], self.fold_accents)
+
+    def rules(self) -> Rules:
+        return Rules(scoring=self.scoring, banned=self.banned)
+
+    def load(self) -> WordList:
+        words = load_words(self.words, fold_accents=self.fold_accents)
+        note_idle_bans(self.banned, words)
+        return words
+
+    def files_read(self) -> list[tuple[str, str | None]]:
+        bans = [("--ban", ban) for ban in self.ban or []]
+        return [*super().files_read(), ("--scoring", self.scoring.rpartition(":")[0]), *bans]
+
+    def flags(self, words: WordList) -> list[str]:
+        """The options again, for a command that repeats this one."""
+        flags = ["--words", words.name, "--scoring", self.scoring]
+        flags += [part for ban in self.ban or [] for part in ("--ban", ban)]
+        return flags + ["--fold-accents"] * self.fold_accents
+
+
+@dataclass(frozen=True)
+class RuleOptions(ScoringOptions):
+    minlen: arg.Minlen = Rules.minlen
+    maxlen: arg.Maxlen = Rules.maxlen
+
+    def rules(self) -> Rules:
+        return Rules(self.minlen, self.maxlen, self.scoring, self.banned)

@@ -1,0 +1,1 @@
+"""The row as a model for OR-Tools' CP-SAT solver."""

@@ -1,0 +1,1 @@
+"""Dynamic programming over an index of the words."""

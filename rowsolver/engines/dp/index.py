@@ -1,0 +1,130 @@
+"""The index: words grouped by length and ordered by score, laid out as kernels.py describes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rowsolver import limits
+from rowsolver.engines.dp import kernels
+from rowsolver.engines.dp.kernels import BLANK_CODE, NO_FILL, PAIRS, Scratch, Tables
+from rowsolver.engines.points import whole_points
+from rowsolver.machine.instructions import Bytes, Ints
+from rowsolver.scoring import LETTER_VALUES, Formula, Scoring
+
+# With scores up to this, no row's total comes near NO_FILL.
+_KERNEL_POINTS = -NO_FILL // (2 * limits.ROW_CELLS)
+
+
+class Index:
+    """Answers "the best word that fits this span". `words` are distinct and alphabetical."""
+
+    def __init__(self, words: list[str], scoring: Scoring) -> None:
+        text = as_cells("-".join(words) + "-" if words else "")
+        word_starts = np.concatenate(([0], np.flatnonzero(text == BLANK_CODE) + 1))
+        lengths = np.diff(word_starts) - 1
+        # A word's points are its score times `scale`, if `adds_exactly`.
+        self.scale, self.adds_exactly = 1, True
+        if isinstance(scoring, Formula):
+            sums = np.empty_like(lengths)
+            kernels.letter_sums(text, np.array([*LETTER_VALUES.values()]), word_starts, sums)
+            points = scoring.combine(lengths, sums)
+        else:
+            whole, self.scale = whole_points(words, scoring)
+            points, self.adds_exactly = _kernel_points(whole)
+
+        self._words = words
+        self._slot_words = _assign_slots(lengths, points)
+        self.tables = _empty_tables(lengths[self._slot_words[::64]], points[self._slot_words])
+        kernels.fill_tables(self.tables, text, word_starts[self._slot_words])
+        self.longest = len(self.tables.trays_above) - 1
+
+    def scratch(self, cells: int) -> Scratch:
+        """Working space for rows of up to `cells` cells. Each thread needs its own."""
+        best, choices, givens, givens_before = np.empty((4, cells + 2), np.int64)
+        lanes = 8 * -(-len(self.tables.tray_lengths) // 512) + 1
+        return Scratch(best, choices, givens, givens_before, np.empty(lanes, np.uint64))
+
+    def best_words(self, pattern: str, start: int) -> list[str]:
+        """The best word of each span that begins at `start`."""
+        window = as_cells(pattern[start : start + self.longest + 1])
+        scratch = self.scratch(len(window))
+        slots = scratch.choices[: kernels.best_slots(self.tables, window, scratch)]
+        return [self._words[word] for word in self._slot_words[slots].tolist()]
+
+    def fitting(self, cells: str) -> Iterator[str]:
+        """Every word that fits a span's cells, best first."""
+        if len(cells) > self.longest:
+            return iter(())
+        tables = self.tables
+        first, last = tables.trays_above[len(cells)], tables.trays_above[len(cells) - 1]
+        columns = tables.columns[tables.tray_starts[first] : tables.tray_starts[last]]
+        columns = columns.reshape(last - first, len(cells), 64)
+        fits = np.ones((last - first, 64), bool)
+        for offset, letter in enumerate(cells.encode()):
+            if letter != BLANK_CODE:
+                fits &= columns[:, offset] == letter
+        words = self._slot_words[64 * first : 64 * last][fits.ravel()]
+        not_padding = np.diff(words, prepend=NO_FILL) != 0
+        return (self._words[word] for word in words[not_padding])
+
+
+def as_cells(text: str) -> Bytes:
+    """The text as a writable array of bytes."""
+    return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+
+
+def _kernel_points(points: list[int]) -> tuple[Ints, bool]:
+    """The points, if a kernel can add them. If not, their ranks: these order words, but no more."""
+    if max(map(abs, points), default=0) <= _KERNEL_POINTS:
+        return np.array(points, np.int64), True
+    ranks = {score: rank for rank, score in enumerate(sorted(set(points)))}
+    return np.array([ranks[score] for score in points], np.int64), False
+
+
+def _falling(keys: Ints) -> Ints:
+    """A stable order by falling key. Narrow keys let numpy sort by radix."""
+    distances = keys.max(initial=0) - keys
+    narrow = distances.astype(np.min_scalar_type(distances.max(initial=0)))
+    return np.argsort(narrow, kind="stable")
+
+
+def _assign_slots(lengths: Ints, points: Ints) -> Ints:
+    """The word in each slot."""
+    by_points = _falling(points)
+    order = by_points[_falling(lengths[by_points])]
+    counts = np.bincount(lengths)[::-1]
+    last_words = np.repeat(np.cumsum(counts) - 1, -counts % 64)
+    return np.insert(order, last_words, order[last_words])
+
+
+def _empty_tables(tray_lengths: Ints, slot_points: Ints) -> Tables:
+    """All but the letters, which `fill_tables` adds."""
+    trays_above = len(tray_lengths) - np.cumsum(np.bincount(tray_lengths, minlength=1))
+    tray_starts = np.concatenate(([0], 64 * np.cumsum(tray_lengths)))
+    lane_starts = np.concatenate(([0], np.cumsum(8 * -(-trays_above // 512))))
+
+    # An offset's last lanes also hold trays too short to reach it. No pair rules those out.
+    too_short = np.zeros(64 * lane_starts[-1], bool)
+    for offset, trays in enumerate(trays_above):
+        too_short[64 * lane_starts[offset] + trays : 64 * lane_starts[offset + 1]] = True
+    lanes = lane_starts[-1]
+    pair_trays = _aligned(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
+    pair_trays[:] = np.packbits(too_short, bitorder="little").view("<u8")
+
+    return Tables(
+        columns=_aligned(tray_starts[-1]),
+        slot_points=slot_points,
+        tray_starts=tray_starts,
+        tray_lengths=tray_lengths,
+        tray_highs=slot_points[::64].copy(),
+        tray_lows=slot_points[63::64].copy(),
+        trays_above=trays_above,
+        lane_starts=lane_starts,
+        pair_trays=pair_trays,
+    )
+
+
+def _aligned(size: int) -> Bytes:
+    """Bytes that begin on a cache line, so that each 64-byte read touches only one."""
+    memory = np.empty(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size]

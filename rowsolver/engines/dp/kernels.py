@@ -1,0 +1,257 @@
+"""The compiled search: the index's layout, and dynamic programming over it.
+
+Words stand in *slots*: longest first, then by falling score, then alphabetically. So the first
+word of a length that fits a span is the best. 64 slots of one length make a *tray*, stored by
+*columns*, so one instruction tests a letter of all 64. 64 trays make a *lane*, whose trays are
+the bits of one integer. A search first *sieves* the trays by pairs of given letters, and then
+reads only the few that are left alive.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.machine.instructions import (
+    Bits,
+    Bytes,
+    Ints,
+    equal_bytes,
+    intersect_eight,
+    lowest_bit,
+    prefetch,
+)
+from rowsolver.machine.jit import helper, kernel
+
+BLANK_CODE, A = ord("-"), ord("a")
+MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
+PAIRS = (MAX_GAP - MIN_GAP + 1) * 26 * 26
+NO_WORD = -1
+NO_FILL = -(2**62)  # below every score, with room to add one
+ONE, ALL = np.uint64(1), ~np.uint64(0)
+
+
+class Tables(NamedTuple):
+    """The index as kernels see it. A length's last tray is padded with its last word."""
+
+    columns: Bytes  # [tray_starts[tray] + 64 * offset + slot % 64] -> letter
+    slot_points: Ints  # [slot] -> score
+    tray_starts: Ints
+    tray_lengths: Ints  # [tray] -> the length of its words
+    tray_highs: Ints  # [tray] -> its best score
+    tray_lows: Ints  # [tray] -> its worst score
+    trays_above: Ints  # [n] -> how many trays have words of more than n letters
+    lane_starts: Ints  # [offset] -> where its lanes begin in `pair_trays`; multiples of 8
+    pair_trays: Bits  # [pair, lane_starts[offset] + lane] -> trays with the pair ending there
+
+
+class Rows(NamedTuple):
+    """Many rows, end to end. Solving turns `cells` from patterns into fills."""
+
+    cells: Bytes
+    starts: Ints  # [row] -> its first cell; one more entry ends the last row
+    scores: Ints
+
+
+class Scratch(NamedTuple):
+    """Working space for one row at a time."""
+
+    best: Ints  # [cell] -> the best score from there on; NO_FILL after a given letter
+    choices: Ints  # [cell] -> the slot of the word that starts that best fill
+    givens: Ints  # the cells that have given letters
+    givens_before: Ints  # [cell] -> how many given letters are left of it
+    alive: Bits  # [lane] -> the trays that passed the sieve
+
+
+@helper
+def letter_at(tables: Tables, slot: int, offset: int) -> int:
+    return int(tables.columns[tables.tray_starts[slot >> 6] + 64 * offset + (slot & 63)])
+
+
+@helper
+def pair_number(gap: int, first: int, second: int) -> int:
+    return ((gap - MIN_GAP) * 26 + int(first) - A) * 26 + int(second) - A
+
+
+@kernel
+def fill_tables(tables: Tables, text: Bytes, slot_starts: Ints) -> None:
+    """Copy each slot's word from `text` to the columns, and note the pairs that each tray has."""
+    for slot, start in enumerate(slot_starts):
+        column = tables.tray_starts[slot >> 6] + (slot & 63)
+        for offset in range(tables.tray_lengths[slot >> 6]):
+            tables.columns[column + 64 * offset] = text[start + offset]
+    for offset, trays in enumerate(tables.trays_above):  # this order keeps the writes in cache
+        for gap in range(MIN_GAP, min(offset, MAX_GAP) + 1):
+            for tray in range(trays):
+                lane, bit = tables.lane_starts[offset] + (tray >> 6), ONE << np.uint64(tray & 63)
+                firsts = tables.columns[tables.tray_starts[tray] + 64 * (offset - gap) :]
+                for slot in range(64):
+                    pair = pair_number(gap, firsts[slot], firsts[slot + 64 * gap])
+                    tables.pair_trays[np.uint64(pair), np.uint64(lane)] |= bit
+
+
+@helper
+def find_givens(pattern: Bytes, scratch: Scratch) -> None:
+    count = 0
+    for cell in range(len(pattern)):
+        scratch.givens_before[cell] = count
+        scratch.givens[count] = cell
+        count += int(pattern[cell] != BLANK_CODE)
+    scratch.givens_before[len(pattern)] = count
+
+
+@helper
+def sieve(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> int:
+    """Leave alive the trays that have each pair of neighbouring given letters that they cover.
+
+    Returns the first of them that is short enough for the row.
+    """
+    reach = min(len(pattern) - start, len(tables.trays_above) - 1)
+    scratch.alive[:] = ALL
+    for given in range(scratch.givens_before[start] + 1, scratch.givens_before[start + reach]):
+        left, right = scratch.givens[given - 1], scratch.givens[given]
+        if MIN_GAP <= right - left <= MAX_GAP:
+            pair, offset = pair_number(right - left, pattern[left], pattern[right]), right - start
+            first, last = tables.lane_starts[offset], tables.lane_starts[offset + 1]
+            lanes = tables.pair_trays[pair][first:]
+            for lane in range(0, last - first, 8):
+                intersect_eight(scratch.alive, lanes, lane)
+                prefetch(lanes, lane + 2 * (last - first))  # for the start two cells to the left
+    return next_alive(scratch.alive, tables.trays_above[reach])
+
+
+@helper
+def next_alive(alive: Bits, tray: int) -> int:
+    """The first live tray from `tray` on. A spare lane is always alive, so there is one."""
+    lane = tray >> 6
+    trays = alive[lane] & (ALL << np.uint64(tray & 63))
+    while not trays:
+        lane += 1
+        trays = alive[lane]
+    return 64 * lane + lowest_bit(trays)
+
+
+@helper
+def first_fit(tables: Tables, pattern: Bytes, start: int, tray: int, scratch: Scratch) -> int:
+    """The slot of the tray's first word that keeps the given letters from `start` on."""
+    words = ALL
+    end = start + tables.tray_lengths[tray]
+    for given in range(scratch.givens_before[start], scratch.givens_before[end]):
+        cell = scratch.givens[given]
+        column = tables.tray_starts[tray] + 64 * (cell - start)
+        words &= equal_bytes(tables.columns, column, pattern[cell])
+    return 64 * tray + lowest_bit(words) if words else NO_WORD
+
+
+@helper
+def points(tables: Tables, slot: int) -> int:
+    """The word's score. Most trays have only one, which saves a trip to main memory."""
+    high, low = tables.tray_highs[slot >> 6], tables.tray_lows[slot >> 6]
+    return int(high if high == low else tables.slot_points[slot])
+
+
+@helper
+def precedes(tables: Tables, shorter: int, longer: int) -> bool:
+    """Whether one slot's word comes before a longer one in alphabetical order."""
+    for offset in range(tables.tray_lengths[shorter >> 6]):
+        if letter_at(tables, shorter, offset) != letter_at(tables, longer, offset):
+            return letter_at(tables, shorter, offset) < letter_at(tables, longer, offset)
+    return True
+
+
+@helper
+def is_word(tables: Tables, pattern: Bytes, cell: int, scratch: Scratch) -> bool:
+    """Whether a given letter is a word by itself. Left alone it then scores, even below zero."""
+    tray = len(tables.tray_lengths) - 1
+    if tray < 0 or tables.tray_lengths[tray] != 1:
+        return False
+    return first_fit(tables, pattern, cell, tray, scratch) != NO_WORD
+
+
+@helper
+def choose(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> None:
+    """Set `best[start]` and `choices[start]`, from the best scores further right."""
+    score, choice = NO_FILL, NO_WORD
+    if pattern[start] == BLANK_CODE:
+        score = scratch.best[start + 1]
+    elif not is_word(tables, pattern, start, scratch):
+        score = scratch.best[start + 2]
+
+    tray = sieve(tables, pattern, start, scratch)
+    while tray < len(tables.tray_lengths):
+        length = tables.tray_lengths[tray]
+        rest = scratch.best[start + length + 1]
+        if rest != NO_FILL and tables.tray_highs[tray] + rest >= score:
+            slot = first_fit(tables, pattern, start, tray, scratch)
+            if slot == NO_WORD:
+                tray = next_alive(scratch.alive, tray + 1)
+                continue
+            total = points(tables, slot) + rest
+            if total > score or (
+                total == score and choice != NO_WORD and precedes(tables, slot, choice)
+            ):
+                score, choice = total, slot
+        tray = next_alive(scratch.alive, tables.trays_above[length - 1])
+    scratch.best[start], scratch.choices[start] = score, choice
+
+
+@helper
+def write_fill(tables: Tables, row: Bytes, scratch: Scratch) -> None:
+    """Follow the choices from the left, and put their words into the row."""
+    cell = 0
+    while cell < len(row):
+        slot = scratch.choices[cell]
+        if slot == NO_WORD:
+            cell += 1 if row[cell] == BLANK_CODE else 2
+        else:
+            length = tables.tray_lengths[slot >> 6]
+            for offset in range(length):
+                row[cell + offset] = letter_at(tables, slot, offset)
+            cell += length + 1
+
+
+@kernel
+def solve_rows(tables: Tables, rows: Rows, scratch: Scratch) -> None:
+    """Fill each row optimally. One with no legal fill stays as it is, and scores NO_FILL."""
+    for number in range(len(rows.scores)):
+        row = rows.cells[rows.starts[number] : rows.starts[number + 1]]
+        find_givens(row, scratch)
+        scratch.best[len(row) + 1] = 0
+        for start in range(len(row), -1, -1):
+            if start > 0 and row[start - 1] != BLANK_CODE:
+                scratch.best[start] = NO_FILL
+            elif start == len(row):
+                scratch.best[start] = 0
+            else:
+                choose(tables, row, start, scratch)
+        rows.scores[number] = scratch.best[0]
+        if scratch.best[0] != NO_FILL:
+            write_fill(tables, row, scratch)
+
+
+@kernel
+def best_slots(tables: Tables, pattern: Bytes, scratch: Scratch) -> int:
+    """Put the best word of each span at cell 0 in `scratch.choices`. Returns how many there are."""
+    find_givens(pattern, scratch)
+    count = 0
+    tray = sieve(tables, pattern, 0, scratch)
+    while tray < len(tables.tray_lengths):
+        length = tables.tray_lengths[tray]
+        if length == len(pattern) or pattern[length] == BLANK_CODE:
+            slot = first_fit(tables, pattern, 0, tray, scratch)
+            if slot == NO_WORD:
+                tray = next_alive(scratch.alive, tray + 1)
+                continue
+            scratch.choices[count] = slot
+            count += 1
+        tray = next_alive(scratch.alive, tables.trays_above[length - 1])
+    return count
+
+
+@kernel
+def letter_sums(text: Bytes, letter_values: Ints, word_starts: Ints, sums: Ints) -> None:
+    """Add up the letter values of each word."""
+    for word in range(len(sums)):
+        total = 0
+        for letter in text[word_starts[word] : word_starts[word + 1] - 1]:
+            total += letter_values[letter - A]
+        sums[word] = total

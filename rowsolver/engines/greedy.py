@@ -1,0 +1,26 @@
+"""The greedy engine: the baseline that shows what looking ahead is worth."""
+
+import re
+
+from rowsolver.engines.base import PLAIN, Request
+from rowsolver.engines.dp.engine import DpEngine
+from rowsolver.engines.dp.steps import Step, after
+from rowsolver.fill import Fill
+
+
+class GreedyEngine:
+    """From the left, the highest-scoring word at each start, but never into a dead end."""
+
+    def __init__(self, dp: DpEngine) -> None:
+        self._dp = dp  # for its index
+
+    def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
+        graph = self._dp.graph(pattern)
+        has_dead_ends = re.search("[a-z]{2}", pattern)
+        fillable = graph.best_steps() if has_dead_ends else range(graph.end + 1)
+
+        def highest(start: int) -> str:
+            openings = [each for each in graph.openings(start) if after(start, each) in fillable]
+            return min(Step(graph.cost(letters), letters) for letters in openings).letters
+
+        return self._dp.vocabulary.as_fill(pattern, graph.row(highest), optimal=False)

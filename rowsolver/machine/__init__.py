@@ -1,0 +1,1 @@
+"""How code runs: compiling, vector instructions, and pools of threads and processes."""

@@ -1,0 +1,108 @@
+"""A few operations that kernels need as single instructions, and numba does not offer.
+
+Each is written twice: in LLVM, which picks the processor's best form, and in plain Python, which
+says what it means and runs when the JIT is off.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from rowsolver.machine.jit import Function
+
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+Bits = NDArray[np.uint64]
+Floats = NDArray[np.float64]
+
+_BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+
+def _compiled_as(definition: Callable[..., Any]) -> Callable[[Function], Function]:
+    return lambda plain: plain if numba.config.DISABLE_JIT else intrinsic(definition)
+
+
+def _line(context: Any, builder: Any, array_type: Any, array: Any, at: Any, line: Any) -> Any:
+    """A pointer to the 64 bytes from `array[at]` on, as a vector, and their value."""
+    data = context.make_array(array_type)(context, builder, array).data
+    pointer = builder.bitcast(builder.gep(data, [at]), line.as_pointer())
+    return pointer, builder.load(pointer, align=1, typ=line)
+
+
+def _cttz(_typing: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(1))
+
+    return numba.int64(numba.uint64), emit
+
+
+@_compiled_as(_cttz)
+def lowest_bit(bits: Any) -> int:
+    """The place of the lowest set bit. `bits` must not be 0."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def _ctpop(_typing: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return numba.int64(numba.uint64), emit
+
+
+@_compiled_as(_ctpop)
+def count_bits(bits: Any) -> int:
+    """How many bits are set."""
+    return int(bits).bit_count()
+
+
+def _vector_and(_typing: Any, target: Any, source: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        line = ir.VectorType(_INT64, 8)
+        pointer, old = _line(context, builder, target, args[0], args[2], line)
+        _, mask = _line(context, builder, source, args[1], args[2], line)
+        builder.store(builder.and_(old, mask), pointer, align=1)
+
+    return numba.void(target, source, numba.int64), emit
+
+
+@_compiled_as(_vector_and)
+def intersect_eight(target: Bits, source: Bits, at: int) -> None:
+    """AND eight integers of `source` into `target`."""
+    target[at : at + 8] &= source[at : at + 8]
+
+
+def _vector_compare(_typing: Any, array: Any, at: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(_BYTE, 64)
+        _, found = _line(context, builder, array, args[0], args[1], line)
+        first = builder.insert_element(line(None), args[2], _INT32(0))
+        wanted = builder.shuffle_vector(first, first, ir.VectorType(_INT32, 64)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", found, wanted), _INT64)
+
+    return numba.uint64(array, numba.int64, numba.uint8), emit
+
+
+@_compiled_as(_vector_compare)
+def equal_bytes(array: Bytes, at: int, value: int) -> np.uint64:
+    """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
+    return np.uint64(np.packbits(array[at : at + 64] == value, bitorder="little").view("<u8")[0])
+
+
+def _prefetch(_typing: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+
+    return numba.void(array, numba.int64), emit
+
+
+@_compiled_as(_prefetch)
+def prefetch(array: Bytes | Bits, at: int) -> None:
+    """Start loading `array[at]` into the cache. Only a hint: `at` may be out of range."""

@@ -1,0 +1,33 @@
+"""HTML pages. Each is one self-contained file: it loads no script, font or picture."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rowsolver.scoring import LETTER_VALUES
+
+
+def render(template: str, **values: Any) -> str:
+    """A template of templates/, filled in. Every value is escaped, so text stays text."""
+    return _environment().get_template(template).render(values) + "\n"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(letter_values=LETTER_VALUES, zip=zip)
+    environment.filters["number"] = _number
+    return environment
+
+
+def _number(value: float, places: int | None = None) -> str:
+    if places is None:
+        return f"{value:,}" if isinstance(value, int) else f"{float(value):,.10g}"
+    return f"{float(value):,.{places}f}"

@@ -1,0 +1,172 @@
+"""Scorings: what a word is worth. Each has a name, and can be sent to another process."""
+
+from __future__ import annotations
+
+import math
+import sys
+from abc import ABC, abstractmethod
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any, Callable, Iterable, Mapping
+
+from rowsolver.errors import InputError
+from rowsolver.files.user_code import failure, load_function
+
+_LETTERS_WORTH = {1: "aeilnorstu", 2: "dg", 3: "bcmp", 4: "fhvwy", 5: "k", 8: "jx", 10: "qz"}
+LETTER_VALUES = dict(
+    sorted((letter, value) for value, letters in _LETTERS_WORTH.items() for letter in letters)
+)
+
+
+class Scoring(ABC):
+    """A function from a word to a plain Python number."""
+
+    name: str
+
+    @abstractmethod
+    def __call__(self, word: str) -> float: ...
+
+    @property
+    @abstractmethod
+    def letter_values(self) -> Mapping[str, int] | None:
+        """What a word loses when a `?` tile stands for one of its letters; None if unknown."""
+
+    @property
+    def full_name(self) -> str:
+        """A name that means the same in any folder."""
+        return self.name
+
+    def of_each(self, words: Iterable[str]) -> list[float]:
+        return list(map(self, words))
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Formula(Scoring):
+    """So many times the length squared, plus so many times the Scrabble letter values."""
+
+    name: str
+    squares: int
+    letters: int
+
+    def __call__(self, word: str) -> int:
+        score: int = self.combine(len(word), sum(map(LETTER_VALUES.__getitem__, word)))
+        return score
+
+    def combine(self, length: Any, letter_points: Any) -> Any:
+        """The formula itself: for one word, or for arrays of all words at once."""
+        return self.squares * length**2 + self.letters * letter_points
+
+    @property
+    def letter_values(self) -> Mapping[str, int]:
+        return {letter: self.letters * value for letter, value in LETTER_VALUES.items()}
+
+    def __repr__(self) -> str:
+        return repr(self.name)
+
+
+course_score = Formula("course", squares=1, letters=1)
+FORMULAS = {
+    formula.name: formula
+    for formula in (course_score, Formula("letters", 0, 1), Formula("squares", 1, 0))
+}
+
+
+class OwnFunction(Scoring):
+    """Any Python function. It may have a `letter_values` dictionary as an attribute."""
+
+    def __init__(self, function: Callable[[str], Any]) -> None:
+        self._function = function
+        self.name = getattr(function, "__name__", "custom")
+
+    def __call__(self, word: str) -> float:
+        return _plain_number(self._function(word))
+
+    @property
+    def letter_values(self) -> Mapping[str, int] | None:
+        return getattr(self._function, "letter_values", None)
+
+
+@dataclass(frozen=True)
+class FileFunction(Scoring):
+    """A function in a file. Another process loads it again from there."""
+
+    name: str
+    path: Path
+    function: str
+
+    def __call__(self, word: str) -> float:
+        return self.of_each([word])[0]
+
+    def of_each(self, words: Iterable[str]) -> list[float]:
+        with redirect_stdout(sys.stderr):  # what it prints is no result
+            return list(map(self._checked, words))
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.path}:{self.function}"
+
+    def _checked(self, word: str) -> float:
+        function = self._loaded
+        try:
+            score = _plain_number(function(word))
+        except (Exception, SystemExit) as error:
+            cause = failure(error, self.path)
+            raise InputError(f"the scoring failed on the word {word!r}: {cause}") from error
+        if not isinstance(score, (Real, Decimal)) or score != score or abs(score) == math.inf:
+            line = getattr(getattr(function, "__code__", None), "co_firstlineno", 1)
+            raise InputError(
+                f"the scoring failed on the word {word!r}: {self.path.name}, line {line}: "
+                f"{self.function} returned {score!r}, which is not a finite number"
+            )
+        return score
+
+    @property
+    def letter_values(self) -> Mapping[str, int] | None:
+        return getattr(self._loaded, "letter_values", None)
+
+    @cached_property
+    def _loaded(self) -> Callable[[str], Any]:
+        return load_function(self.path, self.function)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FileFunction, (self.name, self.path, self.function)
+
+
+def scoring_named(name: str) -> Scoring:
+    """`course`, `letters`, `squares`, or `FILE.py:FUNCTION`."""
+    if name in FORMULAS:
+        return FORMULAS[name]
+    file, _, function = name.rpartition(":")  # the last colon: a Windows path has one too
+    if not file or not function.isidentifier():
+        raise InputError(
+            f"there is no scoring {name!r}: use {', '.join(FORMULAS)} or FILE.py:FUNCTION"
+        )
+    path = Path(file).absolute()
+    load_function(path, function)  # refuse now, and not in the middle of a job
+    return FileFunction(name, path, function)
+
+
+def as_scoring(function: Callable[[str], Any]) -> Scoring:
+    return function if isinstance(function, Scoring) else OwnFunction(function)
+
+
+def _plain_number(score: Any) -> float:
+    """numpy's numbers overflow when they are added, and Python's do not."""
+    if type(score) is not int and hasattr(score, "item"):
+        score = score.item()
+    number: float = int(score) if isinstance(score, bool) else score
+    return number
+
+
+def shortfall(best: float, score: float) -> float:
+    """How far a total is below the best. Floats added in another order may differ by rounding."""
+    if isinstance(best - score, float):
+        return 0 if math.isclose(best, score, rel_tol=1e-12) else float(f"{best - score:.12g}")
+    return best - score

@@ -1,0 +1,39 @@
+"""Banned words, as `--ban` names them: each is a word, or a file of words."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+from typing import Iterable
+
+from rowsolver.errors import InputError
+from rowsolver.files.accents import without_accents
+from rowsolver.files.word_files import read_word_file
+from rowsolver.wordlists.wordlist import WordList
+
+log = logging.getLogger(__name__)
+
+
+def read_bans(bans: Iterable[str], fold_accents: bool = False) -> frozenset[str]:
+    banned: set[str] = set()
+    for ban in bans:
+        words = re.split(r"[,\s]+", (without_accents(ban) if fold_accents else ban).strip(", "))
+        are_words = all(re.fullmatch("[a-zA-Z]+", word) for word in words)
+        if os.path.isfile(ban):  # noqa: PTH113 (never raises)
+            if are_words:
+                log.warning(f"{ban} is a file here, so the words in it are banned, not its name.")
+            banned.update(read_word_file(ban, fold_accents))
+        elif are_words:
+            banned.update(map(str.lower, words))
+        else:
+            raise InputError(f"cannot ban {ban!r}: it is neither a word of a-z nor a file")
+    return frozenset(banned)
+
+
+def note_idle_bans(banned: frozenset[str], words: WordList) -> None:
+    """A banned word that the list does not have is likely a slip."""
+    idle = sorted(word for word in banned if word not in words)
+    if idle:
+        more = f" and {len(idle) - 3:,} more" if len(idle) > 3 else ""
+        log.warning(f"Banned, but not in the word list: {', '.join(idle[:3])}{more}.")

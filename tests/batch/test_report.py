@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+
+from rowsolver.batch import Batch, Settings
+from tests.pages import reading
+from tests.support import FEW_WORDS
+
+pytestmark = pytest.mark.oldest
+
+
+def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 3)
+    patterns = ["c---", "q---", "xx", "c---", "z----", "-", "q----j---", "c---"]
+    Batch(FEW_WORDS).patterns(patterns).finish(report="r.html")
+    page = Path("r.html").read_text()
+    assert reading.figures(page) == {
+        "rows": "8",
+        "with no legal fill": "1",
+        "mean": "32.6",
+        "deviation": "24.0",
+        "worst": "0",
+        "median": "22",
+        "best": "83",
+    }
+    assert reading.rows(page) == ["Quiz-Jazz", "Zebra", "Quiz", "Cats", "Cats"]
+    assert "<b>22</b> &middot; row 1<" in page and "<b>22</b> &middot; row 8<" not in page
+    assert {tip: h for tip, h in reading.bars(page, "rows-by-row-score").items() if h} == {
+        "0 to 1: 1": 0.33,
+        "22 to 23: 3": 1,
+        "38 to 39: 1": 0.33,
+        "40 to 41: 1": 0.33,
+        "82 to 83: 1": 0.33,
+    }
+    means = reading.bars(page, "mean-score-of-a-word-by-word-length")
+    assert means == {"4: 31.2": 0.76, "5: 41.0": 1}
+    shares = reading.bars(page, "per-cent-of-all-points-by-word-length")
+    assert shares == {"4: 82.0": 1, "5: 18.0": 0.22}
+    assert "<li>cats <small>3</small></li><li>quiz <small>2</small></li>" in page
+
+
+@pytest.mark.parametrize(
+    ("seeds", "named"),
+    [("1-3,4444,-2", "1-3, 4444, -2."), ([*range(0, 26, 2), 23], "20, 22 and 2 more.")],
+)
+@pytest.mark.parametrize("rounds", [1, 7])
+def test_the_seeds_are_named(monkeypatch, seeds, named, rounds):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 3)
+    Batch(FEW_WORDS).seeded(seeds, Settings(rounds=rounds)).finish(report="r.html")
+    assert f"{named} Each seed: {rounds} rounds of 40 cells" in Path("r.html").read_text()
