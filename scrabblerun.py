@@ -7,7 +7,9 @@ only the rowsolver folder beside it.
 from __future__ import annotations
 
 import argparse
+import errno
 import importlib
+import io
 import logging
 import os
 import sys
@@ -151,22 +153,26 @@ def _main() -> int:
     parser.add_argument("--words", metavar="FILE", help="a word list's file or name")
     flags = vars(parser.parse_args())
     logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has few characters
     try:
         source = flags.pop("words")
         globals().update(flags)
-        _load(source)
+        _load(source and os.path.expanduser(source))  # noqa: PTH111 (Windows shells do not)
         try:
             _hand_in()
         except Exception as error:
             raise InputError(f"cannot import scrabblerow.py: {error!r}") from error
         play()
-        sys.stdout.flush()
+        print(end="", flush=True)
     except InputError as error:
         print(f"Error: {error}.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe, on Unix and Windows
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 

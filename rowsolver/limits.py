@@ -15,6 +15,7 @@ TOP_CELLS = 10_000_000  # fills asked for, times the row's length
 CPSAT_CELLS = 10_000
 CPSAT_CANDIDATES = 200_000
 JOBS = 256
+BOARD_FILE_CHARACTERS = 1_000_000
 
 
 def require_between(name: str, value: int, low: int, high: int | None = None) -> None:

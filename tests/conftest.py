@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from rowsolver import cli as command_line
 from rowsolver import load_words
-from rowsolver.cli.console import set_up_streams
+from rowsolver.cli.console import show_notices
 from tests.support import FEW_WORDS, find_list, run
 
 settings.register_profile(
@@ -82,7 +82,7 @@ def cli(capsys):
         lines = [line for line in err.splitlines(keepends=True) if not line.startswith("Compiling")]
         return Outcome(status, out, "".join(lines))
 
-    set_up_streams()
+    show_notices()
     yield invoke
     logging.getLogger("rowsolver").handlers.clear()
 

@@ -13,7 +13,7 @@ from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, SEEDED_RUNS, run
 
 
 def test_the_package_docstring_is_true():
-    assert doctest.testmod(rowsolver) == (0, 1)
+    assert doctest.testmod(rowsolver) == (0, 2)
 
 
 def test_a_fill_holds_its_words_and_their_places():

@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import FileIO
-from itertools import count
 from pathlib import Path
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_writable
+from rowsolver.files.atomic import copy_permissions, names_beside, put_in_place, require_writable
 from rowsolver.files.escaping import TEXT_MARK
 
 log = logging.getLogger(__name__)
@@ -63,12 +62,11 @@ class _PartialFile:
     def __init__(self, target: Path) -> None:
         self.size = 0  # up to the last whole chunk
         self._target = target.resolve()
-        for number in count(1):
-            mark = "partial" if number == 1 else f"partial-{number}"
-            self._path = self._target.with_name(f"{target.stem}.{mark}{target.suffix}")
+        for path in names_beside(self._target, "partial"):
             with suppress(FileExistsError):
-                self._file = FileIO(self._path, "x")
+                self._path, self._file = path, FileIO(path, "x")
                 break
+        copy_permissions(self._target, self._path)
 
     def append(self, text: str) -> None:
         rest = memoryview(text.encode())
@@ -82,7 +80,7 @@ class _PartialFile:
     def finish(self) -> None:
         os.fsync(self._file.fileno())
         self._file.close()
-        self._path.replace(self._target)
+        put_in_place(self._path, self._target)
 
     def abandon(self, keep: bool) -> None:
         self._file.close()

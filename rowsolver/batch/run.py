@@ -13,8 +13,8 @@ from rowsolver.batch.report import Report
 from rowsolver.batch.summary import Summary
 from rowsolver.batch.tasks import Task, pattern_tasks, seeded_tasks
 from rowsolver.engines import Engines
-from rowsolver.errors import RowsolverError
-from rowsolver.files.atomic import require_writable, write_text
+from rowsolver.errors import InputError, RowsolverError
+from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
 from rowsolver.machine.pools import in_order, job_count, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
@@ -100,15 +100,18 @@ class Run:
     ) -> None:
         self.summary = summary
         self._chunks = chunks
+        self._is_used = False
         self._report = report
         self._rounds = settings.rounds if settings else None
 
     def records(self) -> Iterator[Record]:
         """Every row."""
+        self._use()
         return chain.from_iterable(map(Chunk.records, self._chunks))
 
     def totals(self) -> Iterator[tuple[int | None, float]]:
         """Each seed and its total. Patterns have one total, with None for a seed."""
+        self._use()
         return chain.from_iterable(self._totals_by_chunk([]))
 
     def finish(
@@ -121,18 +124,28 @@ class Run:
 
         `on_totals` is called every few thousand rows, with the seeds that have just finished.
         """
-        with closing(self._chunks), ExitStack() as files:
-            listeners: list[Callable[[Chunk], None]] = []
+        with finishing_every_output():
+            with ExitStack() as files:
+                listeners: list[Callable[[Chunk], None]] = []
+                if report is not None:
+                    require_writable(Path(report))
+                    listeners.append(self._report.add)
+                if output is not None:
+                    listeners.append(files.enter_context(record_file(Path(output))))
+                self._use()
+                with closing(self._chunks):
+                    for totals in self._totals_by_chunk(listeners):
+                        on_totals(totals)
             if report is not None:
-                require_writable(Path(report))
-                listeners.append(self._report.add)
-            if output is not None:
-                listeners.append(files.enter_context(record_file(Path(output))))
-            for totals in self._totals_by_chunk(listeners):
-                on_totals(totals)
-        if report is not None:
-            write_text(Path(report), self._report.html())
+                write_text(Path(report), self._report.html())
         return self.summary
+
+    def _use(self) -> None:
+        if self._is_used:
+            raise InputError(
+                "a Run is good for one pass, and this one has had it: ask the Batch for another"
+            )
+        self._is_used = True
 
     def _totals_by_chunk(self, listeners: list[Callable[[Chunk], None]]) -> Iterator[Totals]:
         carried: float = 0  # from earlier chunks of one long seed

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rowsolver.board.board import Board, Play
-from rowsolver.board.formats.notation import read_position
+from rowsolver.board.formats.reading import read_position
 from rowsolver.board.game import Exchange, Game, Move, Strategy, Turn, TurnRecord, play_game
 from rowsolver.board.rules import SCRABBLE, WWF, RuleSet
 from rowsolver.board.scorer import Breakdown, IllegalPlay, Scorer, WordScore

@@ -1,5 +1,6 @@
 """One game between two strategies."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from rowsolver.board.board import Board, Play
-from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
 from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.errors import InputError
 
@@ -133,7 +134,16 @@ def _refill(leave: str, bag: list[str]) -> str:
     return "".join(sorted([*leave, *drawn]))
 
 
+def _is_well_formed(move: Play | Exchange) -> bool:
+    if isinstance(move, Exchange):
+        return isinstance(move.tiles, str)
+    is_word = isinstance(move.word, str) and bool(re.fullmatch("[.A-Za-z]+", move.word))
+    return is_word and all(hasattr(n, "__index__") and 0 <= n < LARGEST_BOARD for n in move[:2])
+
+
 def _checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
+    if isinstance(move, Play | Exchange) and not _is_well_formed(move):
+        raise IllegalPlay(f"a strategy returned {move!r}, whose fields are of the wrong kind")
     if isinstance(move, Play):
         try:
             return scorer.score(turn.board, move, turn.rack).play if scorer else move

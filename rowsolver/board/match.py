@@ -61,12 +61,26 @@ def play_games(
     More than one job starts processes, so the strategies must be importable functions. `verify`
     has the Scorer check every play; by default it does when a strategy is not a shipped one.
     """
+    return run_match(words, players, games, seed, rules, jobs, verify, apart=False)
+
+
+def run_match(
+    words: Iterable[str],
+    players: Sequence[Strategy],
+    games: int,
+    seed: int,
+    rules: RuleSet,
+    jobs: int | None,
+    verify: bool | None,
+    apart: bool,
+) -> Iterator[Game]:
+    """As `play_games`. With `apart`, even one job runs in a process of its own."""
     require_between("games", games, 1)
     jobs = min(job_count(jobs), max(1, games // _GAMES_TO_REPAY_A_PROCESS))
     if verify is None:
         verify = any(player not in SHIPPED.values() for player in players)
     setting = (as_word_list(words), rules, players, verify)
-    if jobs == 1:
+    if jobs == 1 and not apart:
         yield from map(partial(_Table(*setting).play, seed), range(games))
         return
     PlayFinder(["at"], rules).best(Board(rules=rules), "AT")  # compile once, and not in each worker

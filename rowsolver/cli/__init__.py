@@ -5,16 +5,29 @@ import os
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Annotated
 
 import typer
 
 from rowsolver import __version__
-from rowsolver.cli import batch, board, check, compare, course, solve, words
-from rowsolver.cli.arguments import RowCommand, new_app
-from rowsolver.cli.console import notice, set_up_streams
+from rowsolver.cli import (
+    batch,
+    board,
+    check,
+    compare,
+    course,
+    signals,
+    solve,
+    streams,
+    windows,
+    words,
+)
+from rowsolver.cli.arguments import new_app
+from rowsolver.cli.console import notice, show_notices
+from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError, RowsolverError
+from rowsolver.files.atomic import finishing_every_output
 
 INTERRUPTED = 130
 
@@ -47,15 +60,32 @@ def _rowsolver(
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status. No failure that a user can cause escapes."""
+    out, err = streams.Output(sys.stdout), streams.Output(sys.stderr, outlive=True)
+    with redirect_stdout(out), redirect_stderr(err):
+        return _status_of(arguments)
+
+
+def _invoke(arguments: list[str]) -> int:
     command = typer.main.get_command(app)
     try:
-        try:
-            with command.make_context("rowsolver", arguments) as context:
-                command.invoke(context)
-        finally:
-            sys.stdout.flush()
+        typed = windows.as_meant(arguments) if sys.platform == "win32" else arguments
+        with command.make_context("rowsolver", typed) as context:
+            command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code
+    except Exception:
+        if signals.heard_ctrl_c.is_set():
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        sys.stdout.flush()
+    return 0
+
+
+def _status_of(arguments: list[str]) -> int:
+    try:
+        with finishing_every_output():
+            return _invoke(arguments)
     except KeyboardInterrupt:
         notice("Interrupted.")
         return INTERRUPTED
@@ -74,15 +104,19 @@ def run(arguments: list[str]) -> int:
     except MemoryError:
         notice("Error: there is not enough memory for this job.")
         return 2
-    return 0
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, but numpy would start them
     gc.set_threshold(100_000)  # imports and word lists make many objects, and little garbage
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
-    set_up_streams()
-    status = run(sys.argv[1:])
+    streams.prepare()
+    show_notices()
+    try:
+        signals.listen()
+        status = run(sys.argv[1:])
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if status == INTERRUPTED and threading.active_count() > 1:

@@ -1,16 +1,16 @@
-"""The options that commands share, and taking patterns as they are typed, dashes and all."""
+"""The options that commands share, and the checks on them."""
 
-import re
-from collections import deque
-from difflib import get_close_matches
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
+from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
+from rowsolver.files.text import STANDARD_INPUT
 from rowsolver.limits import require_time_limit
 
 
@@ -72,59 +72,19 @@ def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
 
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
     """Refuse to write over a file that the command reads, or writes under another option."""
-    seen = {Path(name).resolve(): option for option, name in read if name}
+    seen = {_identity(name): option for option, name in read if name}
     for option, path in written.items():
         if path:
             require_writable(path)
-            if seen.setdefault(path.resolve(), option) != option:
-                raise InputError(f"{option} and {seen[path.resolve()]} are the same file, {path}")
+            outlive_the_reader()
+            if (other := seen.setdefault(_identity(path), option)) != option:
+                raise InputError(f"{option} and {other} are the same file, {path}")
 
 
-class RowCommand(TyperCommand):
-    """Whatever is not a known option, or an option's value, is a row."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        takes_value = {
-            name: not getattr(parameter, "is_flag", False)
-            for parameter in self.get_params(ctx)
-            for name in parameter.opts
-            if name.startswith("--")
-        }
-        options: list[str] = []
-        rows: list[str] = []
-        rest = deque(args)
-        while rest:
-            argument = rest.popleft()
-            if argument.partition("=")[0] in takes_value:
-                options.append(argument)
-                if takes_value.get(argument):
-                    if not rest:
-                        raise InputError(f"{argument} needs a value")
-                    options.append(rest.popleft())
-            elif argument == "--" and self._is_separator(rows, rest):
-                rows += rest
-                break
-            else:
-                self._refuse_misspelt_option(argument, rows, list(takes_value))
-                rows.append(argument)
-        return super().parse_args(ctx, [*options, "--", *rows])
-
-    def _is_separator(self, rows: list[str], rest: deque[str]) -> bool:
-        """`--` is also a row of two blanks. It is that, unless it is of use as a separator."""
-        if not rest or not all(re.fullmatch("[-a-zA-Z._?]+", row) for row in rest):
-            return False
-        if self.name == "check":
-            return len(rows) + len(rest) == 2
-        return not rows or bool(re.match("--[a-z]{2}", rest[0]))
-
-    def _refuse_misspelt_option(self, argument: str, rows: list[str], known: list[str]) -> None:
-        name, has_value, _ = argument.partition("=")
-        if has_value and name.startswith("--"):
-            raise InputError(f"there is no option {name}")
-        if self.name == "check" and len(rows) < 2:
-            return  # a fill such as `--tile` is far likelier than a slip
-        if re.fullmatch("--[a-z]{2}[-a-z]{0,14}", name):
-            for meant in get_close_matches(name, known, n=1, cutoff=0.8):
-                raise InputError(
-                    f"there is no option {name}: type {meant}, or put -- first if it is a pattern"
-                )
+def _identity(path: str | Path) -> object:
+    """Equal for two names of one file, also when one of them is standard input."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(0) if path == STANDARD_INPUT else Path(path).stat()
+        if status.st_ino:
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))

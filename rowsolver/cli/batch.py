@@ -89,7 +89,7 @@ def batch(
                 write("".join(line(*total) for total in totals))
 
         summary = run.finish(output, report, on_totals)
-    sys.stdout.writelines(held)
+    sys.stdout.write("".join(held))
 
     for text in ["", *str(summary).splitlines()]:
         (notice if as_json else print)(text)

@@ -63,9 +63,9 @@ def check(
 
 def _print_ruling(ruling: Ruling, row: str) -> None:
     if ruling.position is None:
-        print(f"{styled('Legal', fg='green')}: it scores {ruling.score}.")
+        print(f"{styled('Legal', 'green')}: it scores {ruling.score}.")
     else:
-        print(f"{styled('Illegal', fg='red')} at {ruling.reason}.")
+        print(f"{styled('Illegal', 'red')} at {ruling.reason}.")
         print(f"  {row}\n  {'^':>{ruling.position}}")
 
 

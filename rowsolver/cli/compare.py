@@ -90,7 +90,7 @@ def _print_row(result: "Comparison") -> None:
         f"{'none' if each.score is None else each.score!s:>7} {duration(each.seconds):>9}  "
         for each in result.attempts.values()
     )
-    print(f"{cells}{styled(f'{result.verdict:14}', fg=_COLOURS[result.verdict])}{result.pattern}")
+    print(f"{cells}{styled(f'{result.verdict:14}', _COLOURS[result.verdict])}{result.pattern}")
     if result.cpsat.fill and not result.cpsat.proved:
         print(f"  CP-SAT ran out of time; its bound is {result.cpsat.fill.bound}.")
 

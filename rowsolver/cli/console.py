@@ -1,6 +1,5 @@
 """Printing: results to standard output, all else to standard error, colour only on a terminal."""
 
-import io
 import json
 import logging
 import os
@@ -10,8 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import typer
-
 from rowsolver.files.escaping import printable
 
 
@@ -20,10 +17,8 @@ class _Notices(logging.Handler):
         notice(record.getMessage())
 
 
-def set_up_streams() -> None:
-    """Show the library's notices, and let no name be unprintable in a narrow locale."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def show_notices() -> None:
+    """Let the library's notices reach standard error."""
     logger = logging.getLogger("rowsolver")
     logger.setLevel(logging.INFO)
     logger.handlers = [_Notices()]
@@ -45,8 +40,13 @@ def has_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
 
 
-def styled(text: str, **style: Any) -> str:
-    return typer.style(text, **style) if has_colour() else text
+def styled(text: str, style: str) -> str:
+    """The text in one of rich's styles, if standard output is a terminal."""
+    if not has_colour():
+        return text
+    from rich.style import Style
+
+    return Style.parse(style).render(text)
 
 
 def duration(seconds: float) -> str:

@@ -130,7 +130,7 @@ def _highlighted(fill: Fill) -> str:
         return fill.row
     runs = groupby(zip(fill.pattern, fill.row, strict=True), key=lambda cell: cell[0] != BLANK)
     texts = ((given, "".join(letter for _, letter in run)) for given, run in runs)
-    return "".join(styled(text, fg="cyan", bold=True) if given else text for given, text in texts)
+    return "".join(styled(text, "bold cyan") if given else text for given, text in texts)
 
 
 def _print_fill(fill: Fill) -> None:

@@ -8,6 +8,7 @@ from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import ScoringOptions, with_groups
+from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError
 from rowsolver.files.escaping import printable
 from rowsolver.patterns import abbreviate
@@ -43,7 +44,7 @@ def list_words(as_json: arg.Json = False) -> None:
         print(f"The default here is {printable(default)}.")
 
 
-@app.command(cls=arg.RowCommand)
+@app.command(cls=RowCommand)
 @with_groups
 def fit(
     pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="One word's cells.")],

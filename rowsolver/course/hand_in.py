@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
-from rowsolver.files.atomic import write_text
+from rowsolver.files.atomic import make_folder, write_text
 
 log = logging.getLogger(__name__)
 
@@ -17,13 +17,11 @@ def write_hand_in(author: str, student_id: str, folder: Path, force: bool) -> Pa
     source = bundled.HAND_IN.read_text("utf-8")
     source = _with_constant(source, "AUTHOR", author, "author")
     source = _with_constant(source, "STUDENT_ID", student_id, "student ID")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, but the output must be a folder")
     if path.exists() and not force:
         raise InputError(f"{path} exists: pass --force to replace it")
     if not re.fullmatch(r"[^,]*[^,\s], [^,\s].*", author):
         log.warning(f'The course wants the author as "Lastname, Firstname", not {author!r}.')
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     write_text(path, source)
     return path
 

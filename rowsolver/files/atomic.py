@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import errno
+import logging
 import os
+import shutil
+import sys
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Iterator
 
 from rowsolver.errors import InputError
 
+log = logging.getLogger(__name__)
+
+_misplaced: ContextVar[list[str] | None] = ContextVar("misplaced", default=None)
+
 
 def require_writable(path: Path) -> None:
     """Refuse before a long job, not after it."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR):
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a file")
     if path.exists() and not path.is_file():
@@ -23,6 +38,12 @@ def require_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: the folder {path.parent} is read-only")
 
 
+def make_folder(folder: Path) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder, but the output must be one")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well."""
@@ -31,14 +52,15 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("xb") as file:
+            copy_permissions(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        put_in_place(draft, target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
 
 
@@ -46,3 +68,56 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text, atomically."""
     with atomic_file(path) as file:
         file.write(text.encode(errors="backslashreplace"))
+
+
+def copy_permissions(old: Path, new: Path) -> None:
+    """Replacing a private file must not publish it."""
+    with suppress(OSError):
+        shutil.copymode(old, new)
+        if sys.platform != "win32":
+            os.chown(new, -1, old.stat().st_gid)
+            os.chown(new, old.stat().st_uid, -1)
+
+
+def names_beside(target: Path, mark: str) -> Iterator[Path]:
+    """rows.MARK.csv, rows.MARK-2.csv and so on, for a target of rows.csv."""
+    for number in count(1):
+        numbered = mark if number == 1 else f"{mark}-{number}"
+        yield target.with_name(f"{target.stem}.{numbered}{target.suffix}")
+
+
+def put_in_place(finished: Path, target: Path) -> None:
+    """Give a finished file its name. If that cannot be had, keep it under another and say so."""
+    try:
+        finished.replace(target)
+    except OSError as error:
+        spare = next(path for path in names_beside(target, "new") if not os.path.lexists(path))
+        finished.rename(spare)
+        message = (
+            f"cannot replace {target} ({error.strerror}; is it open in another program?), "
+            f"so the result is in {spare}"
+        )
+        misplaced = _misplaced.get()
+        if misplaced is None:
+            raise InputError(message) from error
+        misplaced.append(message)
+
+
+@contextmanager
+def finishing_every_output() -> Iterator[None]:
+    """In this block, a file that cannot be replaced is an error only once all else is done."""
+    if _misplaced.get() is not None:
+        yield
+        return
+    misplaced: list[str] = []
+    token = _misplaced.set(misplaced)
+    try:
+        yield
+    except BaseException:
+        for message in misplaced:
+            log.warning(f"Also {message}.")
+        raise
+    finally:
+        _misplaced.reset(token)
+    if misplaced:
+        raise InputError("; ".join(misplaced))

@@ -6,7 +6,7 @@ import csv
 import json
 import logging
 import re
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Iterable, Iterator
 
@@ -14,16 +14,19 @@ from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
 from rowsolver.files.escaping import without_text_mark
-from rowsolver.files.text import display_name, numbered_lines
+from rowsolver.files.text import display_name, format_suffix, numbered_lines
 from rowsolver.patterns import parse_pattern
 
 log = logging.getLogger(__name__)
 
 _LONGEST_LINE = 4 * limits.ROW_CELLS  # a record has room for a pattern, its fill and more
 _LOOKAHEAD = 20  # lines that decide the format
+_COMMENTS_AHEAD = 10_000  # lines, if comments come between those
 _DELIMITERS = ",;\t|"
-# Not a table's row such as `#1,-a--`, nor the `#NAME?` that a spreadsheet makes of a pattern.
-_COMMENT = re.compile(r'\s*(?://|```)|\s*"?#(?![^\s,;|]+[,;\t|]+[^\s,;|]|[A-Z/0]+[?!]|N/A)')
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A")  # what it makes of a pattern
+_COMMENT = re.compile(rf'\s*(?://|```)|\s*"?(?!{_SPREADSHEET_ERROR.pattern})#')
+_RULE = re.compile(r"[-+|:= ]+")  # a line drawn across a table
+_HAS_A_BLANK = re.compile(r"(?i)'?[a-z]*[-._?][-._?a-z]*")
 _TESTER_PATTERN = re.compile(r"(?i)[\s>]*pattern\s*:(.*)")
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
@@ -44,12 +47,14 @@ class _Reader:
         self._number = 0
 
     def patterns(self) -> Iterator[str]:
-        numbered = (
-            (number, line)
-            for number, line in numbered_lines(self._path, _LONGEST_LINE)
-            if not _COMMENT.match(line)
-        )
-        head = list(islice(numbered, _LOOKAHEAD))
+        numbered = numbered_lines(self._path, _LONGEST_LINE)
+        head: list[tuple[int, str]] = []
+        telling = 0
+        for number, line in islice(numbered, _COMMENTS_AHEAD):
+            head.append((number, line))
+            telling += not _COMMENT.match(line)
+            if telling == _LOOKAHEAD:
+                break
         patterns = self._by_format([line for _, line in head], self._counted(chain(head, numbered)))
         first = next(patterns, None)
         if first is None:
@@ -63,17 +68,22 @@ class _Reader:
             yield line
 
     def _by_format(self, head: list[str], lines: Iterator[str]) -> Iterator[str]:
-        if head and head[0].lstrip().startswith(("{", "[")):
-            return self._json_lines(lines)
-        if any(_TESTER_PATTERN.match(line) or _TESTER_SETTINGS.match(line) for line in head):
-            return self._tester_output(lines)
-        for above, line in enumerate(head):
+        telling = list(filterfalse(_COMMENT.match, head))
+        if telling and telling[0].lstrip().startswith(("{", "[")):
+            return self._json_lines(filterfalse(_COMMENT.match, lines))
+        if any(_TESTER_PATTERN.match(line) or _TESTER_SETTINGS.match(line) for line in telling):
+            return self._tester_output(filterfalse(_COMMENT.match, lines))
+        for above, line in sorted(enumerate(head), key=lambda each: bool(_COMMENT.match(each[1]))):
             for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
                 header = [cell.strip(' "\t\xa0').lower() for cell in line.split(delimiter)]
                 # Further down, the bare word is a row of seven given letters, not a header.
-                if "pattern" in header and (above == 0 or len(header) > 1 or self._is_csv()):
+                is_first = telling[:1] == [line]
+                is_header = "pattern" in header and (is_first or len(header) > 1 or self._is_csv())
+                if is_header and (
+                    not telling or any(delimiter in each for each in telling) or line in telling
+                ):
                     return self._table(lines, above, delimiter)
-        return self._one_to_a_line(lines)
+        return self._one_to_a_line(filterfalse(_COMMENT.match, lines))
 
     def _one_to_a_line(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
@@ -84,7 +94,7 @@ class _Reader:
                 yield self._parse(cell)
 
     def _is_csv(self) -> bool:
-        return ".csv" in Path(self._name.lower()).suffixes
+        return format_suffix(self._path) == ".csv"
 
     def _json_lines(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
@@ -123,9 +133,15 @@ class _Reader:
             )
 
     def _table(self, lines: Iterator[str], above: int, delimiter: str) -> Iterator[str]:
-        if list(islice(lines, above)):
+        if [
+            line
+            for line in islice(lines, above)
+            if not (_COMMENT.match(line) or _RULE.fullmatch(line))
+        ]:
             log.warning(f"{self._name}: passed over the title, down to line {self._number}.")
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+        if delimiter == "|":
+            lines = _without_rules(lines)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             header = [cell.strip().lower() for cell in next(rows)]
@@ -134,6 +150,8 @@ class _Reader:
             column = header.index("pattern")
             for row in rows:
                 cells = [cell.strip() for cell in row]
+                if cells and self._is_remark(cells, column):
+                    continue
                 if len(cells) <= column and any(cells):
                     raise self._fault('the row ends before the "pattern" column')
                 if any(cells) and [cell.lower() for cell in cells] != header:
@@ -141,11 +159,20 @@ class _Reader:
         except csv.Error as error:
             raise self._fault(f"not valid CSV ({error})") from None
 
+    def _is_remark(self, cells: list[str], column: int) -> bool:
+        """In a table, a line that begins with # is a row, unless it plainly has no pattern."""
+        if not _COMMENT.match(cells[0]) or _HAS_A_BLANK.fullmatch("".join(cells[column:][:1])):
+            return False
+        is_remark = sum(map(bool, cells)) == 1 or cells[0].startswith(("# ", "//"))
+        if is_remark and not cells[0].startswith("```"):
+            log.warning(f"{self._name}, line {self._number}: passed over as a comment.")
+        return is_remark
+
     def _parse(self, cell: str, length: int | None = None) -> str:
         cell = (without_accents(cell) if self._fold_accents else cell).strip()
-        if cell.startswith("#"):
+        if _SPREADSHEET_ERROR.match(cell):
             raise self._fault(f"a spreadsheet took the pattern for a formula, and left {cell[:9]}")
-        if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        if len(cell) > 1 and cell[0] == cell[-1] in '"`':
             cell = cell[1:-1]
         try:
             return parse_pattern(without_text_mark(cell), length)
@@ -154,3 +181,10 @@ class _Reader:
 
     def _fault(self, cause: str) -> InputError:
         return InputError(f"{self._name}, line {self._number}: {cause}")
+
+
+def _without_rules(lines: Iterator[str]) -> Iterator[str]:
+    """A drawn table's lines, less its borders and the rule under its header."""
+    for number, line in enumerate(lines):
+        if not (_RULE.fullmatch(line) and (number == 1 or "+" in line)):
+            yield line

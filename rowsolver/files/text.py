@@ -49,6 +49,8 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
     try:
         with ExitStack() as stack:
             stream: Any
+            if path == STANDARD_INPUT and sys.stdin is None:
+                raise InputError("standard input is closed")
             if path == STANDARD_INPUT:
                 stream = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
             elif Path(path).is_dir():
@@ -94,6 +96,15 @@ def numbered_lines(path: str | Path, longest: int) -> Iterator[tuple[int, str]]:
             line = without_marks(line).rstrip("\n")
             if line.strip():
                 yield number, line
+
+
+def read_text(path: str | Path, longest: int) -> str:
+    """A whole small file. One past `longest` characters is not read to its end."""
+    with open_text(path) as file:
+        text = file.read(longest + 1)
+    if len(text) > longest:
+        raise InputError(f"{display_name(path)} is past the limit of {longest:,} characters")
+    return without_marks(text)
 
 
 def without_marks(text: str) -> str:

@@ -8,15 +8,19 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import get_context, parent_process
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from multiprocessing import active_children, get_context, parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from rowsolver import limits
+from rowsolver.errors import InputError
 
 Result = TypeVar("Result")
+
+_WINDOWS_WORKERS = 61  # the most that a pool may have there
 
 
 def job_count(jobs: int | None) -> int:
@@ -65,12 +69,22 @@ def processes(jobs: int, set_up: Callable[[], object]) -> Iterator[Executor]:
         # Through a file: a large argument would make the workers start one after another.
         path = Path(folder, "set-up")
         path.write_bytes(pickle.dumps(set_up))
+        jobs = min(jobs, _WINDOWS_WORKERS) if sys.platform == "win32" else jobs
+        others = set(active_children())
         pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (path,))
         try:
             with _ctrl_c_held():  # workers inherit this, which covers their imports
                 for _ in range(jobs):
                     pool.submit(int)
             yield pool
+        except BrokenProcessPool:
+            raise InputError(
+                "a worker process died: code of your own ended it, or memory ran out"
+            ) from None
+        except BaseException:
+            for worker in set(active_children()) - others:  # or each would finish its task first
+                worker.kill()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -89,6 +103,10 @@ def _ctrl_c_held() -> Iterator[None]:
 
 def _start_worker(set_up_file: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # what a user's code prints is no result
+    sys.stdout = sys.stderr
+    with suppress(OSError):
+        sys.stdin = os.fdopen(0, closefd=False)  # it may ask its user, too
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pickle.loads(set_up_file.read_bytes())()
 

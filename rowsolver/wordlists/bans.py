@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import re
+from pathlib import Path
 from typing import Iterable
 
 from rowsolver.errors import InputError
@@ -20,7 +21,7 @@ def read_bans(bans: Iterable[str], fold_accents: bool = False) -> frozenset[str]
     for ban in bans:
         words = re.split(r"[,\s]+", (without_accents(ban) if fold_accents else ban).strip(", "))
         are_words = all(re.fullmatch("[a-zA-Z]+", word) for word in words)
-        if os.path.isfile(ban):  # noqa: PTH113 (never raises)
+        if os.path.lexists(ban) and not (are_words and Path(ban).is_dir()):
             if are_words:
                 log.warning(f"{ban} is a file here, so the words in it are banned, not its name.")
             banned.update(read_word_file(ban, fold_accents))

@@ -81,7 +81,7 @@ def _read(source: str | Path, fold_accents: bool) -> list[str]:
                     f"the {source} list is not here: run `rowsolver words get {source}`"
                 )
             return read_word_file(DOWNLOADS[source].path)
-        if source != STANDARD_INPUT and not os.path.exists(source):  # noqa: PTH110 (never raises)
+        if source != STANDARD_INPUT and not os.path.lexists(source):
             names = ", ".join([*BUNDLED, *DOWNLOADS])
             raise InputError(f"{source!r} is neither a file nor a word list's name ({names})")
     return read_word_file(source, fold_accents)

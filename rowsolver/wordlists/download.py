@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
 
@@ -59,6 +60,11 @@ def fetch(download: Download, on_bytes: Callable[[int], object]) -> None:
         on_bytes(len(content))
         if len(content) > download.size:
             break
+    if len(content) < download.size:
+        raise InputError(
+            f"the download was cut off after {len(content):,} of {download.size:,} bytes, "
+            "and was not kept: try again"
+        )
     if _sha256(content) != download.sha256:
         raise InputError(f"the download from {download.url} failed its checksum and was not kept")
     download.path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,16 +74,25 @@ def fetch(download: Download, on_bytes: Callable[[int], object]) -> None:
 
 def _pieces(download: Download) -> Iterator[bytes]:
     from http.client import HTTPException
+    from ssl import SSLCertVerificationError
     from urllib.request import urlopen
 
     try:
-        with urlopen(download.url, timeout=30) as response:
-            yield from iter(lambda: response.read(1 << 16), b"")
+        response = urlopen(download.url, timeout=30)
     except (OSError, HTTPException) as error:
+        reason = getattr(error, "reason", error)
+        advice = "if you are offline,"
+        if isinstance(reason, SSLCertVerificationError):
+            advice = (
+                "the server's certificate could not be checked. On a Mac with Python from "
+                "python.org, run `Install Certificates.command` in its Applications folder; or"
+            )
         raise InputError(
-            f"cannot download {download.url} ({getattr(error, 'reason', error)}): if you are "
-            f"offline, fetch it elsewhere and save it as {download.path}"
+            f"cannot download {download.url} ({reason}): {advice} fetch it elsewhere and save it "
+            f"as {download.path}"
         ) from error
+    with response, suppress(OSError, HTTPException):  # the caller sees that it was cut off
+        yield from iter(lambda: response.read(1 << 16), b"")
 
 
 def _sha256(content: bytes) -> str:

@@ -64,7 +64,7 @@ def test_the_answer_no_is_status_1_and_the_other_rows_go_on(cli):
         ("-a-- cats", 0, 22, 45, "23 below the optimum of 45: jazz"),
         ("-a-- bats", 1, 0, 45, "Illegal at position 1"),
         ("-- --", 0, 0, 0, "optimal"),
-        ("------ --tile", 1, 0, 53, "'tile' is not in the word list"),
+        ("-- ------ --tile", 1, 0, 53, "'tile' is not in the word list"),
         ("xx xx", 1, 0, None, "no legal fill"),
         ("--------- jazz-jazz --no-repeats", 1, 0, 83, "already at position 1"),
         (f"{'-' * 104} {'-' * 104}", 0, 0, 945, "945 below"),
@@ -95,6 +95,14 @@ def test_check(cli, typed, status, score, optimum, text):
         ("solve --input .", "is a folder"),
         ("solve --input missing.txt", "missing.txt"),
         ("check ----", "FILL"),
+        ("check --input run.txt", "`rowsolver check` has no option --input"),
+        ("check ------ --tile", "type --tiles"),
+        ("solve ---- --verify", "no option --verify"),
+        ("solve ---- --verfy", "no option --verfy"),
+        ("solve ---- --version", "no option --version"),
+        ("solve ---- -json", "type --json"),
+        ("solve ---- --NO_REPEATS", "type --no-repeats"),
+        ("words fit --no-repeats", "no option --no-repeats"),
         ("compare --rounds -1", "rounds must be at least 0"),
         ("compare ---- --seed 3", "no effect"),
         ("batch --seeds 9-1", "backwards"),
@@ -151,7 +159,7 @@ def test_colour_and_the_histogram_are_for_terminals(cli, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    assert "\x1b[36m" in cli("solve", "-a--").out
+    assert "\x1b[1;36m" in cli("solve", "-a--").out
     long_run = cli("batch", "--seeds", "1-99").out
     assert "#####" in long_run and "  total " not in long_run
     monkeypatch.setenv("NO_COLOR", "1")
@@ -171,7 +179,7 @@ def test_words_fit_lists_whole_matches_of_any_length_best_first(cli):
 
 
 def test_a_row_that_only_minlen_keeps_empty_says_so(cli):
-    assert "--minlen 3 would allow cut" in cli("solve", "cu-", "--words", "scowl-10").err
+    assert "--minlen 3 would allow cub" in cli("solve", "cu-", "--words", "scowl-10").err
     assert "--minlen 3 would allow cat" in cli("solve", "c-t", "--words", "everyday").err
     assert cli("solve", "q-x", "c---", "--words", "scowl-10").err == ""
 
@@ -181,3 +189,11 @@ def test_accents_are_folded_on_request(cli):
     assert "--fold-accents would keep 3" in cli("solve", "-o---", "--words", "fr.txt").err
     folded = cli("solve", "-o---", "é---", "--words", "fr.txt", "--fold-accents", "--json")
     assert [record["fill"] for record in folded.records] == ["coeur", "elan"]
+
+
+@pytest.mark.parametrize("row", ["--ing", "--quiet", "-h"])
+def test_a_row_that_looks_like_an_option_gets_a_notice(cli, row):
+    result = cli("solve", "--json", row)
+    assert result.records[0]["pattern"] == row
+    assert result.err.startswith(f"{row} is not an option, so it was read as a row.")
+    assert "not an option" not in cli("solve", "--json", "--", row).err

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rowsolver import InputError
 from rowsolver.files.pattern_files import read_patterns
+from tests.support import CASES
 
 TESTER_OUTPUT = """A title line
 Settings seed=1, patlen=4, rounds=2.
@@ -35,6 +36,10 @@ def patterns_of(content):
         'id;" Pattern ";note\n1;-a--;"x;\ny"\n;;\n2;"--b-";\n',
         "My rows\n\nid\tpattern\n1\t-a--\n2\t--b-\n",
         "sep=,\npattern,n\n-a--,1\npattern,n\n--b-,2\n",
+        "# mine, all mine\n#,pattern\n# a remark\n# 1,-a--\n# so, on\n#2 hard,--b-\n",
+        "pattern | n\n:-- | --:\n`-a--` | 1\n--b- | 2",
+        "+---------+\n| pattern |\n+---------+\n| -a-- |\n| --b- |\n+---------+",
+        "# id, pattern\n-a--\n--b-",
         "id,pattern\n#1,-a--\n#2,--b-\n",
         '{"pattern": "-a--"}\n\n{"n": 1, "pattern": "--b-"}',
         '```json\n// mine\n{"pattern": "-a--"}\n{"pattern": "--b-"}\n```',
@@ -71,7 +76,7 @@ def test_a_bad_line_is_named(content, message):
         patterns_of(content)
 
 
-PIECES = ["pattern", "Pattern: ", "Result :", "-a", *',;"\n\r{}:#\u2013\0 ']
+PIECES = ["pattern", "Pattern: ", "Result :", "-a", *'|,;"\n\r{}:#\u2013\0 ']
 
 
 @settings(max_examples=600)
@@ -84,3 +89,15 @@ def test_any_file_gives_patterns_or_a_clear_error(content):
     else:
         assert patterns
         assert all(re.fullmatch("[-a-z]+", pattern) for pattern in patterns)
+
+
+@pytest.mark.parametrize(
+    ("name", "patterns"),
+    [("hash.csv", "-a-- qu-- c---"), ("hash_header.csv", "-a-- qu--"), ("table.md", "-a--")],
+)
+def test_files_as_they_are_saved(name, patterns):
+    assert list(read_patterns(CASES / "as_saved" / f"patterns_{name}")) == patterns.split()
+
+
+def test_only_the_first_row_of_dashes_is_a_tables_rule():
+    assert patterns_of("| pattern |\n|---|\n| ---- |") == ["----"]

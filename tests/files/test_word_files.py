@@ -173,8 +173,8 @@ def test_json_may_be_one_long_line():
         ("cat,12\ndog,3\ntotal,1564", "cat dog", "read as a total"),
         ("cat,12\ndog,3\ntotal,4", "cat dog total", "read as a word"),
         ("cat\ndog\nIraq", "cat dog iraq", "lower-cased 1 entry with capitals, such as 'Iraq'"),
-        ("cat\nбди\nжди", "cat", "most of the list was skipped: 2 of 3"),
-        ("cat\nбди\nжди", "cat", "likely cause is that it is in another alphabet"),
+        ("cat\nиди\nжди", "cat", "most of the list was skipped: 2 of 3"),
+        ("cat\nиди\nжди", "cat", "likely cause is that it is in another alphabet"),
         ("cat\nété\nçà", "cat", "likely cause is that it has accents; --fold-accents"),
     ],
 )

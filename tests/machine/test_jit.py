@@ -9,10 +9,12 @@ pytestmark = pytest.mark.oldest
 
 KERNEL = """
 import logging, os
-import numba.core.caching
+from numba.core.caching import Cache
 
-if os.environ.get("NO_HOOK"):  # numba itself keeps the class that it has already imported
-    del numba.core.caching.FunctionCache
+if os.environ.get("NO_HOOK"):  # as if a later numba had renamed it
+    Cache._renamed = Cache._load_overload
+    Cache.load_overload = lambda self, *given: given[1].refresh() or self._renamed(*given)
+    del Cache._load_overload
 from rowsolver.machine.jit import kernel
 
 logging.basicConfig(level=logging.INFO)

@@ -1,7 +1,9 @@
 import hashlib
+import ssl
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.error import URLError
 
 import pytest
 
@@ -39,10 +41,13 @@ def test_a_download_becomes_the_default_and_a_damaged_one_is_replaced(server, cl
     assert DOWNLOADS["course"].path.read_bytes() == CONTENT
 
 
-def test_a_wrong_checksum_keeps_nothing(server, cli, tmp_path):
-    (tmp_path / "list.txt").write_bytes(CONTENT[:-3])
+@pytest.mark.parametrize(
+    ("sent", "cause"), [(CONTENT[:-3], "try again"), (CONTENT[::-1], "checksum")]
+)
+def test_a_bad_download_keeps_nothing(server, cli, tmp_path, sent, cause):
+    (tmp_path / "list.txt").write_bytes(sent)
     result = cli("words", "get", "course")
-    assert (result.status, "checksum" in result.err) == (2, True)
+    assert (result.status, cause in result.err) == (2, True)
     assert not DOWNLOADS["course"].path.exists()
 
 
@@ -52,3 +57,12 @@ def test_offline_says_where_to_put_the_file(server, cli):
     result = cli("words", "get", "course")
     assert result.status == 2
     assert "offline" in result.err and str(DOWNLOADS["course"].path) in result.err
+
+
+def test_a_certificate_failure_says_what_it_is(server, cli, monkeypatch):
+    def refuse(url, timeout):
+        raise URLError(ssl.SSLCertVerificationError(1, "unable to get local issuer"))
+
+    monkeypatch.setattr("urllib.request.urlopen", refuse)
+    error = cli("words", "get", "course").err
+    assert "Install Certificates.command" in error and "offline" not in error

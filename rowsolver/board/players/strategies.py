@@ -51,7 +51,7 @@ def strategy_named(name: str) -> Strategy:
     sys.path.append(str(Path.cwd()))
     try:
         strategy: Strategy = getattr(importlib.import_module(module.removesuffix(".py")), function)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load the strategy {name}: {error!r}") from error
     return partial(_naming_its_errors, name, strategy)
 
@@ -59,7 +59,7 @@ def strategy_named(name: str) -> Strategy:
 def _naming_its_errors(name: str, strategy: Strategy, turn: Turn) -> Move:
     try:
         return strategy(turn)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"the strategy {name} failed on the rack {turn.rack}: {error!r}"
         ) from error

@@ -38,10 +38,10 @@ def print_board(board: "Board") -> None:
 def _square(board: "Board", row: int, column: int) -> str:
     tile, premium = board.rows[row][column], board.rules.layout[row][column]
     if (row, column) in board.last_squares:
-        return styled(tile, fg="black", bg="bright_yellow")
+        return styled(tile, "black on bright_yellow")
     if tile.isalpha():
-        return styled(tile, bold=True)
-    return styled(premium, fg=_PREMIUM_COLOURS.get(premium, "bright_black"))
+        return styled(tile, "bold")
+    return styled(premium, _PREMIUM_COLOURS.get(premium, "bright_black"))
 
 
 def write_page(path: Path, title: str, about: str, board: "Board", table: Table) -> None:

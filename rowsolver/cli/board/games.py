@@ -38,9 +38,8 @@ def play(
     Example:
       rowsolver board play --games 100 --players greedy,leave
     """
-    from rowsolver.board import play_games
-    from rowsolver.board.match import Standing
-    from rowsolver.board.players.strategies import strategy_named
+    from rowsolver.board.match import Standing, run_match
+    from rowsolver.board.players.strategies import SHIPPED, strategy_named
     from rowsolver.board.rules import GAMES
 
     names = [name.strip() for name in players.split(",")]
@@ -53,7 +52,8 @@ def play(
     labels = [f"{name} {n}" for n, name in enumerate(names, 1)] if len(set(names)) == 1 else names
 
     standings = [Standing(), Standing()]
-    played = play_games(word_list, strategies, games, seed=seed, rules=GAMES[game], jobs=jobs)
+    own = not set(names) <= set(SHIPPED)
+    played = run_match(word_list, strategies, games, seed, GAMES[game], jobs, own, apart=own)
     with progress(
         "Games", games, wanted=games > 1 and not (as_json and sys.stdout.isatty())
     ) as done:

@@ -44,8 +44,8 @@ def best(
     Example:
       rowsolver board best empty AGLNOOZ --top 5
     """
-    from rowsolver.board import PlayFinder, Scorer, read_position
-    from rowsolver.board.formats.notation import parse_rack
+    from rowsolver.board import PlayFinder, Scorer
+    from rowsolver.board.formats.reading import load_position
     from rowsolver.board.rules import GAMES
     from rowsolver.board.search.leaves import leave_table
 
@@ -54,8 +54,8 @@ def best(
         if every:
             raise InputError("give --top or --all, not both")
     arg.require_apart({"--html": html}, *options.files_read(), ("POSITION", position))
-    board, given_rack = read_position(position, GAMES[game])
-    rack = given_rack if rack is None else parse_rack(rack, board.rules)
+    given = load_position(position, GAMES[game], rack)
+    board, rack = given.board, given.rack
     if rack is None:
         raise InputError("give a rack after the position, such as AEINRS?")
     word_list = options.load_for_board()

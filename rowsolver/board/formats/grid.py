@@ -1,0 +1,103 @@
+"""A board drawn as a grid: typed, saved from a spreadsheet, or printed by Quackle or Macondo."""
+
+import csv
+import logging
+import re
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+from rowsolver.board.board import EMPTY, Board, square_name
+from rowsolver.board.formats.notation import parse_rack
+from rowsolver.board.position import Position
+from rowsolver.board.rules import RuleSet
+from rowsolver.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Lines = list[tuple[int, str]]  # each with its number in the file
+
+_EMPTY_MARK = re.compile("[-._=:;*'\"~^ \u00b7\u2605]")  # premium squares are empty too
+_PREMIUM_NAME = re.compile("(?i)[dt23][lw]s?|")
+_ON_TURN = re.compile(r"->.*?\s([A-Z?]{1,7})\s+-?\d+\s*$")
+
+
+def parse_grid(lines: Lines, rules: RuleSet) -> Position:
+    size, rack = rules.size, None
+    framed = re.compile(rf"\s*(\d+) ?\|((?:[^|] ){{{size - 1}}}[^|]) ?\|")
+    delimiter = max(",;\t", key=lambda mark: sum(line.count(mark) for _, line in lines))
+    if sum(bool(framed.match(line)) for _, line in lines) > size / 2:
+        matches = ((number, framed.match(line)) for number, line in lines)
+        squares = ((number, found[1] + found[2][::2]) for number, found in matches if found)
+        on_turn = next(filter(None, (_ON_TURN.search(line) for _, line in lines)), None)
+        rack = parse_rack(on_turn[1], rules) if on_turn else None
+        rows = _rows(squares, rules)
+    elif sum(line.count(delimiter) >= size - 1 for _, line in lines) > size / 2:
+        rows = _rows(_sheet(lines, delimiter, size), rules)
+    else:
+        rows = _rows(_typed(lines, size), rules)
+    if "".join(rows).islower():
+        log.warning("The grid is all in lower case, so its letters were read as tiles, not blanks.")
+        rows = [row.upper() for row in rows]
+    return Position(Board(rows, rules), rack)
+
+
+def _typed(lines: Lines, size: int) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        squares = re.sub(r"""[\s|,"]""", "", line).replace("\u2026", "...")
+        if not (re.fullmatch(r"[-+=]*", squares) and ("+" in squares or len(squares) != size)):
+            yield number, squares
+
+
+def _sheet(lines: Lines, delimiter: str, size: int) -> Iterator[tuple[int, str]]:
+    """One square to a cell, so an empty cell is an empty square."""
+    for number, line in lines:
+        if line.strip(" ") and not re.fullmatch("(?i)sep=.", line):
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+            if _is_heading("".join(cells), size):
+                continue
+            label = cells.pop(0) if cells[0].isdigit() else ""
+            while len(cells) > size and cells[-1] in ("", label):
+                cells.pop()
+            for cell in cells:
+                if len(cell) > 1 and not _PREMIUM_NAME.fullmatch(cell):
+                    raise InputError(f"line {number}: a cell has {cell[:20]!r}, not one letter")
+            yield number, label + "".join(EMPTY if len(cell) != 1 else cell for cell in cells)
+
+
+def _is_heading(squares: str, size: int) -> bool:
+    return squares.upper() in (ascii_uppercase[:size], "".join(map(str, range(1, size + 1))))
+
+
+def _rows(lines: Iterator[tuple[int, str]], rules: RuleSet) -> list[str]:
+    rows: list[str] = []
+    for number, squares in lines:
+        if _is_heading(squares, rules.size):
+            continue
+        if len(rows) == rules.size:
+            raise InputError(f"line {number}: the grid has more than {rules.size} rows")
+        squares = _without_labels(squares, len(rows), rules.size, number)
+        rows.append(
+            checked_row(_EMPTY_MARK.sub(EMPTY, squares), len(rows), rules, f"line {number}")
+        )
+    if len(rows) != rules.size:
+        raise InputError(f"the grid has {len(rows)} rows, not {rules.size}")
+    return rows
+
+
+def _without_labels(squares: str, row: int, size: int, number: int) -> str:
+    labels = re.findall("^[0-9]{1,9}|[0-9]{1,9}$", squares)
+    if any(int(label) != row + 1 for label in labels):
+        raise InputError(f"line {number} is labelled {labels[0]}, but it is row {row + 1}")
+    squares = squares.strip("0123456789")
+    if labels and len(squares) == size + 1 and squares[0] in ".:)":  # as in `8.` or `8:`
+        return squares[1:]
+    return squares
+
+
+def checked_row(squares: str, row: int, rules: RuleSet, where: str) -> str:
+    if stray := re.search("[^.A-Za-z]", squares[: rules.size]):
+        square = square_name(row, stray.start())
+        raise InputError(f"{where}: square {square} has {stray[0]!r}, not a letter or '.'")
+    if len(squares) != rules.size:
+        raise InputError(f"{where} has {len(squares)} squares, not {rules.size}")
+    return squares

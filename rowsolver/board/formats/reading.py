@@ -1,0 +1,76 @@
+"""Reading a position, in whichever form it was given."""
+
+import csv
+import logging
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from rowsolver import limits
+from rowsolver.board.board import Board
+from rowsolver.board.formats.cgp import is_cgp, parse_cgp
+from rowsolver.board.formats.grid import Lines, parse_grid
+from rowsolver.board.formats.notation import parse_rack
+from rowsolver.board.position import Position
+from rowsolver.board.rules import SCRABBLE, RuleSet
+from rowsolver.errors import InputError
+from rowsolver.files.text import STANDARD_INPUT, display_name, read_text
+
+log = logging.getLogger(__name__)
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def read_position(source: str | Path, rules: RuleSet = SCRABBLE) -> tuple[Board, str | None]:
+    """The board, and the rack if one is given: from `empty`, CGP, or a file of a grid or CGP."""
+    position = load_position(source, rules)
+    return position.board, position.rack
+
+
+def load_position(source: str | Path, rules: RuleSet, rack: str | None = None) -> Position:
+    """All that the source tells. `rack` takes the place of the one that it gives."""
+    position = _typed(source, rules) if _is_typed(source) else _from_file(source, rules)
+    if rack is not None:
+        position = replace(position, rack=parse_rack(rack, rules))
+    for oddity in position.oddities():
+        log.warning(oddity)
+    return position
+
+
+def _is_typed(source: str | Path) -> bool:
+    if isinstance(source, Path) or source == STANDARD_INPUT:
+        return False
+    return source.lower() == "empty" or not os.path.lexists(source)
+
+
+def _typed(source: str | Path, rules: RuleSet) -> Position:
+    text = str(source)
+    if text.lower() == "empty":
+        return Position(Board(rules=rules))
+    if is_cgp(text):
+        return parse_cgp(text, rules)
+    raise InputError(f"{text!r} is not a file, a CGP position or `empty`")
+
+
+def _from_file(path: str | Path, rules: RuleSet) -> Position:
+    text = _COLOUR.sub("", read_text(path, limits.BOARD_FILE_CHARACTERS))
+    lines = [
+        (number, line)
+        for number, line in enumerate(text.split("\n"), 1)
+        if line and not line.lstrip().startswith(("#", "```"))
+    ]
+    try:
+        return _from_lines(lines, rules)
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{display_name(path)}: {error}") from None
+
+
+def _from_lines(lines: Lines, rules: RuleSet) -> Position:
+    positions = [(number, line) for number, line in lines if is_cgp(line)]
+    if len(positions) > 1:
+        raise InputError(
+            f"it holds {len(positions)} CGP positions, from line {positions[0][0]} to line "
+            f"{positions[-1][0]}: give just one, typed or in a file of its own"
+        )
+    return parse_cgp(positions[0][1], rules) if positions else parse_grid(lines, rules)

@@ -1,0 +1,54 @@
+"""A position: a board, and whatever else is known about the game at that point."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from rowsolver.board.board import EMPTY, Board
+from rowsolver.tiles import WILD
+
+
+@dataclass(frozen=True)
+class Position:
+    """`rack` and the first of `scores` belong to the player on turn."""
+
+    board: Board
+    rack: str | None = None
+    other_rack: str | None = None
+    scores: tuple[int, int] = (0, 0)
+    scoreless_turns: int = 0
+
+    def seen(self) -> Counter[str]:
+        """The tiles on the board and on the rack."""
+        squares = "".join(self.board.rows).replace(EMPTY, "")
+        return Counter(
+            [*(WILD if tile.islower() else tile for tile in squares), *(self.rack or "")]
+        )
+
+    def unseen(self) -> str:
+        """The tiles in the bag and on the other rack, in alphabetical order."""
+        return "".join(sorted((Counter(self.board.rules.bag) - self.seen()).elements()))
+
+    def oddities(self) -> list[str]:
+        """What no real game could have led to. It is allowed, but likely a slip."""
+        found = []
+        surplus = self.seen() + Counter(self.other_rack) - Counter(self.board.rules.bag)
+        if surplus:
+            tiles = ", ".join(f"{count} {tile}" for tile, count in sorted(surplus.items()))
+            found.append(f"The position has more tiles than the bag: {tiles} too many.")
+        if (pieces := _count_pieces(self.board)) > 1:
+            found.append(f"The tiles on the board are in {pieces} separate pieces.")
+        return found
+
+
+def _count_pieces(board: Board) -> int:
+    left = {(r, c) for r, row in enumerate(board.rows) for c, t in enumerate(row) if t != EMPTY}
+    pieces = 0
+    while left:
+        pieces += 1
+        waiting = [left.pop()]
+        while waiting:
+            r, c = waiting.pop()
+            touching = left & {(r - 1, c), (r + 1, c), (r, c - 1), (r, c + 1)}
+            left -= touching
+            waiting += touching
+    return pieces
