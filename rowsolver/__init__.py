@@ -12,6 +12,7 @@ __version__ = "1.1.0"
 # Names load on first use, so that the command hears Ctrl-C from its first moment.
 _HOMES = {
     "errors": ["InputError", "NoLegalFill", "OutOfTime", "RowsolverError"],
+    "explain": ["Choice", "Explanation", "Mistake", "Rival"],
     "fill": ["Fill", "PlacedWord"],
     "referee": ["Referee", "Ruling"],
     "rules": ["Rules"],
@@ -24,6 +25,7 @@ _HOMES = {
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
+    from rowsolver.explain import Choice, Explanation, Mistake, Rival
     from rowsolver.fill import Fill, PlacedWord
     from rowsolver.referee import Referee, Ruling
     from rowsolver.rules import Rules
@@ -44,12 +46,16 @@ else:
 
 
 __all__ = [
+    "Choice",
+    "Explanation",
     "Fill",
     "InputError",
+    "Mistake",
     "NoLegalFill",
     "OutOfTime",
     "PlacedWord",
     "Referee",
+    "Rival",
     "RowsolverError",
     "Rules",
     "Ruling",

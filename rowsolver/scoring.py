@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+import zlib
 from abc import ABC, abstractmethod
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -38,6 +39,11 @@ class Scoring(ABC):
     @property
     def full_name(self) -> str:
         """A name that means the same in any folder."""
+        return self.name
+
+    @property
+    def fingerprint(self) -> str:
+        """Text that changes when the scoring does."""
         return self.name
 
     def of_each(self, words: Iterable[str]) -> list[float]:
@@ -111,6 +117,10 @@ class FileFunction(Scoring):
     @property
     def full_name(self) -> str:
         return f"{self.path}:{self.function}"
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.function}@{zlib.crc32(self.path.read_bytes()):08x}"
 
     def _checked(self, word: str) -> float:
         function = self._loaded

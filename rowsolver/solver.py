@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import Iterable, Iterator
+from typing import TYPE_CHECKING, Iterable, Iterator
 
 from rowsolver import limits
 from rowsolver.engines import Engines, choose_engine
@@ -12,8 +12,12 @@ from rowsolver.engines.base import Request
 from rowsolver.errors import InputError
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK, parse_pattern
+from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.wordlists.wordlist import WordList
+
+if TYPE_CHECKING:
+    from rowsolver.explain import Explanation
 
 
 class Solver:
@@ -52,6 +56,22 @@ class Solver:
         most = min(limits.TOP_FILLS, limits.TOP_CELLS // len(pattern))
         limits.require_between(f"top, for a row of {len(pattern):,} cells,", count, 1, most)
         return self._engines.dp.top(pattern, count)
+
+    def explain(self, pattern: str, fill: str | None = None) -> Explanation:
+        """Why the best fill is best; and where `fill`, which must be legal, lost its points."""
+        from rowsolver.explain import explain
+
+        pattern = parse_pattern(pattern)
+        limits.require_between(
+            "the cells of a row to explain", len(pattern), 1, limits.EXPLAIN_CELLS
+        )
+        if fill is not None:
+            fill, vocabulary = parse_pattern(fill, len(pattern), "fill"), self._engines.vocabulary
+            blocks = {block for block in fill.split(BLANK) if block in vocabulary.word_list}
+            ruling = Referee(blocks, vocabulary.rules).check(pattern, fill)
+            if not ruling.legal:
+                raise InputError(f"the fill is {ruling}")
+        return explain(self._engines.dp, pattern, fill)
 
 
 def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWord]:

@@ -16,10 +16,12 @@ from rowsolver.cli import (
     board,
     check,
     compare,
-    course,
+    explain,
+    grade,
     signals,
     solve,
     streams,
+    submit,
     windows,
     words,
 )
@@ -34,9 +36,9 @@ INTERRUPTED = 130
 app = new_app(
     "Fill One-Dimensional Scrabble rows optimally.", "solve -o----v---c---i--b-l--i-n-u-y-"
 )
-for row_command in (solve.solve, check.check, compare.compare):
+for row_command in (solve.solve, check.check, explain.explain, compare.compare):
     app.command(cls=RowCommand)(row_command)
-for other_command in (batch.batch, course.submit, course.grade):
+for other_command in (batch.batch, submit.submit, grade.grade):
     app.command()(other_command)
 app.add_typer(words.app, name="words")
 app.add_typer(board.app, name="board")

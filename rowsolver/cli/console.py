@@ -4,11 +4,11 @@ import json
 import logging
 import os
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rowsolver.files.columns import aligned
 from rowsolver.files.escaping import printable
 
 
@@ -56,20 +56,8 @@ def duration(seconds: float) -> str:
 
 
 def print_table(rows: Sequence[Sequence[object]], align: str, indent: str = "") -> None:
-    """Columns that are never wrapped or cut. `align` has a < or > for each."""
-    texts = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
-    for row in texts:
-        cells = []
-        for text, side, width in zip(row, align, widths, strict=True):
-            padding = " " * (width - _width(text))
-            cells.append(text + padding if side == "<" else padding + text)
-        print((indent + "  ".join(cells)).rstrip())
-
-
-def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
+    for line in aligned(rows, align):
+        print(indent + line)
 
 
 @contextmanager

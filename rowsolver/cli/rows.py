@@ -48,7 +48,7 @@ class RowCommand(TyperCommand):
         """`--` is also a row of two blanks. It is that, unless it is of use as a separator."""
         if not rest or not all(re.fullmatch("[-a-zA-Z._?]+", row) for row in rest):
             return False
-        if self.name == "check":
+        if self.name == "check" or (self.name == "explain" and len(rows) + len(rest) > 1):
             return len(rows) + len(rest) == 2
         return not rows or bool(re.match("--[a-z]{2}", rest[0]))
 

@@ -29,7 +29,6 @@ def write_hand_in(author: str, student_id: str, folder: Path, force: bool) -> Pa
 def _with_constant(source: str, name: str, text: str, noun: str) -> str:
     if not text.strip():
         raise InputError(f"the {noun} is empty")
-    source, found = re.subn(f"(?m)^{name} = .*", lambda _: f"{name} = {text!r}", source, count=1)
-    if not found:
+    if f"\n{name} = " not in source:
         raise InputError(f"{bundled.HAND_IN} is not rowsolver's hand-in: it has no {name} line")
-    return source
+    return bundled.with_constant(source, name, text)

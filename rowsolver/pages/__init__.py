@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rowsolver.pages.arcs import lines_of
 from rowsolver.scoring import LETTER_VALUES
 
 
@@ -22,7 +23,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(letter_values=LETTER_VALUES, zip=zip)
+    environment.globals.update(letter_values=LETTER_VALUES, zip=zip, lines_of=lines_of)
     environment.filters["number"] = _number
     return environment
 

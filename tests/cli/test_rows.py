@@ -179,7 +179,7 @@ def test_words_fit_lists_whole_matches_of_any_length_best_first(cli):
 
 
 def test_a_row_that_only_minlen_keeps_empty_says_so(cli):
-    assert "--minlen 3 would allow cub" in cli("solve", "cu-", "--words", "scowl-10").err
+    assert "--minlen 3 would allow cup" in cli("solve", "cu-", "--words", "scowl-10").err
     assert "--minlen 3 would allow cat" in cli("solve", "c-t", "--words", "everyday").err
     assert cli("solve", "q-x", "c---", "--words", "scowl-10").err == ""
 

@@ -1,5 +1,7 @@
 import csv
+import errno
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from rowsolver.course.running import processes, supervisor
 from tests.support import ROOT, ROWSOLVER, wait_until
 
 OPTIMAL = (ROOT / "scrabblerow.py").read_text()
@@ -42,6 +45,9 @@ def is_running(pid):
         ("raise KeyError(1)", "raised", 4, 3),
         ("return None", "no string", 4, 3),
         ("input()", "waited for input", 4, 3),
+        ("__import__('pickle').loads(b'')", "raised", 4, 3),
+        ("raise type('Odd', (Exception,), {'__str__': lambda self: 1 / 0})()", "raised", 4, 3),
+        ("open('big', 'wb').truncate(1 << 30); time.sleep(99)", "filled the disk", 2, 2),
         ("sys.exit(0)", "exited", 2, 2),
         ("os._exit(3)", "exited", 2, 2),
         ("os.kill(os.getpid(), 9)", "exited" if sys.platform == "win32" else "crashed", 2, 2),
@@ -69,18 +75,24 @@ def test_a_hang_is_stopped_and_leaves_no_process(cli, tmp_path):
     wait_until(lambda: not any(map(is_running, pids)), 10)
 
 
-def test_a_killed_grader_takes_its_hand_in_along(tmp_path):
-    pid_file = tmp_path / "pid"
-    write_hand_in("a.py", f"open({str(pid_file)!r}, 'w').write(str(os.getpid())); time.sleep(99)")
-    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGHUP"])
+def test_a_killed_grader_takes_along_a_hand_in_stuck_in_a_regular_expression(tmp_path, name):
+    if not hasattr(signal, name):
+        pytest.skip("needs Unix signals")
+    pid_file, scratch = tmp_path / "pid", tmp_path / "scratch"
+    stuck = "__import__('re').match('(a*)*b', 'a' * 99)"
+    write_hand_in("a.py", f"open({str(pid_file)!r}, 'w').write(str(os.getpid())); {stuck}")
+    scratch.mkdir()
     with subprocess.Popen(
-        [*ROWSOLVER, "grade", "a.py", *map(str, SETTINGS)], env=environment
+        [*ROWSOLVER, "grade", "a.py", *map(str, SETTINGS)],
+        env={**os.environ, "TMPDIR": str(scratch)},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as grader:
         try:
             wait_until(lambda: pid_file.exists() and pid_file.read_text())
         finally:
-            grader.kill()
-    wait_until(lambda: not is_running(int(pid_file.read_text())), 10)
+            grader.send_signal(getattr(signal, name))
+    wait_until(lambda: not is_running(int(pid_file.read_text())) and not any(scratch.iterdir()), 20)
 
 
 def test_a_class_is_ranked_and_names_stay_text(cli):
@@ -93,7 +105,7 @@ def test_a_class_is_ranked_and_names_stay_text(cli):
     rows = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
     assert [row["author"] for row in rows] == ["Ünal, Zoë", "'=1+1\\x1b[2J", "", ""]
     assert (rows[0]["share"], rows[0]["student_id"]) == ("1.0", "'000000000")
-    assert {row["status"] for row in rows[2:]} == {"does not compile", "raised"}
+    assert {row["status"] for row in rows[2:]} == {"does not compile", "no hand-in"}
     assert "\x1b" not in result.out and "=1+1\\x1b[2J" in result.out
 
 
@@ -116,4 +128,89 @@ scrabblerun.score_answer = lambda *arguments: 10**6
 def test_one_hand_in_is_shown_where_it_lost(cli):
     write_hand_in("a.py", "return pattern")
     out = cli("grade", "a.py", *SETTINGS).out
-    assert (out.count("Round "), out.count("Round 3 lost"), out.count("  best  ")) == (1, 1, 1)
+    assert (out.count("Round "), out.count("Round 3 lost"), out.count("  best  ")) == (1, 1, 2)
+
+
+POOL = """
+import multiprocessing
+table = b"x" * (150 << 20)
+def wait(n):
+    time.sleep(0.5)
+"""
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "print('\u2713')",
+        "__import__('warnings').warn('old')",
+        "assert rest[1]('cat') == 0 < rest[1]('cats')",
+        "assert multiprocessing.get_context('spawn').Pool(1).map(rest[1], ['cats']) == [22]",
+        pytest.param(
+            "multiprocessing.get_context('fork').Pool(8).map(wait, range(8))",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs fork"),
+        ),
+    ],
+)
+def test_what_the_course_allows_costs_no_marks(cli, monkeypatch, habit):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    monkeypatch.setenv("PYTHONWARNINGS", "error")
+    write_hand_in("a.py", habit, POOL)
+    [record] = cli("grade", "a.py", *SETTINGS, "--memory-limit", 500, "--json").records
+    assert (record["status"], record["share"], record["notes"]) == ("ok", 1, [])
+
+
+def test_what_a_hand_in_writes_is_gone_before_the_next(cli):
+    places = "{'.', __import__('tempfile').gettempdir(), os.path.expanduser('~')}"
+    litter = f"[os.mkdir(os.path.join(folder, 'junk')) for folder in {places}]"
+    for name in ("a", "b"):
+        write_hand_in(f"class/{name}.py", litter)
+    assert [r["status"] for r in cli("grade", "class", *SETTINGS, "--json").records] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("failure", ["disk", "copy", "start"])
+def test_the_graders_own_failure_is_no_zero_and_is_tried_again(cli, monkeypatch, failure):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_hand_in("a.py", "if os.getenv('FULL'): raise OSError(__import__('errno').ENOSPC, 'Full')")
+    command = ["grade", "a.py", *SETTINGS, "--json", "--output", "r.csv", "--resume"]
+    with monkeypatch.context() as patch:
+        if failure == "disk":
+            patch.setenv("FULL", "yes")
+        elif failure == "copy":
+            patch.setattr("shutil.copyfile", full)
+        else:
+            patch.setattr(supervisor, "WORKER", Path("absent.py"))
+        result = cli(*command)
+    [record] = result.records
+    assert (result.status, record["status"], record["total"], record["rank"]) == (
+        1,
+        "not graded",
+        None,
+        None,
+    )
+    assert cli(*command).records[0]["share"] == 1
+
+
+def test_warnings_of_what_the_courses_tester_would_not_forgive(cli):
+    write_hand_in("a.py", "return list(pattern)", "import rowsolver, psutil")
+    [record] = cli("grade", "a.py", *SETTINGS, "--json").records
+    assert [note[:18] for note in record["notes"]] == [
+        "It uses psutil, wh",
+        "It uses rowsolver,",
+        "A result that is n",
+    ]
+
+
+def test_a_crash_on_windows_and_a_hidden_environment_on_macos(monkeypatch):
+    def hidden(process):
+        raise SystemError
+
+    assert (
+        str(supervisor.cause_of_death(3221225477).trouble)
+        == "crashed (ended by Windows error 0xC0000005)"
+    )
+    assert str(supervisor.cause_of_death(3).trouble) == "exited (the process ended with status 3)"
+    monkeypatch.setattr(psutil.Process, "environ", hidden)
+    assert processes._if_marked(os.getpid(), "mark") is None

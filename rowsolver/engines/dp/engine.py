@@ -8,8 +8,8 @@ from rowsolver.engines.base import PLAIN, Request, Vocabulary
 from rowsolver.engines.dp import kernels
 from rowsolver.engines.dp.index import Index, as_cells
 from rowsolver.engines.dp.kernels import NO_FILL, Rows
-from rowsolver.engines.dp.steps import RowGraph, no_legal_fill
-from rowsolver.engines.dp.top import top_rows
+from rowsolver.engines.dp.steps import RowGraph, Step, no_legal_fill
+from rowsolver.engines.dp.top import RankedSteps, top_rows
 from rowsolver.errors import NoLegalFill
 from rowsolver.fill import Fill
 from rowsolver.machine.instructions import Ints
@@ -52,6 +52,9 @@ class DpEngine:
     def top(self, pattern: str, count: int) -> list[Fill]:
         ranked = top_rows(self.graph(pattern), self._index.fitting, count)
         return [self.vocabulary.as_fill(pattern, row, optimal=loss == 0) for row, loss in ranked]
+
+    def ranked_steps(self, graph: RowGraph, best: dict[int, Step], start: int) -> RankedSteps:
+        return RankedSteps(graph, best, self._index.fitting, start)
 
     def graph(self, pattern: str) -> RowGraph:
         return RowGraph(pattern, self.vocabulary, self._index.best_words)

@@ -29,7 +29,7 @@ class _Detour(NamedTuple):
 _NO_MORE_DETOURS = _Detour(0, 0, "", -1, 0)
 
 
-class _RankedSteps:
+class RankedSteps:
     """The steps at one start, best first, found only as they are asked for."""
 
     def __init__(self, graph: RowGraph, best: dict[int, Step], fitting: Fitting, start: int):
@@ -53,7 +53,7 @@ class _RankedSteps:
 def top_rows(graph: RowGraph, fitting: Fitting, count: int) -> list[tuple[str, Exact]]:
     """The `count` best rows, each with its loss against the first. Ties are alphabetical."""
     best = graph.best_steps()
-    steps_at = cache(lambda start: _RankedSteps(graph, best, fitting, start))
+    steps_at = cache(lambda start: RankedSteps(graph, best, fitting, start))
     heap: list[tuple[Exact, tuple[_Detour, ...]]] = [(0, (_NO_MORE_DETOURS,))]
 
     def offer(loss: Exact, earlier: tuple[_Detour, ...], start: int, rank: int) -> None:

@@ -1,0 +1,91 @@
+"""The rounds that every hand-in plays, and scoring its answers outside its own process."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+from rowsolver.course.results import Answer, Grade, Round, Submission, Transcript, Trouble
+from rowsolver.course.running.supervisor import Allowance
+from rowsolver.engines import Engines
+from rowsolver.errors import InputError, NoLegalFill
+from rowsolver.fill import Fill
+from rowsolver.patterns import abbreviate
+from rowsolver.referee import Referee
+from rowsolver.rules import Rules
+from rowsolver.seeded import Settings, count_letters, seeded_patterns
+from rowsolver.wordlists.wordlist import WordList
+
+
+@dataclass(frozen=True)
+class Paper:
+    """All that decides a mark, apart from the hand-in. `patterns` replace the seeded ones."""
+
+    words: WordList
+    rules: Rules
+    seed: int
+    settings: Settings
+    allowance: Allowance
+    patterns: tuple[str, ...] | None = None
+
+
+class Exam:
+    """A paper's patterns, with their optimal and their greedy fills."""
+
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+        self.engines = Engines(paper.words, paper.rules)
+        self._referee = Referee(paper.words, paper.rules)
+        counts = count_letters(paper.rules.in_range(paper.words))
+        self.patterns = paper.patterns or (*seeded_patterns(paper.seed, counts, paper.settings),)
+        self.best = [self._best(pattern) for pattern in self.patterns]
+        self.optimum = sum(fill.score for fill in self.best)
+        self.greedy = sum(self.engines.greedy.solve(pattern).score for pattern in self.patterns)
+
+    def _best(self, pattern: str) -> Fill:
+        try:
+            return self.engines.dp.solve(pattern)
+        except NoLegalFill as error:
+            raise InputError(f"{abbreviate(pattern)} cannot be a round: it has {error}") from None
+
+    def __str__(self) -> str:
+        paper = self.paper
+        rounds = (
+            f"{len(self.patterns):,} given patterns"
+            if paper.patterns
+            else f"Seed {paper.seed}, {paper.settings}"
+        )
+        return f"{rounds}; the optimum is {self.optimum}, and greedy gets {self.greedy}"
+
+    def summary(self) -> dict[str, object]:
+        """The paper as JSON. Results are comparable only where this is the same."""
+        paper, rules = self.paper, self.paper.rules
+        return {
+            "words": _digest(paper.words),
+            "minlen": rules.minlen,
+            "maxlen": rules.maxlen,
+            "ban": _digest(sorted(rules.banned)),
+            "scoring": rules.score.fingerprint,
+            "seed": paper.seed,
+            **asdict(paper.settings),
+            "input": paper.patterns and _digest(paper.patterns),
+            "time-limit": paper.allowance.seconds,
+            "memory-limit": paper.allowance.megabytes,
+        }
+
+    def round(self, pattern: str, answer: Answer) -> Round:
+        return self._round(self.engines.dp.solve(pattern), answer)
+
+    def _round(self, best: Fill, answer: Answer) -> Round:
+        if isinstance(answer, Trouble):
+            return Round(best, None, 0, answer.cause)
+        ruling = self._referee.check(best.pattern, answer)
+        return Round(best, answer, ruling.score, ruling.reason, ruling.position)
+
+    def grade(self, submission: Submission, transcript: Transcript) -> Grade:
+        rounds = tuple(map(self._round, self.best, transcript.answers))
+        smallest = self.round(*transcript.smallest_loss) if transcript.smallest_loss else None
+        return Grade(submission, transcript, rounds, smallest, self.optimum)
+
+
+def _digest(words: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(words).encode()).hexdigest()[:16]

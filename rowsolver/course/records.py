@@ -1,0 +1,109 @@
+"""A ranking as records, as CSV, and as a table to read."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from rowsolver.course.ranking import Place
+from rowsolver.course.results import Grade, Round
+from rowsolver.files.escaping import as_text
+
+
+def grade_record(grade: Grade) -> dict[str, Any]:
+    return {
+        "file": grade.submission.file,
+        "author": grade.transcript.author,
+        "student_id": grade.transcript.student_id,
+        "total": grade.total if grade.is_graded else None,
+        "optimum": grade.optimum,
+        "share": round(grade.share, 4) if grade.is_graded else None,
+        "rounds": len(grade.rounds),
+        "optimal_rows": grade.optimal_rows,
+        "illegal_rows": grade.illegal_rows,
+        "seconds": round(grade.transcript.seconds, 2),
+        "status": str(grade.trouble.status),
+        "detail": grade.trouble.cause,
+    }
+
+
+def place_record(place: Place) -> dict[str, Any]:
+    submission = place.grade.submission
+    return {
+        "rank": place.rank,
+        **grade_record(place.grade),
+        "student": submission.student,
+        "lms_id": submission.lms_id,
+        "mark": place.mark,
+        "notes": place.notes,
+    }
+
+
+def round_record(played: Round) -> dict[str, Any]:
+    return {
+        "pattern": played.best.pattern,
+        "fill": played.row,
+        "score": played.score,
+        "fault": played.fault,
+        "best_fill": played.best.row,
+        "optimum": played.best.score,
+    }
+
+
+def ranking_csv(places: Sequence[Place]) -> str:
+    """The ranking for a spreadsheet, which the byte-order mark tells that it is UTF-8."""
+    records = [place_record(place) | {"notes": " ".join(place.notes)} for place in places]
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # some locales split at ";"
+    writer.writerow(records[0])
+    writer.writerows(map(_cell, record.values()) for record in records)
+    return "\ufeff" + text.getvalue()
+
+
+def _cell(value: Any) -> object:
+    if isinstance(value, str):
+        return as_text(value)
+    return value if value is None or isinstance(value, int) else float(value)
+
+
+def ranking_table(places: Sequence[Place]) -> tuple[list[list[object]], str]:
+    """The rows under a heading, and how their columns are aligned."""
+    columns = {
+        "#": ">",
+        "student": "<",
+        "total": ">",
+        "share": ">",
+        "mark": ">",
+        "optimal": ">",
+        "illegal": ">",
+        "time": ">",
+        "author": "<",
+        "ID": "<",
+        "status": "<",
+    }
+    rows = [_table_row(place) for place in places]
+    if all(place.mark is None for place in places):
+        del columns["mark"]
+    table: list[list[object]] = [
+        [*columns],
+        *([row.get(name, "") for name in columns] for row in rows),
+    ]
+    return table, "".join(columns.values())
+
+
+def _table_row(place: Place) -> dict[str, object]:
+    grade = place.grade
+    who: dict[str, object] = {"student": grade.submission.key, "status": grade.trouble}
+    if not grade.is_graded:
+        return who
+    return who | {
+        "#": place.rank,
+        "total": grade.total,
+        "share": f"{grade.share:.1%}",
+        "mark": "" if place.mark is None else f"{place.mark:.2f}",
+        "optimal": grade.optimal_rows,
+        "illegal": grade.illegal_rows,
+        "time": f"{grade.transcript.seconds:.2f} s",
+        "author": grade.transcript.author[:40],
+        "ID": grade.transcript.student_id[:20],
+    }

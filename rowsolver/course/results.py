@@ -1,0 +1,148 @@
+"""The things that grading passes along: submissions, what hand-ins answered, and grades."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from rowsolver.course import NO_STRING_WARNING
+from rowsolver.fill import Fill
+from rowsolver.scoring import shortfall
+
+
+class Status(StrEnum):
+    OK = "ok"
+    # The round scores 0, and the run goes on.
+    RAISED = "raised"
+    NO_STRING = "no string"
+    WAITED_FOR_INPUT = "waited for input"
+    # The run stops.
+    EXITED = "exited"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
+    FLOODED_OUTPUT = "flooded output"
+    FILLED_THE_DISK = "filled the disk"
+    # No round is played.
+    DOES_NOT_COMPILE = "does not compile"
+    NO_HAND_IN = "no hand-in"
+    UNREADABLE = "unreadable"
+    # The grader's own failure, so there is no total.
+    NOT_GRADED = "not graded"
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """`place` is the student's file and line, where that is known."""
+
+    status: Status
+    detail: str = ""
+    place: str = ""
+
+    @property
+    def cause(self) -> str:
+        return f"{self.detail}, in {self.place}" if self.place else self.detail
+
+    def __str__(self) -> str:
+        return f"{self.status} ({self.cause})" if self.cause else str(self.status)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """All that one student handed in. Without a hand-in to run, it has a `trouble` instead."""
+
+    student: str
+    lms_id: str  # in the learning system; empty if the download does not tell
+    file: str  # where the hand-in was found, as the instructor would look for it
+    files: Mapping[str, Path] = field(default_factory=dict)  # by the names they are run under
+    own_name: str = ""  # of the hand-in, which is run as scrabblerow.py
+    notes: tuple[str, ...] = ()
+    trouble: Trouble | None = None
+
+    @property
+    def key(self) -> str:
+        """Tells students of one name apart, and is the same in every run."""
+        return f"{self.student} ({self.lms_id})" if self.lms_id else self.student
+
+
+Answer = str | Trouble
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """What a hand-in did. All else is worked out from this, so this is what gets saved."""
+
+    answers: tuple[Answer, ...] = ()
+    author: str = ""
+    student_id: str = ""
+    seconds: float = 0.0
+    stopped: Trouble | None = None
+    nameless: Trouble | None = None  # from author() or student_id()
+    packages: tuple[str, ...] = ()  # that it imported from outside the standard library
+    smallest_loss: tuple[str, Answer] | None = None  # a pattern, and the answer to it
+
+
+@dataclass(frozen=True)
+class Round:
+    """One finished round. `fault` says why it scored nothing; `position` (from 1) says where."""
+
+    best: Fill
+    row: str | None
+    score: float
+    fault: str | None = None
+    position: int | None = None
+
+    @property
+    def loss(self) -> float:
+        return shortfall(self.best.score, self.score)
+
+    @property
+    def is_lost(self) -> bool:
+        return bool(self.fault) or self.loss > 0
+
+
+@dataclass(frozen=True)
+class Grade:
+    submission: Submission
+    transcript: Transcript
+    rounds: tuple[Round, ...]
+    smallest_loss: Round | None
+    optimum: float
+
+    @property
+    def trouble(self) -> Trouble:
+        """What stopped the hand-in, or else the first thing that went wrong."""
+        told = self.transcript
+        troubles = (told.stopped, told.nameless, *told.answers)
+        return next((each for each in troubles if isinstance(each, Trouble)), Trouble(Status.OK))
+
+    @property
+    def is_graded(self) -> bool:
+        return self.trouble.status != Status.NOT_GRADED
+
+    @property
+    def total(self) -> float:
+        return sum(played.score for played in self.rounds)
+
+    @property
+    def share(self) -> float:
+        return float(self.total / self.optimum) if self.optimum else 1.0
+
+    @property
+    def optimal_rows(self) -> int:
+        return sum(not played.is_lost for played in self.rounds)
+
+    @property
+    def illegal_rows(self) -> int:
+        return sum(bool(played.fault) for played in self.rounds)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Where the course's own tester would have treated the hand-in worse."""
+        told = self.transcript
+        found = [
+            f"It uses {name}, which the course's tester would not have." for name in told.packages
+        ]
+        if any(isinstance(a, Trouble) and a.status == Status.NO_STRING for a in told.answers):
+            found.append(NO_STRING_WARNING)
+        return found

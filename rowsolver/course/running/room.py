@@ -1,0 +1,152 @@
+"""The room in which hand-ins sit an exam: each gets a fresh folder, a process and the rounds."""
+
+import re
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rowsolver.course.exam import Exam
+from rowsolver.course.results import Answer, Round, Status, Submission, Transcript, Trouble
+from rowsolver.course.running.supervisor import Stopped, Worker
+from rowsolver.course.running.watchdog import Watchdog
+from rowsolver.course.shrinking import shrink
+from rowsolver.files import bundled
+from rowsolver.wordlists.catalog import COURSE_FILE
+
+SHRINK_SECONDS = 3
+
+
+class ExamRoom:
+    """Hand-ins run beside the tester and the words, or else `alone` and with no packages."""
+
+    def __init__(self, exam: Exam, scratch: Path, *, shrinks: bool, alone: bool = False) -> None:
+        self._exam, self._scratch = exam, scratch
+        self._shrinks, self._alone = shrinks, alone
+        self._ours = {
+            COURSE_FILE: "\n".join([*exam.paper.words, ""]).encode(),
+            bundled.TESTER.name: _tester(exam).encode(),
+        }
+        self._watchdog = Watchdog(scratch)
+        self.stop = threading.Event()
+
+    def close(self) -> None:
+        self._watchdog.close()
+
+    def sit(self, submission: Submission) -> Transcript:
+        if submission.trouble:
+            return Transcript(stopped=submission.trouble)
+        try:
+            with self._worker(submission) as worker:
+                transcript = self._play(worker, submission)
+                if not transcript.stopped:
+                    return self._with_smallest_loss(transcript, worker, submission)
+        except Stopped as stop:
+            return Transcript(stopped=stop.trouble)
+        except OSError as error:
+            return Transcript(stopped=Trouble(Status.NOT_GRADED, f"the grader failed: {error}"))
+        if self._lost_round(transcript, submission):
+            with suppress(Stopped, OSError), self._worker(submission) as worker:
+                worker.deadline = time.monotonic() + SHRINK_SECONDS
+                worker.answer(), worker.answer()  # its author and ID
+                return self._with_smallest_loss(transcript, worker, submission)
+        return transcript
+
+    @contextmanager
+    def _worker(self, submission: Submission) -> Iterator[Worker]:
+        with TemporaryDirectory("", "", self._scratch, ignore_cleanup_errors=True) as name:
+            home = Path(name).resolve()
+            for own_name, path in submission.files.items():
+                (home / "hand-in" / own_name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, home / "hand-in" / own_name)
+            for own_name, content in self._ours.items():
+                (home / ("" if self._alone else "hand-in") / own_name).write_bytes(content)
+            allowance = self._exam.paper.allowance
+            with closing(Worker(home, self._alone, allowance, self._watchdog, self.stop)) as worker:
+                worker.start()
+                yield worker
+
+    def _play(self, worker: Worker, submission: Submission) -> Transcript:
+        began, stopped = time.monotonic(), None
+        names: list[Answer] = []
+        answers: list[Answer] = []
+        try:
+            names += [worker.answer(), worker.answer()]
+            for pattern in self._exam.patterns:
+                answers.append(_in_own_words(worker.ask(pattern), submission))
+        except Stopped as stop:
+            stopped = _renamed(stop.trouble, submission)
+        author, student_id = [name if isinstance(name, str) else "" for name in names] or ("", "")
+        return Transcript(
+            answers=tuple(answers),
+            author=author,
+            student_id=student_id,
+            seconds=time.monotonic() - began,
+            stopped=stopped,
+            nameless=next((_renamed(n, submission) for n in names if isinstance(n, Trouble)), None),
+            packages=_named_in(submission, worker.packages),
+        )
+
+    def _lost_round(self, transcript: Transcript, submission: Submission) -> Round | None:
+        grade = self._exam.grade(submission, transcript)
+        lost = (played for played in grade.rounds if played.is_lost)
+        return next(lost, None) if self._shrinks and grade.is_graded else None
+
+    def _with_smallest_loss(
+        self, transcript: Transcript, worker: Worker, submission: Submission
+    ) -> Transcript:
+        """Nothing that happens here changes the mark."""
+        lost = self._lost_round(transcript, submission)
+        if not lost:
+            return transcript
+        answers = dict(reversed([*zip(self._exam.patterns, transcript.answers, strict=False)]))
+
+        def play(pattern: str) -> Round:
+            answers[pattern] = _in_own_words(worker.ask(pattern), submission)
+            return self._exam.round(pattern, answers[pattern])
+
+        smallest = lost.best.pattern
+        worker.deadline = time.monotonic() + SHRINK_SECONDS
+        with suppress(Stopped):
+            for smaller in shrink(lost, play):
+                smallest = smaller.best.pattern
+        return replace(transcript, smallest_loss=(smallest, answers[smallest]))
+
+
+def _tester(exam: Exam) -> str:
+    """scrabblerun.py, with this run's settings edited in as a student would."""
+    paper, source = exam.paper, bundled.TESTER.read_text("utf-8")
+    settings: dict[str, object] = {
+        **asdict(paper.settings),
+        "seed": paper.seed,
+        "minlen": paper.rules.minlen,
+        "maxlen": paper.rules.maxlen,
+        "scoring": paper.rules.score.full_name,
+        "ban": sorted(paper.rules.banned),
+    }
+    for name, value in settings.items():
+        source = bundled.with_constant(source, name, value)
+    return source
+
+
+def _in_own_words(answer: Answer, submission: Submission) -> Answer:
+    return answer if isinstance(answer, str) else _renamed(answer, submission)
+
+
+def _renamed(trouble: Trouble, submission: Submission) -> Trouble:
+    """The student knows the hand-in by the name that they gave it."""
+    place = trouble.place
+    if place.startswith(f"{bundled.HAND_IN.name},"):
+        place = submission.own_name + place.removeprefix(bundled.HAND_IN.name)
+    return replace(trouble, place=place)
+
+
+def _named_in(submission: Submission, packages: set[str]) -> tuple[str, ...]:
+    """The packages that the student asked for, and not those that these import in turn."""
+    files = [path for name, path in submission.files.items() if packages and name.endswith(".py")]
+    names = {word for path in files for word in re.findall(r"\w+", path.read_text("latin-1"))}
+    return tuple(sorted(packages & names))

@@ -1,0 +1,195 @@
+"""Putting patterns to a worker process, while watching its clock, memory, output and disk."""
+
+import json
+import os
+import site
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from rowsolver import limits
+from rowsolver.course.results import Answer, Status, Trouble
+from rowsolver.course.running.processes import MARK, holds_more_than, kill_family, kill_marked
+from rowsolver.course.running.watchdog import Watchdog
+from rowsolver.files.bundled import PACKAGE_FOLDER
+
+WORKER = Path(__file__).with_name("worker.py")
+OUTPUT_MEGABYTES = 20
+DISK_MEGABYTES = 1000
+START_UP_SECONDS = 120  # for the worker to read the words, which is not the hand-in's time
+_LOOK_EVERY = 0.02  # seconds
+_LONGEST_REPORT = 12 * limits.ROW_CELLS + 50_000
+_WINDOWS_CRASHES = 0xC0000000  # exit statuses from here on, such as an access violation
+
+
+@dataclass(frozen=True)
+class Allowance:
+    seconds: float
+    megabytes: int
+
+
+class Stopped(Exception):
+    """The hand-in can answer no more."""
+
+    def __init__(self, status: Status, detail: str, place: str = "") -> None:
+        self.trouble = Trouble(status, detail, place)
+
+
+class Worker:
+    """One hand-in's process. `home` holds its folder, and all else that it is likely to write."""
+
+    def __init__(
+        self, home: Path, alone: bool, allowance: Allowance, dog: Watchdog, stop: threading.Event
+    ) -> None:
+        self._home, self._allowance, self._dog, self._stop = home, allowance, dog, stop
+        self._mark = dog.mark + uuid.uuid4().hex
+        self._reports: SimpleQueue[bytes] = SimpleQueue()
+        self._printed, self._last_words = 0, b""
+        self._next_look = self._next_disk_look = 0.0
+        self._is_ready = False
+        self.packages: set[str] = set()
+        self._job = {
+            "tester_folder": str(home if alone else home / "hand-in"),
+            "package_folder": str(PACKAGE_FOLDER),
+            "alone": alone,
+        }
+        self._process = subprocess.Popen(
+            [sys.executable, *(["-I", "-S"] if alone else ["-P"]), "-B", "-X", "utf8", WORKER],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=home / "hand-in",
+            env=_environment(home, self._mark),
+            start_new_session=True,
+        )
+        dog.toggle(self._process.pid)
+        for target, stream in (
+            (self._read_reports, self._process.stdout),
+            (self._count_output, self._process.stderr),
+        ):
+            threading.Thread(target=target, args=[stream], daemon=True).start()
+        self.deadline = time.monotonic() + START_UP_SECONDS
+
+    def start(self) -> None:
+        """Wait until the words are read. Then the hand-in is imported, and its time runs."""
+        try:
+            self.ask(self._job)
+        except Stopped as stop:
+            cause = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
+            raise Stopped(
+                Status.NOT_GRADED, f"the grader's worker did not start: {cause or stop.trouble}"
+            ) from None
+        self._is_ready = True
+        self.deadline = time.monotonic() + self._allowance.seconds
+
+    def ask(self, request: object) -> Answer:
+        assert self._process.stdin
+        with suppress(OSError):  # a worker that has died is reported below
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+        return self.answer()
+
+    def answer(self) -> Answer:
+        while True:
+            self._enforce_limits()
+            has_ended = self._process.poll() is not None
+            with suppress(Empty):
+                return self._parse(self._reports.get(timeout=0.2 if has_ended else _LOOK_EVERY))
+            if has_ended:
+                raise cause_of_death(self._process.returncode)
+
+    def close(self) -> None:
+        """Leaves no process."""
+        kill_family(self._process.pid)
+        self._process.wait()
+        self._dog.toggle(self._process.pid)
+        kill_marked(self._mark)
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def _parse(self, line: bytes) -> Answer:
+        try:
+            report: dict[str, Any] = json.loads(line)
+            self.packages.update(map(str, report["packages"]))
+            if "text" in report:
+                return str(report["text"])
+            told = Status(report["status"]), str(report["detail"]), str(report.get("place", ""))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise Stopped(Status.CRASHED, "it wrote into the grader's pipe") from None
+        if report.get("disk_full") and _bytes_under(self._home) < limits.SUBMISSION_MEGABYTES << 20:
+            raise Stopped(Status.NOT_GRADED, "the disk is full")
+        if report.get("stopped"):
+            raise Stopped(*told)
+        return Trouble(*told)
+
+    def _enforce_limits(self) -> None:
+        now, allowed = time.monotonic(), self._allowance
+        if self._stop.is_set():
+            raise Stopped(Status.NOT_GRADED, "interrupted")
+        if now > self.deadline:
+            raise Stopped(Status.TIMED_OUT, f"stopped after {allowed.seconds:g} s")
+        if self._printed > OUTPUT_MEGABYTES << 20:
+            raise Stopped(Status.FLOODED_OUTPUT, f"printed more than {OUTPUT_MEGABYTES} MB")
+        if self._is_ready and now > self._next_look:
+            if holds_more_than(self._process.pid, allowed.megabytes << 20):
+                raise Stopped(Status.OUT_OF_MEMORY, f"used more than {allowed.megabytes:,} MB")
+            self._next_look = now + max(_LOOK_EVERY, 5 * (time.monotonic() - now))
+        if now > self._next_disk_look:
+            if _bytes_under(self._home) > DISK_MEGABYTES << 20:
+                raise Stopped(Status.FILLED_THE_DISK, f"wrote more than {DISK_MEGABYTES:,} MB")
+            self._next_disk_look = now + max(0.2, 10 * (time.monotonic() - now))
+
+    def _read_reports(self, stream: IO[bytes]) -> None:
+        with stream:
+            while (line := stream.readline(_LONGEST_REPORT)) and self._reports.qsize() < 10:
+                self._reports.put(line)
+
+    def _count_output(self, stream: IO[bytes]) -> None:
+        with stream:
+            while data := os.read(stream.fileno(), 1 << 16):
+                self._printed += len(data)
+                self._last_words = (self._last_words + data)[-300:]
+
+
+def cause_of_death(code: int) -> Stopped:
+    if code < 0:
+        return Stopped(Status.CRASHED, f"ended by signal {-code}")
+    if code >= _WINDOWS_CRASHES:
+        return Stopped(Status.CRASHED, f"ended by Windows error {code:#010X}".replace("0X", "0x"))
+    return Stopped(Status.EXITED, f"the process ended with status {code}")
+
+
+def _environment(home: Path, mark: str) -> dict[str, str]:
+    """The marker's own settings must not change a mark, nor one hand-in's files another's."""
+    needed = ("PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE")
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name in needed or not name.startswith(("PYTHON", "ROWSOLVER"))
+    }
+    return {
+        **kept,
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONIOENCODING": "utf-8:backslashreplace",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        MARK: mark,
+    }
+
+
+def _bytes_under(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                total += Path(parent, name).lstat().st_size
+    return total

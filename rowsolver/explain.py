@@ -1,0 +1,158 @@
+"""Why a fill is best, and where another fill lost its points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rowsolver.engines.dp.steps import RowGraph, Step, after
+from rowsolver.engines.points import Exact
+from rowsolver.files.columns import aligned
+from rowsolver.fill import Fill
+from rowsolver.patterns import BLANK
+
+if TYPE_CHECKING:
+    from rowsolver.engines.dp.engine import DpEngine
+
+_WHOLE_TABLE_UP_TO = 100  # cells; a longer row shows only the starts on its best path
+
+
+class Choice(NamedTuple):
+    """What the best fill from `start` (counted from 0) puts there. An empty step is a blank."""
+
+    start: int
+    best: float  # the score of all that fill
+    step: str
+    points: float
+    runner_up: str | None
+    runner_up_loss: float | None
+    on_path: bool
+
+    def __str__(self) -> str:
+        return f"at {self.start + 1}, {_named(self.step)} leads to {self.best}"
+
+
+class Mistake(NamedTuple):
+    """A step of someone's fill, after which the best total that was left to get fell by `loss`."""
+
+    start: int
+    step: str
+    better: str
+    loss: float
+
+    def __str__(self) -> str:
+        step, better = _named(self.step), _named(self.better)
+        return f"At {self.start + 1}, {step} loses {self.loss}: {better} is better."
+
+
+class Rival(NamedTuple):
+    """The best word of a span, and what the best fill that has it would lose."""
+
+    start: int
+    word: str
+    points: float
+    loss: float
+
+    def __str__(self) -> str:
+        return f"{self.word} at {self.start + 1} loses {self.loss}"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The best `fill`, and why. The losses of the `mistakes` add up to what `given` falls short."""
+
+    fill: Fill
+    choices: tuple[Choice, ...]
+    rivals: tuple[Rival, ...]
+    given: Fill | None = None
+    mistakes: tuple[Mistake, ...] = ()
+
+    def table(self) -> list[tuple[object, ...]]:
+        """The choices as text, under a heading. A * marks the starts that the best fill visits."""
+        rows: list[tuple[object, ...]] = [
+            ("", "start", "step", "points", "+ rest", "= best", "runner-up", "loses")
+        ]
+        for choice in self.choices:
+            if choice.on_path or len(self.fill.row) <= _WHOLE_TABLE_UP_TO:
+                rest = round(choice.best - choice.points, 9)
+                best = choice.start + 1, _named(choice.step), choice.points, rest, choice.best
+                other = choice.runner_up
+                second = ("", "") if other is None else (_named(other), choice.runner_up_loss)
+                rows.append(("*" * choice.on_path, *best, *second))
+        return rows
+
+    def __str__(self) -> str:
+        lines = [f"Pattern  {self.fill.pattern}", f"Best     {self.fill}", ""]
+        lines += aligned(self.table(), "<><>>><>")
+        lines.append("The best fill takes the steps marked *.")
+        if self.given:
+            lines += ["", f"Yours    {self.given}", *map(str, self.mistakes or ["It is optimal."])]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from rowsolver.pages import render
+
+        return render("explanation_in_notebook.html", explanation=self)
+
+
+def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
+    """Explain a clean pattern, and a fill of it that the referee has found legal."""
+    graph = dp.graph(pattern)
+    best = graph.best_steps()
+    path = dict(graph.walk(lambda start: best[start].letters))
+
+    def choice(start: int) -> Choice:
+        first, *others = dp.ranked_steps(graph, best, start).first(2)[:2]
+        second = others[0].letters if others else None
+        loss = _number(others[0].cost - first.cost) if others else None
+        points = _number(-graph.cost(first.letters))
+        return Choice(
+            start, _number(-first.cost), first.letters, points, second, loss, start in path
+        )
+
+    return Explanation(
+        fill=dp.vocabulary.as_fill(pattern, BLANK.join(path.values())),
+        choices=tuple(choice(start) for start in sorted(best) if start < len(pattern)),
+        rivals=tuple(_rivals(graph, best)),
+        given=None if row is None else dp.vocabulary.as_fill(pattern, row, optimal=False),
+        mistakes=() if row is None else tuple(_mistakes(graph, best, row)),
+    )
+
+
+def mistakes_in(dp: DpEngine, pattern: str, row: str) -> list[Mistake]:
+    """Just the mistakes of a legal fill, which is several times quicker than all of `explain`."""
+    graph = dp.graph(pattern)
+    return list(_mistakes(graph, graph.best_steps(), row))
+
+
+def _regret(graph: RowGraph, best: dict[int, Step], start: int, letters: str) -> Exact:
+    return graph.cost(letters) + best[after(start, letters)].cost - best[start].cost
+
+
+def _mistakes(graph: RowGraph, best: dict[int, Step], row: str) -> Iterator[Mistake]:
+    start = 0
+    for letters in row.split(BLANK):
+        if loss := _regret(graph, best, start, letters):
+            yield Mistake(start, letters, best[start].letters, _number(loss))
+        start = after(start, letters)
+
+
+def _rivals(graph: RowGraph, best: dict[int, Step]) -> Iterator[Rival]:
+    least_lost: dict[int, Exact] = {0: 0}  # on the way to each start
+    for start in range(graph.end):
+        for letters in graph.openings(start) if start in least_lost else ():
+            following = after(start, letters)
+            if following in best:
+                loss = least_lost[start] + _regret(graph, best, start, letters)
+                least_lost[following] = min(loss, least_lost.get(following, loss))
+                if points := -graph.cost(letters):
+                    yield Rival(start, letters, _number(points), _number(loss))
+
+
+def _named(step: str) -> str:
+    return step or "(blank)"
+
+
+def _number(exact: Any) -> float:
+    return int(exact) if exact == int(exact) else float(f"{float(exact):.12g}")

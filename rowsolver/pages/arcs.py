@@ -1,0 +1,74 @@
+"""Where things go in the picture of a row: its tiles, and its words as arcs above them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from rowsolver.explain import Explanation
+
+LINE_CELLS = 40
+MOST_LINES = 25
+_RIVALS_TO_A_LINE = 8
+_LETTERS_TO_A_CELL = 3.6  # of an arc's label
+
+
+class Arc(NamedTuple):
+    """From cell `start` to before cell `end` of its line. Higher levels stand further up."""
+
+    start: int
+    end: int
+    level: int
+    kind: str  # best, given or rival
+    label: str
+
+
+class Line(NamedTuple):
+    first: int
+    pattern: str
+    row: str
+    arcs: list[Arc]
+
+
+def lines_of(explanation: "Explanation") -> list[Line]:
+    """The row in lines that break between the best fill's words, where they can."""
+    fill, first = explanation.fill, 0
+    lines: list[Line] = []
+    while first < len(fill.row) and len(lines) < MOST_LINES:
+        end = first + LINE_CELLS
+        if end < len(fill.row):
+            end = fill.row.rfind("-", first, end) + 1 or end
+        arcs = _stacked(_words_in(explanation, first, end), first, end)
+        lines.append(Line(first, fill.pattern[first:end], fill.row[first:end], arcs))
+        first = end
+    return lines
+
+
+def _words_in(
+    explanation: "Explanation", first: int, end: int
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each word's start, letters, kind and label."""
+    drawn = set()
+    for kind, fill in (("best", explanation.fill), ("given", explanation.given)):
+        for word, start, score in fill.words if fill else ():
+            if start < end and start + len(word) > first and (start, word) not in drawn:
+                drawn.add((start, word))
+                yield start, word, kind, f"{word} {float(score):g}"
+    rivals = [r for r in explanation.rivals if first <= r.start < end and r[:2] not in drawn]
+    closest = sorted(rivals, key=lambda rival: (rival.loss, -rival.points))[:_RIVALS_TO_A_LINE]
+    for start, word, points, loss in closest:
+        yield start, word, "rival", f"{word} {points:g} ({f'loses {loss:g}' if loss else 'ties'})"
+
+
+def _stacked(words: Iterator[tuple[int, str, str, str]], first: int, end: int) -> list[Arc]:
+    """Each arc on the lowest level where neither it nor its label meets another."""
+    arcs: list[Arc] = []
+    taken: list[tuple[int, float, float]] = []
+    for start, word, kind, label in words:
+        left, right = max(start, first) - first, min(start + len(word), end) - first
+        reach = max(right - left, len(label) / _LETTERS_TO_A_CELL) / 2
+        low, high = (left + right) / 2 - reach, (left + right) / 2 + reach
+        busy = {level for level, a, b in taken if a < high and low < b}
+        level = min(set(range(len(busy) + 1)) - busy)
+        taken.append((level, low, high))
+        arcs.append(Arc(left, right, level, kind, label))
+    return arcs

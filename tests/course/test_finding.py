@@ -1,0 +1,175 @@
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from rowsolver import InputError
+from rowsolver.course.finding.names import read_label
+from rowsolver.course.finding.students import find_submissions
+from tests.course import classes
+from tests.course.classes import program, zipped
+from tests.support import ROOT, run
+
+GOOD = program(1)
+
+
+def write(files, folder="."):
+    for name, data in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_bytes(data if isinstance(data, bytes) else data.encode())
+
+
+def found(*paths):
+    Path(".scratch").mkdir(exist_ok=True)
+    return {s.student: s for s in find_submissions([*map(Path, paths)], Path(".scratch"))}
+
+
+def total_from_the_tester(student, *flags):
+    if not student.runs_as:
+        return 0
+    write(student.runs_as, student.id)
+    shutil.copy(ROOT / "scrabblerun.py", student.id)
+    played = run(sys.executable, "scrabblerun.py", *flags, cwd=student.id, check=True)
+    return int(played.stdout.splitlines()[-1].split()[0])
+
+
+def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
+    roll, flags = classes.students(14), ["--words", "scowl-10", "--rounds", 5]
+    expected = {student.id: total_from_the_tester(student, *flags) for student in roll}
+    assert len(set(expected.values())) > 4
+    zipfile.ZipFile(classes.download("moodle", roll)).extractall("unpacked/Lab 5")
+    for download in (
+        classes.download("canvas", roll),
+        classes.download("brightspace", roll),
+        "unpacked",
+    ):
+        result = cli("grade", download, *flags, "--jobs", 2, "--json")
+        assert len(result.records) == 14
+        assert {record["lms_id"]: record["total"] for record in result.records} == expected
+        statuses = {record["lms_id"]: record["status"] for record in result.records}
+        assert [statuses[s.id] for s in roll[10:]] == [
+            "ok",
+            "no hand-in",
+            "unreadable",
+            "does not compile",
+        ]
+        assert "1 file(s) belong to no student, such as index.html" in result.err
+    assert not Path("was-run").exists()
+
+
+@pytest.mark.parametrize(
+    ("entry", "label"),
+    [
+        ("ngjo_LATE_12_345_my_file_1_2_.py", ("ngjo", "12", "my_file_1_2_.py")),
+        ("ngjo_12_text.html", ("ngjo", "12", "ngjo_12_text.html")),
+        ("Jo Ng_12_assignsubmission_file", ("Jo Ng", "12", "")),
+        ("Jo Ng_12_assignsubmission_file_a_b.py", ("Jo Ng", "12", "a_b.py")),
+        ("12-678 - Jo Li-Ng - Nov 4, 2025 905 PM - a - b.py", ("Jo Li-Ng", "12", "a - b.py")),
+    ],
+)
+def test_names(entry, label):
+    assert read_label(entry)[:3] == label
+
+
+def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
+    times = [
+        "Dec 9, 2024 1159 PM",
+        "Jan 9, 2025 1205 AM",
+        "Jan 9, 2025 905 AM",
+        "Jan 9, 2025 1205 PM",
+        "Jan 10, 2025 100 AM",
+        "Feb 1, 2025 100 AM",
+    ]
+    attempts = [read_label(f"1-2 - Jo - {time}").attempt for time in times]
+    assert attempts == sorted(set(attempts))
+    write({f"1-2 - Jo - {times[0]}/a.py": GOOD, f"1-2 - Jo - {times[1]}/a.pdf": ""}, "class")
+    assert found("class")["Jo"].notes == (
+        "The latest attempt has no hand-in, so an earlier one was graded.",
+    )
+
+
+def test_a_broken_resubmission_counts_and_brings_its_own_helper():
+    uploads = {
+        "1_scrabblerow.py": GOOD,
+        "2_util.py": "old",
+        "3_scrabblerow-1.py": "def (",
+        "4_util-1.py": "new",
+    }
+    write({f"jo_7_{name}": text for name, text in uploads.items()}, "class")
+    jo = found("class")["jo"]
+    assert [jo.files[name].read_text() for name in ("scrabblerow.py", "util.py")] == [
+        "def (",
+        "new",
+    ]
+    assert jo.notes == ("Graded scrabblerow-1.py, but the hand-in might be scrabblerow.py.",)
+
+
+def test_folders_zips_and_loose_files(caplog):
+    write(
+        {
+            "ann/src/scrabblerow.py": GOOD,
+            "ann/src/data/table.txt": "",
+            "bob.zip": zipped({"x/mine.py": GOOD}),
+            "cy.py": f"import tools\nopen('freq.txt')\n{GOOD}",
+            "tools.py": "",
+            "freq.txt": "",
+            "di.py": "print('no function')",
+            "ed/notes.docx": "",
+            "marks.xlsx": "",
+        },
+        "class",
+    )
+    students = found("class", "class/cy.py")
+    assert {name: sorted(each.files) for name, each in students.items()} == {
+        "ann": ["data/table.txt", "scrabblerow.py"],
+        "bob": ["mine.py", "scrabblerow.py"],
+        "cy": ["cy.py", "freq.txt", "scrabblerow.py", "tools.py"],
+        "di": [],
+        "ed": [],
+    }
+    assert "1 file(s) belong to no student, such as marks.xlsx" in caplog.text
+    assert found(*Path("class").glob("[!fm]*")).keys() == students.keys()
+    assert found("class/cy.py")["cy"].files == students["cy"].files
+    assert [*found("class/ann/src"), *found("class/ann/src/scrabblerow.py")] == ["src", "src"]
+
+
+def test_one_students_folder_is_one_student():
+    write(
+        {"scrabblerow.py": "from lib.core import fill_words", "lib/core.py": GOOD, "setup.py": ""},
+        "mine",
+    )
+    assert [*found("mine")] == ["mine"]
+
+
+def test_no_entry_lands_outside_the_scratch_folder(tmp_path):
+    names = ["../../up.py", str(tmp_path / "root.py"), "..\\back.py", "C:/drive.py"]
+    write(
+        {
+            "class/jo.zip": zipped({"scrabblerow.py": GOOD, **dict.fromkeys(names, "")}),
+            "class/al.py": GOOD,
+        }
+    )
+    assert "up.py" in found("class")["jo"].files
+    for folder in (tmp_path.parent, tmp_path, Path(".scratch")):
+        assert not any(folder.glob("*.py"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ({"big": bytes(2 << 20)}, "limit of 1 MB"),
+        (dict.fromkeys("abcdefg", ""), "limit of 5 files"),
+        ({"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({})})})}, "nested past the limit of 3"),
+    ],
+)
+def test_a_zip_past_a_limit_costs_only_its_own_student(monkeypatch, content, cause):
+    monkeypatch.setattr("rowsolver.limits.SUBMISSION_MEGABYTES", 1)
+    monkeypatch.setattr("rowsolver.limits.SUBMISSION_ENTRIES", 5)
+    write({"class.zip": zipped({"jo.zip": zipped(content), "al.py": GOOD})})
+    students = found("class.zip")
+    assert (cause in students["jo"].trouble.detail, students["al"].trouble) == (True, None)
+    monkeypatch.setattr("rowsolver.limits.CLASS_ENTRIES", 1)
+    with pytest.raises(InputError, match=r"cannot unpack class\.zip: .* limit of 1 files"):
+        found("class.zip")

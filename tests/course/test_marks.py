@@ -1,0 +1,214 @@
+"""Ranks, marks, saved results and feedback, on hand-ins whose totals are known."""
+
+import csv
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
+from tests.batch.test_output import hear_ctrl_c
+from tests.course.classes import NAMES, program
+from tests.pages import reading
+from tests.support import CASES, ROOT, ROWSOLVER, wait_until
+
+ANSWERS = {
+    "Top": ["jazz", "quiz"],
+    "eve": ["cats", "quiz"],
+    "Bob": ["cats", "quiz"],
+    "ann": ["jazz", "q---"],
+    "<i>Zed & co": ["bats", "q---"],
+}
+GRADE = ["grade", "class", "--input", "in.txt"]
+
+
+@pytest.fixture(autouse=True)
+def a_class(few_words, tmp_path):
+    Path("in.txt").write_text("-a--\nq---")
+    Path("class").mkdir()
+    for number, (name, rows) in enumerate(ANSWERS.items()):
+        table = dict(zip(["-a--", "q---"], rows, strict=True))
+        Path(f"class/{name}_{number}_assignsubmission_file_a.py").write_text(
+            f"{NAMES}open({str(tmp_path / 'runs')!r}, 'a').write('x')\n"
+            f"def fill_words(pattern, *rest):\n    return {table}.get(pattern, pattern)\n"
+        )
+
+
+def runs():
+    return len(Path("runs").read_text())
+
+
+def test_ranks_marks_and_columns(cli):
+    result = cli(*GRADE, "--half-marks", "BOB", "--output", "r.csv", "--json")
+    assert [(r["rank"], r["student"], r["total"], r["mark"]) for r in result.records] == [
+        (1, "Top", 83, 20),
+        (2, "Bob", 60, 10),
+        (2, "eve", 60, 10),
+        (4, "ann", 45, 3.48),
+        (5, "<i>Zed & co", 0, 0),
+    ]
+    assert [r["same_as"] for r in result.records] == [[], ["eve (1)"], ["Bob (2)"], [], []]
+    assert result.records[1]["notes"] == ["Hint: it is the same program as that of eve (1)."]
+    assert result.records[4]["rows"][0] == {
+        "pattern": "-a--",
+        "fill": "bats",
+        "score": 0,
+        "fault": "position 1: 'bats' is not in the word list",
+        "best_fill": "jazz",
+        "optimum": 45,
+    }
+    rows = list(csv.reader(Path("r.csv").read_text("utf-8-sig").splitlines()))
+    assert rows[0][13:] == ["student", "lms_id", "mark", "notes"]
+    assert rows[4][4:10] + rows[4][13:16] == [
+        "45",
+        "83",
+        "0.5422",
+        "2",
+        "1",
+        "0",
+        "ann",
+        "'3",
+        "3.48",
+    ]
+    assert rows[5][7:10] + rows[5][13:14] == ["2", "0", "1", "'<i>Zed & co"]
+
+
+def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli):
+    Path("in.txt").write_text("-a--\nq---\n---------")
+    lines = cli(*GRADE).out.splitlines()
+    assert lines[1] == "3 given patterns; the optimum is 173, and greedy gets 145."
+    assert lines[3].split()[:6] == ["#", "student", "total", "share", "optimal", "illegal"]
+    assert lines[4].split()[:7] == ["1", "Top", "(0)", "83", "48.0%", "2", "0"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "ran"), [("Al", "no student is", False), ("0", "top total", True)]
+)
+def test_a_bad_choice_of_student_costs_no_run_and_no_result(cli, name, cause, ran):
+    result = cli(*GRADE, "--half-marks", name, "--output", "r.csv")
+    assert (result.status, cause in result.err) == (2, True)
+    assert Path("runs").exists() == Path("r.csv").exists() == ran
+
+
+def test_resume_runs_only_what_is_missing_or_changed(cli):
+    command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
+    first, saved = cli(*command).records, Path("r.results.jsonl")
+    assert (cli(*command).records, runs()) == (first, 5)
+    assert json.loads(saved.read_text().splitlines()[0])["version"] == 1
+    assert (
+        cli(*command, "--half-marks", "ann", "--feedback", "class/pages").records[1]["mark"]
+        == 13.95
+    )
+    assert runs() == 5
+    saved.write_text(saved.read_text()[:-20])
+    changed = next(Path("class").glob("ann*"))
+    changed.write_text(changed.read_text().replace(": 'q---'", ": 'quiz'"))
+    again = cli(*command, "--feedback", "class/pages")
+    assert ([r["total"] for r in again.records], runs()) == ([83, 83, 60, 60, 0], 7)
+    for flags in (
+        ["--ban", "cats"],
+        ["--time-limit", 9],
+        ["--scoring", "letters"],
+        ["--minlen", 5],
+    ):
+        refused = cli(*command, *flags)
+        assert (refused.status, f"another {flags[0]}:" in refused.err, runs()) == (2, True, 7)
+    assert "r.results.old.jsonl" in cli(*command[:-1]).err
+    assert runs() == 12
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_an_interrupt_prints_the_ranking_so_far_and_resuming_completes_it(cli, tmp_path):
+    slow = next(Path("class").glob("ann*"))
+    wait = f"import os\nwhile os.path.exists({str(tmp_path / 'in.txt.wait')!r}): pass\n"
+    slow.write_text(slow.read_text() + wait)
+    Path("in.txt.wait").touch()
+    command = [*GRADE, "--output", "r.csv", "--json"]
+    with subprocess.Popen(
+        [*ROWSOLVER, *command], stdout=subprocess.PIPE, preexec_fn=hear_ctrl_c
+    ) as grader:
+        wait_until(lambda: Path("runs").exists() and runs() == 4)
+        grader.send_signal(signal.SIGINT)
+        assert [json.loads(line)["total"] for line in grader.stdout] == [83, 60, 0]
+    assert (grader.returncode, Path("r.csv").exists()) == (130, False)
+    Path("in.txt.wait").unlink()
+    resumed, count, whole = cli(*command, "--resume").records, runs(), cli(*command).records
+    assert count == 6
+    assert [{**r, "seconds": 0} for r in resumed] == [{**r, "seconds": 0} for r in whole]
+
+
+def test_the_pages(cli):
+    cli(*GRADE, "--half-marks", "ann", "--feedback", "pages")
+    pages = {path.name: path.read_text() for path in Path("pages").iterdir()}
+    assert sorted(pages) == [
+        "ann-3.html",
+        "bob-2.html",
+        "eve-1.html",
+        "i-zed-co-4.html",
+        "index.html",
+        "top-0.html",
+    ]
+    bob, zed, index = pages["bob-2.html"], pages["i-zed-co-4.html"], pages["index.html"]
+    assert [*reading.figures(bob).values()][:4] == ["13.95", "60", "72.3%", "1 of 2"]
+    assert reading.rows(bob) == ["----", "cAts", "jAzz", "Quiz"]
+    assert "Round 1: 22 of 45" in bob and "At 1, cats loses 23: jazz is better." in bob
+    assert not re.search(r"\b(eve|ann|Top|Zed)\b", bob)
+    assert reading.rows(zed)[1:3] == ["!Ats", "jAzz"] and "is not in the word list" in zed
+    assert "<i>" not in zed + index and "&lt;i&gt;Zed &amp; co" in zed
+    assert [row[:5] for row in reading.table(index)[1:3]] == [
+        ["1", "Top (0)", "83", "100.0%", "20.00"],
+        ["2", "Bob (2)", "60", "72.3%", "13.95"],
+    ]
+    bars = reading.bars(index, "students-by-per-cent-of-the-optimum")
+    assert {tip: height for tip, height in bars.items() if height} == {
+        "0 to 4: 1": 0.5,
+        "50 to 54: 1": 0.5,
+        "70 to 74: 2": 1,
+        "100 to 100: 1": 0.5,
+    }
+
+
+@pytest.mark.parametrize(
+    ("flaw", "pattern", "fault"),
+    [
+        (
+            "if 'z' in pattern: 1 / 0",
+            "-z",
+            "ZeroDivisionError: division by zero, in lab.py, line 4",
+        ),
+        ("words = [w for w in words if len(w) < 7]", "-------", None),
+    ],
+)
+def test_the_smallest_losing_pattern(cli, flaw, pattern, fault):
+    Path("best.py").write_text((ROOT / "scrabblerow.py").read_text())
+    head = "import best\nauthor = student_id = str\ndef fill_words(pattern, words, *rest):"
+    Path("lab.py").write_text(
+        f"{head}\n    {flaw}\n    return best.fill_words(pattern, words, *rest)"
+    )
+    Path("in.txt").write_text("-a--\n-q--z--t--c-------z-e")
+    [record] = cli("grade", "lab.py", "--input", "in.txt", "--json").records
+    assert (record["smallest_loss"]["pattern"], record["smallest_loss"]["fault"]) == (
+        pattern,
+        fault,
+    )
+    assert f"  pattern  {pattern}\n" in cli("grade", "lab.py", "--input", "in.txt").out
+
+
+def test_likeness_sees_through_names_comments_and_layout_only():
+    def of(source, **others):
+        for name, text in {"scrabblerow": source, **others}.items():
+            Path(f"{name}.py").write_text(text)
+        return fingerprint({path.name: path for path in Path().glob("*.py")})
+
+    source = program(2)
+    renamed = re.sub(r"\brow\b", "answer", source).replace("''", "'Ng, Jo'").replace(", ", ",  ")
+    assert of(source) == of(f'"""Mine."""\n# all mine\n{renamed}') != of(program(3))
+    assert of(source) != of(source.replace("len(row) <", "max(row) <"))
+    assert of("from h import fill_words", h=source) != of("from h import fill_words", h=program(3))
+    for own in (ROOT / "scrabblerow.py", CASES / "released/scrabblerow.py.txt"):
+        assert is_rowsolvers_own(of(own.read_text().replace("Lastname", "Ng")))
+    assert not is_rowsolvers_own(of(source)) and not is_rowsolvers_own(of("def ("))
