@@ -27,6 +27,8 @@ class Fill:
     words: tuple[PlacedWord, ...]
     optimal: bool = True
     bound: float | None = None  # set where a proof was left unfinished
+    wild_cells: tuple[int, ...] = ()  # with limited tiles: where `?` tiles stand, counted from 0
+    tiles_left: str | None = None
 
     def __str__(self) -> str:
         return f"{self.row} ({self.score})"

@@ -74,6 +74,11 @@ class Solver:
         return explain(self._engines.dp, pattern, fill)
 
 
+def engines_of(solver: Solver) -> Engines:
+    """For the command line, whose requests have more in them than the public API offers."""
+    return solver._engines
+
+
 def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWord]:
     """The words that match a whole clean pattern, best first, whatever lengths the rules allow."""
     same_length = replace(rules, minlen=len(pattern), maxlen=len(pattern)).keep(words)

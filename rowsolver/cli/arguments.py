@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from rowsolver.cli.streams import outlive_the_reader
+from rowsolver.engines.base import MODELS
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
 from rowsolver.files.text import STANDARD_INPUT
@@ -47,6 +48,11 @@ Tiles = Annotated[
         help="Side rule: blanks take only these tiles, as in 'aeeinrst??', or 'scrabble'.",
     ),
 ]
+Model = Annotated[str, typer.Option(metavar="|".join(MODELS), help="How the row is put to CP-SAT.")]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write every row, as .csv or .jsonl.")
+]
+Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")]
 
 
 def time_limit_option(help: str) -> Any:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import duration, notice, print_words, progress
+from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.files.columns import duration
 from rowsolver.seeded import DEFAULT_SEED, Settings, parse_seeds
 
 if TYPE_CHECKING:

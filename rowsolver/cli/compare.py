@@ -1,19 +1,27 @@
 """rowsolver compare."""
 
 import shlex
-from collections import Counter, defaultdict
+import sys
+from contextlib import ExitStack, closing
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import typer
 
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import duration, notice, print_json, print_words, styled
-from rowsolver.cli.groups import RuleOptions, with_groups
-from rowsolver.seeded import DEFAULT_SEED, Settings, count_letters, seeded_patterns
+from rowsolver.cli.console import notice, print_json, print_table, print_words, progress, styled
+from rowsolver.cli.groups import SweepOptions, with_groups
+from rowsolver.files.atomic import write_text
+from rowsolver.files.columns import duration
+from rowsolver.files.record_files import is_csv, record_file
+from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rowsolver.compare import Comparison
+    from rowsolver.compare.findings import Findings
+    from rowsolver.compare.study import Case, Method
 
+ROWS_ON_A_TERMINAL = 200
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
 
 
@@ -23,100 +31,114 @@ def compare(
     patterns: arg.Patterns = None,
     file: arg.Input = None,
     seed: arg.Seed = DEFAULT_SEED,
-    rounds: arg.Rounds = Settings.rounds,
-    patlen: arg.Patlen = Settings.patlen,
-    mb: arg.Mb = Settings.mb,
-    bp: arg.Bp = Settings.bp,
-    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     *,
-    options: RuleOptions,
+    options: SweepOptions,
+    model: arg.Model = "spans",
+    no_repeats: arg.NoRepeats = False,
+    tiles: arg.Tiles = None,
+    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
+    jobs: arg.Jobs = None,
+    output: arg.Output = None,
+    report: arg.Report = None,
     as_json: arg.Json = False,
 ) -> None:
     """Set DP against CP-SAT and greedy, on given patterns or else on seeded rounds.
 
+    Where an option has a list of numbers, every combination is run.
+
     \b
     Example:
-      rowsolver compare --seed 7777 --patlen 50 --rounds 5
+      rowsolver compare --patlen 20,40,80 --rounds 5 --report study.html
     """
-    rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
-    seeded = not patterns and file is None
-    if not seeded:
+    from rowsolver.compare.findings import Findings
+    from rowsolver.compare.records import COLUMNS, csv_line, json_line, record_of
+    from rowsolver.compare.study import Method, Study, given_cases, seeded_cases
+
+    sweep, method = options.combinations(), Method(time_limit, no_repeats, tiles, model)
+    is_seeded = not patterns and file is None
+    if not is_seeded:
         arg.refuse_with(context, "on given patterns", "seed", "rounds", "patlen", "mb", "bp")
-    rows = options.patterns(patterns, file)
-    word_list = options.load()
-    if seeded:
-        rows = seeded_patterns(seed, count_letters(rules.in_range(word_list)), settings)
-
-    from rowsolver.compare import Comparer
-
-    comparer = Comparer(word_list, rules)
-    if not as_json:
-        print_words(word_list)
-        headings = "".join(f"{name:>7} {'time':>9}  " for name in ("dp", "cpsat", "greedy"))
-        print(f"\n{headings}{'verdict':14}pattern")
-    totals = _Totals()
-    for pattern in rows:
-        result = comparer.compare(pattern, time_limit)
-        totals.add(result)
-        if as_json:
-            _print_record(result, word_list.name)
-        else:
-            _print_row(result)
-        if result.verdict == "disagree":
-            lengths = ["--minlen", str(rules.minlen), "--maxlen", str(rules.maxlen)]
-            again = ["rowsolver", "compare", *options.flags(word_list), *lengths, "--", pattern]
-            for line in [*str(result).splitlines()[1:], f"  To reproduce: {shlex.join(again)}"]:
-                (notice if as_json else print)(line)
-    if not as_json:
-        totals.print(comparer.setup_seconds)
-    raise typer.Exit(0 if set(totals.verdicts) <= {"agree"} else 1)
-
-
-def _print_record(result: "Comparison", word_list: str) -> None:
-    attempts = result.attempts
-    print_json(
-        pattern=result.pattern,
-        **{name: attempt.score for name, attempt in attempts.items()},
-        verdict=result.verdict,
-        bound=result.cpsat.fill and result.cpsat.fill.bound,
-        fills={name: attempt.fill and attempt.fill.row for name, attempt in attempts.items()},
-        seconds={name: round(attempt.seconds, 6) for name, attempt in attempts.items()},
-        word_list=word_list,
+    arg.require_apart(
+        {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
     )
+    line_of = csv_line if output and is_csv(output) else json_line
+    given = options.patterns(patterns, file)
+    words = options.load()
+    cases = seeded_cases(words, sweep, seed) if is_seeded else given_cases(given, sweep)
+    study, findings = Study(words, method), Findings(method)
+    rows = len(sweep) * options.rounds if is_seeded else None
+    # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
+    is_brief = sys.stdout.isatty() and not as_json and (rows or 0) > ROWS_ON_A_TERMINAL
+
+    with ExitStack() as stack:
+        results = stack.enter_context(closing(study.results(cases, jobs)))
+        first = list(islice(results, 1))  # bad settings are refused before anything is printed
+        append = stack.enter_context(record_file(output, COLUMNS)) if output else None
+        if not as_json:
+            print_words(words)
+            headings = "".join(f"{name:>7} {'time':>9}  " for name in ("dp", "cpsat", "greedy"))
+            print(f"\n{headings}{'verdict':14}pattern")
+        show_done = stack.enter_context(progress("Rows", rows, is_brief or not sys.stdout.isatty()))
+        for case, result in chain(first, results):
+            findings.add(case, result)
+            show_done(findings.total.rows)
+            record = record_of(case, result, method)
+            if append:
+                append(line_of(record))
+            if as_json:
+                attempts = result.attempts.items()
+                fills = {name: attempt.fill and attempt.fill.row for name, attempt in attempts}
+                seconds = {name: round(attempt.seconds, 6) for name, attempt in attempts}
+                print_json(**record, fills=fills, seconds=seconds, word_list=words.name)
+            elif not is_brief or result.verdict == "disagree":
+                _print_row(case, result)
+            if result.verdict == "disagree":
+                for line in _evidence(case, result, method, options.flags(words)):
+                    (notice if as_json else print)(line)
+    if report:
+        rules = [f"{options.scoring} scoring", f"the {model} model", " ".join(method.side_rules)]
+        source = f"Seed {seed}" if is_seeded else "Given patterns"
+        write_text(
+            report, findings.html(f"{source}. Words: {words}; {', '.join(filter(None, rules))}.")
+        )
+    if not as_json:
+        _print_findings(findings, study.setup_seconds)
+    raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
 
 
-def _print_row(result: "Comparison") -> None:
-    cells = "".join(
-        f"{'none' if each.score is None else each.score!s:>7} {duration(each.seconds):>9}  "
-        for each in result.attempts.values()
-    )
+def _cells(score: float | None, seconds: float) -> str:
+    return f"{'none' if score is None else round(score, 6)!s:>7} {duration(seconds):>9}  "
+
+
+def _print_row(case: "Case", result: "Comparison") -> None:
+    if case.round == 1 and case.combination.swept:
+        print(f"{case.combination}:")
+    cells = "".join(_cells(each.score, each.seconds) for each in result.attempts.values())
     print(f"{cells}{styled(f'{result.verdict:14}', _COLOURS[result.verdict])}{result.pattern}")
     if result.cpsat.fill and not result.cpsat.proved:
         print(f"  CP-SAT ran out of time; its bound is {result.cpsat.fill.bound}.")
 
 
-class _Totals:
-    def __init__(self) -> None:
-        self.verdicts: Counter[str] = Counter()
-        self._scores: defaultdict[str, float] = defaultdict(int)
-        self._seconds: defaultdict[str, float] = defaultdict(int)
+def _evidence(case: "Case", result: "Comparison", method: "Method", flags: list[str]) -> list[str]:
+    rules = case.combination.rules
+    flags = [*flags, "--minlen", str(rules.minlen), "--maxlen", str(rules.maxlen)]
+    flags += ["--model", method.model, *method.side_rules]
+    again = shlex.join(["rowsolver", "compare", *flags, "--", case.pattern])
+    return [*str(result).splitlines()[1:], f"  To reproduce: {again}"]
 
-    def add(self, result: "Comparison") -> None:
-        self.verdicts[result.verdict] += 1
-        for name, attempt in result.attempts.items():
-            self._scores[name] += attempt.score or 0
-            self._seconds[name] += attempt.seconds
 
-    def print(self, setup: dict[str, float]) -> None:
-        scores, seconds = self._scores, self._seconds
-        cells = "".join(f"{scores[name]!s:>7} {duration(seconds[name]):>9}  " for name in scores)
-        print(f"{cells}total\n")
-        print(", ".join(f"{self.verdicts[verdict]:,} {verdict}" for verdict in _COLOURS) + ".")
-        if seconds["dp"]:
-            print(f"DP was {seconds['cpsat'] / seconds['dp']:,.0f} times as fast as CP-SAT.")
+def _print_findings(findings: "Findings", setup: dict[str, float]) -> None:
+    total = findings.total
+    print(
+        "".join(_cells(total.scores[name], total.seconds[name]) for name in total.scores)
+        + "total\n"
+    )
+    if len(findings.by_setting) > 1:
+        table = findings.table()
+        print_table(table, "<".ljust(len(table[0]), ">"))
+        print()
+    print(*findings.sentences(), sep="\n")
+    if setup:
         print(
             f"Set-up, not counted: DP {duration(setup['dp'])}, CP-SAT {duration(setup['cpsat'])}."
         )
-        if scores["dp"]:
-            loss = scores["dp"] - scores["greedy"]
-            print(f"Greedy lost {float(loss):,.10g} points ({float(loss / scores['dp']):.1%}).")

@@ -49,12 +49,6 @@ def styled(text: str, style: str) -> str:
     return Style.parse(style).render(text)
 
 
-def duration(seconds: float) -> str:
-    if seconds < 0.001:
-        return f"{seconds * 1e6:.0f} us"
-    return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
-
-
 def print_table(rows: Sequence[Sequence[object]], align: str, indent: str = "") -> None:
     for line in aligned(rows, align):
         print(indent + line)
@@ -75,3 +69,20 @@ def progress(label: str, total: int | None, wanted: bool = True) -> Iterator[Cal
     ) as bar:
         task = bar.add_task(label, total=total if total and total < 1e12 else None)
         yield lambda done: bar.update(task, completed=done)
+
+
+@contextmanager
+def status(text: str, wanted: bool = True) -> Iterator[Callable[[str], None]]:
+    """A line with the time so far, on a terminal. Gives a function that changes its text."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda text: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = TimeElapsedColumn(), "{task.description}"
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as line:
+        task = line.add_task(text, total=None)
+        yield lambda text: line.update(task, description=text)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from rowsolver import sweep
 from rowsolver.cli import arguments as arg
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
@@ -16,6 +17,7 @@ from rowsolver.files.pattern_files import read_patterns
 from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.rules import Rules
 from rowsolver.scoring import FORMULAS, course_score
+from rowsolver.seeded import Settings
 from rowsolver.wordlists.bans import note_idle_bans, read_bans
 from rowsolver.wordlists.catalog import default_source, load_board_words, load_words
 from rowsolver.wordlists.wordlist import WordList
@@ -124,3 +126,23 @@ class RuleOptions(ScoringOptions):
 
     def rules(self) -> Rules:
         return Rules(self.minlen, self.maxlen, self.scoring, self.banned)
+
+
+def _list(help: str) -> Any:
+    return typer.Option(metavar="N[,N...]", help=help)
+
+
+@dataclass(frozen=True)
+class SweepOptions(ScoringOptions):
+    rounds: arg.Rounds = Settings.rounds
+    patlen: Annotated[str, _list("Cells to a pattern.")] = str(Settings.patlen)
+    mb: Annotated[str, _list("The longest run of blanks.")] = str(Settings.mb)
+    bp: Annotated[str, _list("The per cent chance that a run of blanks goes on.")] = str(
+        Settings.bp
+    )
+    minlen: Annotated[str, _list("The shortest word allowed.")] = str(Rules.minlen)
+    maxlen: Annotated[str, _list("The longest word allowed.")] = str(Rules.maxlen)
+
+    def combinations(self) -> list[sweep.Combination]:
+        lists = {name: getattr(self, name) for name in sweep.NAMES}
+        return sweep.combinations(self.rules(), self.rounds, **lists)

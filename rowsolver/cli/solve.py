@@ -1,20 +1,33 @@
 """rowsolver solve."""
 
+import sys
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.console import has_colour, notice, print_json, print_table, print_words, styled
+from rowsolver.cli.console import (
+    has_colour,
+    notice,
+    print_json,
+    print_table,
+    print_words,
+    status,
+    styled,
+)
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.engines import ENGINES, choose_engine
+from rowsolver.engines.base import MODELS, Request
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
 from rowsolver.fill import Fill
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.solver import Solver, short_word_solver
+from rowsolver.solver import Solver, engines_of, short_word_solver
 
 
 @with_groups
@@ -29,6 +42,14 @@ def solve(
     no_repeats: arg.NoRepeats = False,
     tiles: arg.Tiles = None,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
+    model: Annotated[
+        str | None, typer.Option(metavar="|".join(MODELS), help="How the row is put to CP-SAT.")
+    ] = None,
+    export_model: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save CP-SAT's model: as text for .txt, else binary."),
+    ] = None,
+    log: Annotated[bool, typer.Option("--log", help="Show CP-SAT's log.")] = False,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,
@@ -41,74 +62,78 @@ def solve(
       rowsolver solve qu------ --top 5 --words everyday
     """
     rules = options.rules()
-    engine = choose_engine(engine, has_side_rules=no_repeats or tiles is not None)
+    show_log = partial(print, file=sys.stderr) if log else None
+    request = Request(
+        no_repeats, tiles, time_limit, model or MODELS[0], export_to=export_model, log=show_log
+    )
+    if model or export_model or log:
+        if engine not in (None, "cpsat"):
+            raise InputError("--model, --export-model and --log are for the cpsat engine")
+        engine = "cpsat"
+    engine = choose_engine(engine, request.has_side_rules)
     if top is not None:
         limits.require_between("top", top, 1, limits.TOP_FILLS)
         if engine != "dp":
             raise InputError("--top needs the dp engine, so it cannot obey side rules either")
     if not patterns and file is None:
         raise InputError("give a pattern, such as -o----v---, or --input FILE")
+    if export_model and (len(patterns or []) != 1 or file):
+        raise InputError("--export-model saves one model, so type exactly one pattern")
+    arg.require_apart({"--export-model": export_model}, *options.files_read())
     given = options.patterns(patterns, file)
-    word_list = options.load()
-    solver = Solver(word_list, rules)
+    words = options.load()
+    solver, short_words = Solver(words, rules), short_word_solver(words, rules)
     if not as_json:
-        print_words(word_list)
-
-    short_words = short_word_solver(word_list, rules)
-
-    def note_short_words(pattern: str) -> None:
-        with suppress(RowsolverError):
-            if (
-                short_words
-                and (fill := short_words.solve(pattern, tiles=tiles, time_limit=1)).score > 0
-            ):
-                shortest = min(len(word.word) for word in fill.words)
-                notice(
-                    f"No word of {rules.minlen} letters or more fits, but --minlen {shortest} "
-                    f"would allow {abbreviate(fill.row)}."
-                )
+        print_words(words)
 
     settled = True
     for pattern in given:
         try:
-            if top:
-                fills = solver.top(pattern, top)
-            else:
-                fills = [
-                    solver.solve(
-                        pattern,
-                        engine=engine,
-                        no_repeats=no_repeats,
-                        tiles=tiles,
-                        time_limit=time_limit,
-                    )
-                ]
+            fills = solver.top(pattern, top) if top else [_solve(solver, pattern, engine, request)]
         except (NoLegalFill, OutOfTime) as error:
             settled = False
             notice(f"{abbreviate(pattern)}: {error}.")
             if isinstance(error, NoLegalFill):
-                note_short_words(pattern)
+                _note_short_words(short_words, pattern, rules.minlen, tiles)
             if as_json:
-                print_json(
-                    pattern=pattern,
-                    fill=None,
-                    score=None,
-                    words=[],
-                    optimal=False,
-                    reason=str(error),
-                )
+                nothing: dict[str, object] = {
+                    "fill": None,
+                    "score": None,
+                    "words": [],
+                    "optimal": False,
+                }
+                print_json(pattern=pattern, **nothing, reason=str(error))
             continue
         settled &= fills[0].bound is None
         if not fills[0].words and fills[0].bound is None:
-            note_short_words(pattern)
+            _note_short_words(short_words, pattern, rules.minlen, tiles)
         if as_json:
             for fill in fills:
-                _print_record(fill, engine, word_list.name)
+                _print_record(fill, engine, words.name)
         elif top:
             _print_ranking(fills)
         else:
             _print_fill(fills[0])
     raise typer.Exit(0 if settled else 1)
+
+
+def _solve(solver: Solver, pattern: str, engine: str, request: Request) -> Fill:
+    with status("Solving", wanted=engine == "cpsat" and not request.log) as show:
+
+        def on_progress(best: float | None, bound: float) -> None:
+            show(f"Best so far {'none' if best is None else f'{best:g}'}, at most {bound:g}")
+
+        return engines_of(solver)[engine].solve(pattern, replace(request, on_progress=on_progress))
+
+
+def _note_short_words(solver: Solver | None, pattern: str, minlen: int, tiles: str | None) -> None:
+    with suppress(RowsolverError):
+        if solver and (fill := solver.solve(pattern, tiles=tiles, time_limit=1)).score > 0:
+            shortest = min(len(word.word) for word in fill.words)
+            notice(
+                f"No word of {minlen} letters or more fits, but --minlen {shortest} "
+                f"would allow {abbreviate(fill.row)}."
+            )
 
 
 def _print_record(fill: Fill, engine: str, word_list: str) -> None:
@@ -119,6 +144,8 @@ def _print_record(fill: Fill, engine: str, word_list: str) -> None:
         words=[word._asdict() for word in fill.words],
         optimal=fill.optimal,
         bound=fill.bound,
+        wild_cells=fill.wild_cells,
+        tiles_left=fill.tiles_left,
         engine=engine,
         word_list=word_list,
     )
@@ -137,6 +164,11 @@ def _print_fill(fill: Fill) -> None:
     marks = "".join(" " if cell == BLANK else "^" for cell in fill.pattern)
     print(f"\nPattern  {fill.pattern}\nFill     {_highlighted(fill)}")
     print(f"Given    {marks}".rstrip())
+    if fill.wild_cells:
+        wilds = "".join("?" if cell in fill.wild_cells else " " for cell in range(len(fill.row)))
+        print(f"? tiles  {wilds}".rstrip())
+    if fill.tiles_left is not None:
+        print(f"Left     {fill.tiles_left or 'no tiles'}")
     words = [(w.word, f"at {w.start + 1}", w.score) for w in fill.words]
     print_table(words, "<<>", indent="  ")
     if fill.optimal:

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rowsolver.engines import ENGINES, Engines
-from rowsolver.engines.base import Request
+from rowsolver.engines.base import PLAIN, Effort, Request
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.fill import Fill
 from rowsolver.patterns import parse_pattern
-from rowsolver.referee import Referee
+from rowsolver.referee import Referee, Ruling
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import shortfall
 
@@ -22,6 +23,7 @@ class Attempt:
     seconds: float
     proved: bool
     fault: str | None = None  # what the referee found wrong
+    effort: Effort | None = None  # of CP-SAT
 
     @property
     def score(self) -> float | None:
@@ -41,6 +43,13 @@ class Comparison:
     greedy: Attempt
     verdict: str
     without_presolve: Attempt | None = None  # CP-SAT's second try, after a disagreement
+
+    @property
+    def rule_cost(self) -> float | None:
+        """What the side rules cost: how far CP-SAT's proved optimum is below DP's."""
+        if self.cpsat.proved and self.dp.fill and self.cpsat.fill:
+            return shortfall(self.dp.fill.score, self.cpsat.fill.score)
+        return None
 
     @property
     def attempts(self) -> dict[str, Attempt]:
@@ -64,39 +73,58 @@ class Comparer:
             self._engines[name].solve("-")
             self.setup_seconds[name] = time.perf_counter() - began
 
-    def compare(self, pattern: str, time_limit: float | None = None) -> Comparison:
-        pattern, request = parse_pattern(pattern), Request(time_limit=time_limit)
-        attempts = {name: self._attempt(name, pattern, request) for name in ENGINES}
-        verdict = _verdict(**attempts)
+    def compare(
+        self,
+        pattern: str,
+        time_limit: float | None = None,
+        *,
+        no_repeats: bool = False,
+        tiles: str | None = None,
+        model: str = "spans",
+    ) -> Comparison:
+        """Only CP-SAT obeys side rules. With them, DP's score is a bound that it may not reach."""
+        pattern, request = parse_pattern(pattern), Request(no_repeats, tiles, time_limit, model)
+        dp, greedy = (self._attempt(name, pattern, PLAIN) for name in ("dp", "greedy"))
+        cpsat = self._attempt("cpsat", pattern, replace(request, effort=Effort()))
+        rulings = (self._rule_on(each.fill, request) for each in (dp, greedy) if each.fill)
+        verdict = _verdict(dp, cpsat, greedy, [each.score for each in rulings if each.legal])
         again = None
         if verdict == "disagree":  # presolve has been reported to claim a false optimum
             again = self._attempt("cpsat", pattern, replace(request, presolve=False))
-        return Comparison(pattern, **attempts, verdict=verdict, without_presolve=again)
+        return Comparison(pattern, dp, cpsat, greedy, verdict, again)
 
     def _attempt(self, engine: str, pattern: str, request: Request) -> Attempt:
         began = time.perf_counter()
         try:
             fill = self._engines[engine].solve(pattern, request)
         except (NoLegalFill, OutOfTime) as error:
-            return Attempt(None, time.perf_counter() - began, isinstance(error, NoLegalFill))
+            proved = isinstance(error, NoLegalFill)
+            return Attempt(None, time.perf_counter() - began, proved, None, request.effort)
         seconds = time.perf_counter() - began
-        ruling = self._referee.check(fill.pattern, fill.row)
+        ruling = self._rule_on(fill, request)
         fault = ruling.reason
         if ruling.legal and ruling.score != fill.score:
             fault = f"it scores {ruling.score}, not {fill.score}"
-        return Attempt(fill, seconds, fill.optimal, fault)
+        return Attempt(fill, seconds, fill.optimal, fault, request.effort)
+
+    def _rule_on(self, fill: Fill, request: Request) -> Ruling:
+        side_rules: dict[str, Any] = {"no_repeats": request.no_repeats, "tiles": request.tiles}
+        return self._referee.check(fill.pattern, fill.row, **side_rules)
 
 
-def _verdict(dp: Attempt, cpsat: Attempt, greedy: Attempt) -> str:
+def _verdict(dp: Attempt, cpsat: Attempt, greedy: Attempt, reachable: list[float]) -> str:
+    """`reachable` has the scores of the other engines' fills, where they obey CP-SAT's rules."""
     if dp.fault or cpsat.fault or greedy.fault:
         return "disagree"
-    if any(
-        rival.fill and (not dp.fill or shortfall(rival.fill.score, dp.fill.score) > 0)
-        for rival in (cpsat, greedy)
-    ):
+    if any(_beats(rival.score, dp.score) for rival in (cpsat, greedy)):
         return "disagree"
-    if cpsat.proved:
-        return "agree" if cpsat.score == dp.score else "disagree"
-    bound = cpsat.fill.bound if cpsat.fill else None
-    above_bound = dp.fill and bound is not None and dp.fill.score > bound
-    return "disagree" if above_bound else "inconclusive"
+    if cpsat.proved or cpsat.fill:
+        ceiling = cpsat.fill.bound if cpsat.fill and not cpsat.proved else cpsat.score
+        if any(_beats(score, ceiling) for score in reachable):
+            return "disagree"
+    return "agree" if cpsat.proved else "inconclusive"
+
+
+def _beats(score: float | None, other: float | None) -> bool:
+    """Any fill beats none."""
+    return score is not None and (other is None or shortfall(score, other) > 0)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Iterable, Protocol
+from pathlib import Path
+from typing import Callable, Iterable, Protocol
 
 from rowsolver import limits
 from rowsolver.errors import InputError
@@ -17,6 +18,27 @@ from rowsolver.wordlists.wordlist import as_word_list
 _BLOCK = re.compile("[a-z]+")
 
 
+MODELS = ("spans", "letters")
+
+
+@dataclass
+class Effort:
+    """What CP-SAT needed for a row: the size of its last model, and all its work."""
+
+    variables: int = 0
+    constraints: int = 0
+    branches: int = 0
+    conflicts: int = 0
+    building_seconds: float = 0.0
+    solving_seconds: float = 0.0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.variables:,} variables, {self.constraints:,} constraints, "
+            f"{self.branches:,} branches, {self.conflicts:,} conflicts"
+        )
+
+
 @dataclass(frozen=True)
 class Request:
     """How a row is to be solved. Only CP-SAT has a use for any of this."""
@@ -24,7 +46,17 @@ class Request:
     no_repeats: bool = False
     tiles: str | None = None
     time_limit: float | None = None
+    model: str = MODELS[0]
     presolve: bool = True
+    prune: bool = True  # under side rules, offer only the words that can still matter
+    effort: Effort | None = None  # to be filled in
+    export_to: Path | None = None
+    log: Callable[[str], None] | None = None
+    on_progress: Callable[[float | None, float], None] | None = None  # the best score, and a bound
+
+    def __post_init__(self) -> None:
+        if self.model not in MODELS:
+            raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
 
     @property
     def has_side_rules(self) -> bool:

@@ -1,4 +1,4 @@
-"""Tables as lines of text."""
+"""Tables as lines of text, and times in a form that suits them."""
 
 from __future__ import annotations
 
@@ -23,3 +23,9 @@ def aligned(rows: Sequence[Sequence[object]], align: str) -> Iterator[str]:
 def _width(text: str) -> int:
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
     return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} us"
+    return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"

@@ -1,8 +1,10 @@
 """Charts from matplotlib, as SVG to put inside a page. The same data give the same bytes."""
 
 import io
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -54,6 +56,43 @@ def histogram(bins: Sequence[tuple[int, int, int]], across: str, up: str) -> Mar
         return list(zip(drawn, (f"{a} to {b}: {n:,}" for a, b, n in bins), strict=True))
 
     return _chart(draw, across, up, WIDE) if bins else _NO_DATA
+
+
+def lines(
+    series: Mapping[str, Mapping[int, float]],
+    across: str,
+    up: str,
+    width: float = NARROW,
+    log: bool = False,
+) -> Markup:
+    """A named line for each series. With `log`, both axes are logarithmic."""
+    shown = {name: {x: y for x, y in ys.items() if y > 0 or not log} for name, ys in series.items()}
+    places = sorted({x for points in shown.values() for x in points})
+
+    def draw(axes: Axes) -> Marks:
+        marks: Marks = []
+        for (name, points), colour in zip(shown.items(), cycle(COLOURS), strict=False):
+            marker = "o" if len(points) <= 50 else ""
+            [line] = axes.plot(
+                [*points], [*points.values()], marker=marker, ms=4, c=colour, label=name
+            )
+            values = "; ".join(
+                f"{x}: {y:,.4g}" if y < 1000 else f"{x}: {y:,.0f}" for x, y in points.items()
+            )
+            marks.append((line, f"{name} at {values}"))
+        if log:
+            axes.set(xscale="log", yscale="log")
+            axes.minorticks_off()
+            lowest, highest = axes.get_ylim()
+            axes.set_ylim(
+                10 ** math.floor(math.log10(lowest)), 10 ** math.ceil(math.log10(highest))
+            )
+        if len(places) <= 12:
+            axes.set_xticks(places)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+        return marks
+
+    return _chart(draw, across, up, width) if places else _NO_DATA
 
 
 def _chart(draw: Callable[[Axes], Marks], across: str, up: str, width: float) -> Markup:

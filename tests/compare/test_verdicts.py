@@ -56,3 +56,23 @@ def test_the_verdict(monkeypatch, dp, cpsat, greedy, verdict):
     result = comparer.compare("-a--")
     assert result.verdict == verdict
     assert (result.without_presolve is not None) == (verdict == "disagree")
+
+
+@pytest.mark.parametrize(
+    ("tiles", "cpsat", "verdict", "cost"),
+    [
+        ("cts", CATS, "agree", 23),
+        ("ctsjzz", CATS, "disagree", 23),  # DP's fill obeys the rule, and is better
+        ("ctsjz?", CATS, "disagree", 23),
+        ("cts", fill("-a--", 0), "disagree", 45),  # and so is greedy's
+        ("cts", JAZZ, "disagree", 0),
+        ("x", NoLegalFill, "agree", None),
+        ("cts", fill("-a--", 0, False, 22), "inconclusive", None),
+    ],
+)
+def test_under_a_side_rule_dp_is_the_bound(monkeypatch, tiles, cpsat, verdict, cost):
+    comparer = Comparer(FEW_WORDS)
+    monkeypatch.setitem(ENGINES, "cpsat", lambda _: Says(cpsat))
+    monkeypatch.setitem(ENGINES, "greedy", lambda _: Says(WEAK))
+    result = comparer.compare("-a--", tiles=tiles)
+    assert (result.verdict, result.rule_cost) == (verdict, cost)

@@ -34,3 +34,12 @@ def table(page, number=0):
         ]
         for row in re.findall("<tr.*?</tr>", found, re.S)
     ]
+
+
+def lines(page, chart):
+    """Each line's name, and the values in its tooltip."""
+    found = re.findall(rf'<g id="{chart}-\d+"><title>(.*?) at (.*?)</title>', page)
+    return {
+        name: {int(x): float(y.replace(",", "")) for x, y in re.findall(r"(\d+): ([^;]+)", values)}
+        for name, values in found
+    }

@@ -3,14 +3,17 @@
 A cross-check is worth only its independence, so nothing here comes from the DP's index or kernels.
 """
 
-from collections import Counter, defaultdict
-from string import ascii_lowercase
+from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rowsolver.tiles import WILD
+from rowsolver.patterns import BLANK
+
+Numbers = NDArray[np.int64]
+Counts = NDArray[np.int8]  # [..., letter] -> how often
 
 
 class Candidate(NamedTuple):
@@ -19,47 +22,64 @@ class Candidate(NamedTuple):
 
 
 class Matcher:
-    """Compares a span's cells with every word of its length."""
+    """Compares a span's cells with every word of its length. Words go by their numbers."""
 
     def __init__(self, words: list[str], points: list[int]) -> None:
-        self._words, self._points = words, points
-        self._by_length = defaultdict(list)
-        for number in sorted(range(len(words)), key=points.__getitem__, reverse=True):
-            self._by_length[len(words[number])].append(number)
-        self._letters = {}
-        for length, numbers in self._by_length.items():
-            text = "".join(map(words.__getitem__, numbers)).encode()
-            self._letters[length] = np.frombuffer(text, np.uint8).reshape(-1, length).T.copy()
+        self.words, self.points = words, points
+        self._text = np.frombuffer("".join(words).encode(), np.uint8)
+        self.lengths = np.fromiter(map(len, words), np.int64, len(words))
+        starts = np.cumsum(self.lengths) - self.lengths
+        order = np.array(sorted(range(len(words)), key=points.__getitem__, reverse=True), np.int64)
+        self._numbers = {
+            n: order[self.lengths[order] == n] for n in np.unique(self.lengths).tolist()
+        }
+        self._letters = {
+            length: self._text[starts[numbers] + np.arange(length)[:, None]]
+            for length, numbers in self._numbers.items()
+        }
+        self._having: dict[tuple[int, int, str], int] = {}
+
+    @cached_property
+    def letter_counts(self) -> Counts:
+        counts = np.zeros((len(self.words), 26), np.int8)
+        for length, numbers in self._numbers.items():
+            for letters in self._letters[length]:
+                counts[numbers, letters - ord("a")] += 1
+        return counts
 
     def spans(self, pattern: str) -> dict[str, list[int]]:
         """The cells of each span, with the starts of all the spans that read so."""
-        padded = f"-{pattern}-"
+        padded = pattern + BLANK
         starts = defaultdict(list)
         for start in range(len(pattern)):
-            for length in self._letters:
-                end = start + length
-                if end <= len(pattern) and padded[start] == padded[end + 1] == "-":
-                    starts[pattern[start:end]].append(start)
+            if padded[start - 1] == BLANK:
+                for length in self._numbers:
+                    if padded[start + length : start + length + 1] == BLANK:
+                        starts[pattern[start : start + length]].append(start)
         return starts
 
-    def matches(self, cells: str, most: int | None, supply: Counter[str] | None) -> list[Candidate]:
-        """The best words that have the given letters, and whose other letters are in supply."""
-        letters = self._letters[len(cells)]
-        agrees = np.ones(letters.shape[1], bool)
+    def matches(self, cells: str) -> Numbers:
+        """The words that have the given letters, best first."""
+        numbers: Numbers = self._numbers[len(cells)]
+        agreeing = -1
         for offset, cell in enumerate(cells):
-            if cell != "-":
-                agrees &= letters[offset] == ord(cell)
-        found = np.flatnonzero(agrees)
-        if supply is not None:
-            blanks = [cell == "-" for cell in cells]
-            found = found[_shortfall(letters[:, found][blanks], supply) <= supply[WILD]]
-        numbers = map(self._by_length[len(cells)].__getitem__, found[:most])
-        return [Candidate(self._words[number], self._points[number]) for number in numbers]
+            if cell != BLANK and not (
+                agreeing := agreeing & self._set_of(len(cells), offset, cell)
+            ):
+                return numbers[:0]
+        if agreeing == -1:
+            return numbers
+        packed = np.frombuffer(agreeing.to_bytes(len(numbers) // 8 + 1, "little"), np.uint8)
+        found: Numbers = numbers[np.unpackbits(packed, bitorder="little").view(bool).nonzero()]
+        return found
 
+    def candidates(self, numbers: Numbers) -> list[Candidate]:
+        return [Candidate(self.words[number], self.points[number]) for number in numbers.tolist()]
 
-def _shortfall(placed: NDArray[np.uint8], supply: Counter[str]) -> NDArray[np.int64]:
-    """For each word (a column of `placed`), how many of its letters the supply lacks."""
-    lacking = np.zeros(placed.shape[1], np.int64)
-    for letter in ascii_lowercase:
-        lacking += np.maximum((placed == ord(letter)).sum(axis=0) - supply[letter], 0)
-    return lacking
+    def _set_of(self, length: int, offset: int, letter: str) -> int:
+        """The words with a letter at an offset, as the bits of one integer."""
+        key = length, offset, letter
+        if key not in self._having:
+            packed = np.packbits(self._letters[length][offset] == ord(letter), bitorder="little")
+            self._having[key] = int.from_bytes(packed.tobytes(), "little")
+        return self._having[key]

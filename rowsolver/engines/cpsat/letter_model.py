@@ -1,0 +1,80 @@
+"""The letter model, as a textbook would start: a variable for each cell, and tables of words.
+
+Nothing in it says directly that words compete for cells, so its linear relaxation is weak.
+"""
+
+from collections import defaultdict
+from string import ascii_lowercase
+
+from ortools.sat.python.cp_model import CpSolver, IntVar
+
+from rowsolver.engines.cpsat.model import RowModel, Term
+from rowsolver.engines.cpsat.problem import Offer, Problem
+from rowsolver.errors import InputError
+from rowsolver.patterns import BLANK
+
+_SYMBOLS = BLANK + ascii_lowercase
+_MOST_POINTS = 2**30
+
+
+class LetterModel(RowModel):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._cells = [
+            self.model.new_int_var(symbol, symbol or len(ascii_lowercase), f"cell {n}")
+            for n, symbol in enumerate(map(_SYMBOLS.index, problem.pattern), 1)
+        ]
+        self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)
+        self._word_numbers: dict[str, int] = {}
+        self._choices: list[IntVar] = []
+
+    def offer(self, offer: Offer) -> None:
+        cells, starts, candidates = offer
+        most = max(abs(points) for _, points in candidates)
+        if most > _MOST_POINTS:
+            raise InputError("the letters model needs scores that scale to small whole numbers")
+        numbers = self._word_numbers
+        table = [
+            [*map(_SYMBOLS.index, word), points, numbers.setdefault(word, len(numbers))]
+            for word, points in candidates
+        ]
+        for start in starts:
+            name, end = f"{cells} at {start + 1}", start + len(cells)
+            is_word = self.model.new_bool_var(name)
+            points = self.model.new_int_var(-most, most, f"points of {name}")
+            unused = -1 - len(self._choices)  # a word number that is this span's alone
+            choice = self.model.new_int_var(unused, len(numbers), f"word of {name}")
+            self.model.add_allowed_assignments(
+                [*self._cells[start:end], points, choice], table
+            ).only_enforce_if(is_word)
+            for beside in self._cells[max(0, start - 1) : start] + self._cells[end : end + 1]:
+                self.model.add(beside == 0).only_enforce_if(is_word)
+            self.model.add(points == 0).only_enforce_if(~is_word)
+            self.model.add(choice == unused).only_enforce_if(~is_word)
+            for cell in range(start, end):
+                self._covering[cell].append(is_word)
+            self._choices.append(choice)
+            self.terms.append(Term(points, 1, most))
+
+    def finish(self) -> None:
+        placing = defaultdict(list)
+        for cell, given in enumerate(self.problem.pattern):
+            if cell in self.problem.must_cover:
+                self.model.add_bool_or(self._covering[cell])
+            elif given == BLANK:
+                in_no_word = [~is_word for is_word in self._covering[cell]]
+                self.model.add(self._cells[cell] == 0).only_enforce_if(in_no_word)
+                for symbol, letter in (
+                    enumerate(ascii_lowercase, 1) if self.problem.supply is not None else ()
+                ):
+                    placing[letter].append(
+                        is_here := self.model.new_bool_var(f"{letter} at {cell + 1}")
+                    )
+                    self.model.add(self._cells[cell] != symbol).only_enforce_if(~is_here)
+        if self.problem.no_repeats:
+            self.model.add_all_different(self._choices)
+        if self.problem.supply is not None:
+            self.limit_tiles(placing)
+
+    def row(self, solver: CpSolver) -> str:
+        return "".join(_SYMBOLS[solver.value(cell)] for cell in self._cells)

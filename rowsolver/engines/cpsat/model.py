@@ -1,0 +1,47 @@
+"""What the models of a row share. docs/cpsat.md has the mathematics."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
+
+from rowsolver.engines.cpsat.problem import Offer, Problem
+from rowsolver.tiles import WILD
+
+
+class Term(NamedTuple):
+    """One part of the objective. The variable's size is at most `most`."""
+
+    variable: IntVar
+    points: int
+    most: int
+
+
+class RowModel(ABC):
+    """Make the offers, then finish it, then solve `model` for the largest sum of `terms`."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.model = CpModel()
+        self.terms: list[Term] = []
+
+    @abstractmethod
+    def offer(self, offer: Offer) -> None: ...
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+    @abstractmethod
+    def row(self, solver: CpSolver) -> str:
+        """The solver's solution, as a filled row."""
+
+    def limit_tiles(self, placing: Mapping[str, Sequence[IntVar]]) -> None:
+        """`placing` has, for each letter, variables that add up to how often it is placed."""
+        supply = self.problem.supply
+        assert supply is not None
+        wilds = {a: self.model.new_int_var(0, supply[WILD], f"? as {a}") for a in placing}
+        for letter, variables in placing.items():
+            self.model.add(LinearExpr.sum(variables) <= supply[letter] + wilds[letter])
+            self.terms.append(Term(wilds[letter], -self.problem.forfeits[letter], supply[WILD]))
+        self.model.add(LinearExpr.sum([*wilds.values()]) <= supply[WILD])

@@ -1,0 +1,132 @@
+"""One row with its side rules, in whole points: what every model of it starts from."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.engines.base import Vocabulary
+from rowsolver.engines.cpsat.candidates import Candidate, Counts, Matcher, Numbers
+from rowsolver.engines.points import exact_score
+from rowsolver.errors import NoLegalFill
+from rowsolver.fill import Fill, PlacedWord
+from rowsolver.patterns import BLANK, abbreviate
+from rowsolver.tiles import WILD
+
+
+class Offer(NamedTuple):
+    """Words for the spans that read `cells`. Which stands at which start does not matter."""
+
+    cells: str
+    starts: list[int]
+    candidates: list[Candidate]
+
+
+class Outcome(NamedTuple):
+    """The best row found, if any, and a bound in points. No bound at all proves there is none."""
+
+    row: str | None
+    bound: int | None
+
+
+@dataclass(frozen=True)
+class Problem:
+    pattern: str
+    vocabulary: Vocabulary
+    matcher: Matcher
+    scale: int  # points to a unit of score
+    no_repeats: bool
+    supply: Counter[str] | None
+
+    @cached_property
+    def forfeits(self) -> dict[str, int]:
+        """The points that a `?` tile loses, for each letter."""
+        values = self.vocabulary.rules.score.letter_values or {}
+        return {letter: values.get(letter, 0) * self.scale for letter in ascii_lowercase}
+
+    @cached_property
+    def must_cover(self) -> dict[int, str]:
+        """The runs of given letters that cannot stay alone, by their first cells."""
+        runs = re.finditer("[a-z]+", self.pattern)
+        return {run.start(): run[0] for run in runs if self.vocabulary.is_word(run[0])}
+
+    def fitting(self, cells: str) -> Numbers:
+        """The words for a span that can be part of a best fill, best first."""
+        numbers = self.matcher.matches(cells)
+        if self.supply is None:  # only the best, or with no repeats as many as there is room for
+            return numbers[: (len(self.pattern) + 1) // (len(cells) + 1) if self.no_repeats else 1]
+        return numbers[self.affordable(numbers, cells, self.supply)] if len(numbers) else numbers
+
+    def affordable(self, numbers: Numbers, cells: str, supply: Counter[str]) -> np.ndarray:
+        """Which of the words the supply has tiles for."""
+        at_hand = np.minimum(np.add(counts_of(cells), [supply[a] for a in ascii_lowercase]), 127)
+        lacking = self.matcher.letter_counts[numbers] - at_hand.astype(np.int8)
+        enough: np.ndarray = np.maximum(lacking, 0).sum(axis=1, dtype=np.int16) <= supply[WILD]
+        return enough
+
+    def points_of(self, row: str) -> int:
+        words = filter(self.vocabulary.is_word, row.split(BLANK))
+        scores = sum(exact_score(word, self.vocabulary.rules.score) for word in words)
+        return int(scores * self.scale) - sum(
+            self.forfeits[row[cell]] for cell in self._wild_cells(row)
+        )
+
+    def as_fill(self, row: str) -> Fill:
+        fill = self.vocabulary.as_fill(self.pattern, row)
+        if self.supply is None:
+            return fill
+        wild = self._wild_cells(row)
+        lost = {cell: self.forfeits[row[cell]] // self.scale for cell in wild}
+        words = tuple(
+            PlacedWord(word, start, score - sum(lost.get(start + n, 0) for n in range(len(word))))
+            for word, start, score in fill.words
+        )
+        used = (WILD if cell in lost else row[cell] for cell in self._placed_cells(row))
+        left = "".join(sorted((self.supply - Counter(used)).elements()))
+        score = fill.score - sum(lost.values())
+        return replace(fill, words=words, score=score, wild_cells=(*wild,), tiles_left=left)
+
+    def _placed_cells(self, row: str) -> list[int]:
+        return [cell for cell, given in enumerate(self.pattern) if given != row[cell]]
+
+    def _wild_cells(self, row: str) -> list[int]:
+        """A `?` tile stands in once a letter has run out."""
+        if self.supply is None:
+            return []
+        left, wild = self.supply.copy(), []
+        for cell in self._placed_cells(row):
+            left[row[cell]] -= 1
+            wild += [cell] * (left[row[cell]] < 0)
+        return wild
+
+    def no_legal_fill(self) -> NoLegalFill:
+        spans = self.matcher.spans(self.pattern).items()
+        covered = {
+            s + n
+            for cells, starts in spans
+            if len(self.fitting(cells))
+            for s in starts
+            for n in range(len(cells))
+        }
+        for start, run in self.must_cover.items():
+            if start not in covered:
+                return NoLegalFill(
+                    f"no legal fill: no word covers the given letters {abbreviate(run)!r} "
+                    f"at positions {start + 1}-{start + len(run)}"
+                )
+        positions = [str(start + 1) for start in self.must_cover]
+        return NoLegalFill(
+            "no legal fill: no choice of words covers all the given letters that cannot stay "
+            f"alone, at positions {', '.join(positions[:10])}{', ...' * (len(positions) > 10)}"
+        )
+
+
+def counts_of(letters: str) -> Counts:
+    """How often each of a to z occurs."""
+    return np.bincount(np.frombuffer(letters.encode(), np.uint8), minlength=123)[97:].astype(
+        np.int8
+    )

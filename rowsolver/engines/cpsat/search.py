@@ -1,0 +1,172 @@
+"""Running CP-SAT on a model: within a time limit, hearing Ctrl-C, and exactly for any points."""
+
+import logging
+import math
+import time
+from collections.abc import Iterable
+from concurrent.futures import wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ortools.sat.python import cp_model
+from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExpr
+
+from rowsolver import limits
+from rowsolver.engines.base import Effort, Request
+from rowsolver.engines.cpsat.letter_model import LetterModel
+from rowsolver.engines.cpsat.model import RowModel, Term
+from rowsolver.engines.cpsat.problem import Offer, Outcome, Problem
+from rowsolver.engines.cpsat.span_model import SpanModel
+from rowsolver.errors import InputError
+from rowsolver.files.atomic import atomic_file
+from rowsolver.machine.pools import threads
+
+log = logging.getLogger(__name__)
+
+_MODELS = {"spans": SpanModel, "letters": LetterModel}
+_OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which hold 53
+
+
+class Search:
+    """The clock and the settings for all the models of one row."""
+
+    def __init__(self, problem: Problem, request: Request) -> None:
+        self.problem, self._request = problem, request
+        limit = request.time_limit
+        self._deadline = time.monotonic() + (
+            math.inf if limit is None else limits.require_time_limit(limit)
+        )
+        self._effort = request.effort or Effort()
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    def report(self, points: int | None, bound: int) -> None:
+        if self._request.on_progress:
+            scale = self.problem.scale
+            self._request.on_progress(None if points is None else points / scale, bound / scale)
+
+    def best_of(
+        self, offers: Iterable[Offer], bound: int, floor: int | None = None, share: float = 1
+    ) -> Outcome:
+        """The best fill from these offers, given a `bound` and a `floor` that one of them reaches.
+
+        It may take a `share` of the time that is left.
+        """
+        model, size = _MODELS[self._request.model](self.problem), 0
+        for offer in offers:
+            size += len(offer.candidates)
+            if size > limits.CPSAT_CANDIDATES and self._request.model == "letters":
+                log.warning(
+                    f"Gave up on a letters model of over {limits.CPSAT_CANDIDATES:,} words."
+                )
+            if not self.seconds_left or size > limits.CPSAT_CANDIDATES:
+                return Outcome(None, bound)
+            model.offer(offer)
+        model.finish()
+        return self._maximise(model, bound, floor, share)
+
+    def _maximise(self, model: RowModel, bound: int, floor: int | None, share: float) -> Outcome:
+        """Points that are too long for CP-SAT are maximised in stages, the high bits first.
+
+        Dropping the low bits costs each word less than one unit. So the best fill is among those
+        that come within a unit a word of a stage's optimum, and the next stage decides among them.
+        """
+        terms, row, settled = model.terms, None, 0
+        slack = len(self.problem.pattern) + 1
+        while True:
+            reach = sum(abs(term.points) * term.most for term in terms)
+            shift = max(0, reach.bit_length() - _OBJECTIVE_BITS)
+            total = LinearExpr.weighted_sum(
+                [t.variable for t in terms], [t.points >> shift for t in terms]
+            )
+            if floor is not None and terms is model.terms and not shift:
+                # An exported model must still have the best fill as a solution.
+                model.model.add(total >= floor + (self._request.export_to is None))
+            model.model.maximize(total)
+            status, solver = self._solve(model.model, share)
+            if status == cp_model.INFEASIBLE:
+                return Outcome(None, floor)
+            if status == cp_model.UNKNOWN:  # its objective and bound mean nothing
+                return Outcome(row, bound)
+            reached = round(solver.best_objective_bound)
+            row = model.row(solver)
+            bound = min(bound, settled + ((reached + slack) << shift if shift else reached))
+            if status != cp_model.OPTIMAL or not shift:
+                return Outcome(row, bound)
+            excess = model.model.new_int_var(0, slack, "")
+            model.model.add(total == reached - slack + excess)
+            settled += (reached - slack) << shift
+            low_bits = [term._replace(points=term.points % (1 << shift)) for term in terms]
+            terms = [*low_bits, Term(excess, 1 << shift, slack)]
+
+    def _solve(self, model: CpModel, share: float) -> tuple[cp_model.CpSolverStatus, CpSolver]:
+        if self._request.export_to:
+            _export(model, self._request.export_to)
+        solver = _solver(share * self.seconds_left, self._request)
+        began = time.perf_counter()
+        status = _interruptibly(solver, model)
+        if status == cp_model.MODEL_INVALID:
+            raise InputError(f"CP-SAT refused the model: {solver.solution_info()}")
+        effort = self._effort
+        effort.variables, effort.constraints = (
+            len(model.proto.variables),
+            len(model.proto.constraints),
+        )
+        effort.branches += solver.num_branches
+        effort.conflicts += solver.num_conflicts
+        effort.solving_seconds += time.perf_counter() - began
+        return status, solver
+
+
+def _export(model: CpModel, path: Path) -> None:
+    with TemporaryDirectory() as folder, atomic_file(path) as file:
+        draft = Path(
+            folder, "model.txt" if path.name.lower().endswith(("txt", "textproto")) else "model.pb"
+        )
+        if not model.export_to_file(str(draft)):
+            raise InputError(f"cannot write the model for {path}")
+        file.write(draft.read_bytes())
+
+
+def _solver(seconds: float, request: Request) -> CpSolver:
+    solver = CpSolver()
+    solver.parameters.max_time_in_seconds = seconds
+    solver.parameters.cp_model_presolve = request.presolve
+    solver.parameters.catch_sigint_signal = False  # or it swallows Ctrl-C
+    solver.parameters.num_workers = 1
+    if request.log:
+        solver.parameters.log_search_progress, solver.parameters.log_to_stdout = True, False
+        solver.log_callback = request.log
+    if request.model == "letters":
+        return solver
+    # The span model's linear relaxation is nearly the whole proof, so go straight to it.
+    solver.parameters.linearization_level = 2
+    solver.parameters.add_lp_constraints_lazily = False
+    solver.parameters.root_lp_iterations = 100_000
+    solver.parameters.cut_level = int(__import__("os").getenv("CUT", 0))
+    solver.parameters.use_sat_inprocessing = False
+    # Presolve's costly steps multiply the time with side rules, and gain nothing here.
+    solver.parameters.max_presolve_iterations = 1
+    solver.parameters.cp_model_probing_level = 0
+    solver.parameters.symmetry_level = 0
+    solver.parameters.presolve_inclusion_work_limit = 0
+    solver.parameters.merge_at_most_one_work_limit = 0
+    solver.parameters.find_big_linear_overlap = False
+    return solver
+
+
+def _interruptibly(solver: CpSolver, model: CpModel) -> cp_model.CpSolverStatus:
+    """Solve on another thread, which leaves this one free to hear Ctrl-C."""
+    with threads(1) as pool:
+        search = pool.submit(solver.solve, model)
+        try:
+            while not wait([search], timeout=0.1).done:
+                pass
+        finally:
+            for _ in range(20):  # a stop that comes before the search begins is lost
+                solver.stop_search()
+                if wait([search], timeout=0.02).done:
+                    break
+        return search.result()

@@ -1,0 +1,114 @@
+import csv
+import json
+from pathlib import Path
+from statistics import mean
+
+import pytest
+
+from rowsolver.batch import read_patterns
+from tests.pages import reading
+
+SWEEP = ["compare", "--words", "scowl-20", "--rounds", 3, "--patlen", "12,24", "--minlen", "3,5"]
+
+
+def untimed(records):
+    return [{name: value for name, value in r.items() if "seconds" not in name} for r in records]
+
+
+def test_every_combination_is_run_as_if_alone_on_any_number_of_cores(cli, monkeypatch):
+    records = cli(*SWEEP, "--jobs", 1, "--json").records
+    alone = [
+        record
+        for minlen in (3, 5)
+        for patlen in (12, 24)
+        for record in cli(*SWEEP[:5], "--patlen", patlen, "--minlen", minlen, "--json").records
+    ]
+    assert untimed(records) == untimed(alone)
+    assert [(r["minlen"], r["patlen"], r["round"]) for r in records[2:4]] == [
+        (3, 12, 3),
+        (3, 24, 1),
+    ]
+    monkeypatch.setattr("rowsolver.compare.study.ALONE_SECONDS", 0)
+    assert untimed(cli(*SWEEP, "--jobs", 2, "--json").records) == untimed(records)
+
+
+def test_a_record_and_both_files(cli, few_words):
+    command = ["compare", "j--------", "xx", "--no-repeats", "--json", "--output"]
+    first, second = cli(*command, "o.jsonl").records
+    assert [first[n] for n in ("dp", "cpsat", "rule_cost", "patlen", "mb", "seed")] == [
+        90,
+        83,
+        7,
+        9,
+        None,
+        None,
+    ]
+    assert (second["verdict"], second["rule_cost"]) == ("agree", None)
+    assert first["variables"] > 0 < first["constraints"]
+    assert (
+        0 < first["building_seconds"] + first["solving_seconds"] <= first["seconds"]["cpsat"] + 1e-5
+    )
+    assert json.loads(Path("o.jsonl").read_text().splitlines()[0]).items() <= first.items()
+    cli(*command, "o.csv")
+    row = next(csv.DictReader(Path("o.csv").read_text().splitlines()))
+    assert (row["pattern"], row["cpsat"], row["bound"], row["no_repeats"]) == (
+        "'j--------",
+        "83",
+        "",
+        "True",
+    )
+    assert list(read_patterns("o.csv")) == ["j--------", "xx"]
+
+
+def test_the_report_holds_the_records_means(cli):
+    result = cli(*SWEEP, "--tiles", "aeinrstlcdo", "--report", "r.html", "--json")
+    page, records = Path("r.html").read_text(), result.records
+    by_size = {size: [r for r in records if r["patlen"] == size] for size in (12, 24)}
+
+    def means(figure):
+        return pytest.approx({n: mean(map(figure, rows)) for n, rows in by_size.items()}, 0.05)
+
+    def lost(engine, rows):
+        return 100 - 100 * sum(r[engine] for r in rows) / sum(r["dp"] for r in rows)
+
+    times = reading.lines(page, "milliseconds-for-a-row-by-cells")
+    for name in ("dp", "cpsat", "greedy"):
+        assert times[name] == means(lambda r, name=name: 1000 * r["seconds"][name])
+    assert times["cpsat, building alone"] == means(lambda r: 1000 * r["building_seconds"])
+    sizes = reading.lines(page, "size-of-the-model-by-cells")
+    assert sizes == {
+        name: means(lambda r, name=name: r[name]) for name in ("variables", "constraints")
+    }
+    assert reading.lines(page, "per-cent-lost-by-cells") == {
+        name: pytest.approx({size: lost(engine, rows) for size, rows in by_size.items()}, 0.01)
+        for name, engine in (("by greedy", "greedy"), ("to the side rules", "cpsat"))
+    }
+    row, rows = reading.table(page)[2], records[3:6]
+    assert row[:3] + row[7:8] == [
+        "minlen 3, patlen 24",
+        "3",
+        "3",
+        f"{mean(r['variables'] for r in rows):.0f}",
+    ]
+    assert row[-2:] == [f"{lost(engine, rows):.1f}%" for engine in ("greedy", "cpsat")]
+    assert "12 agree, 0 disagree, 0 inconclusive." in page
+    assert f"Greedy lost {sum(r['dp'] - r['greedy'] for r in records)} points" in page
+    assert (
+        f"rules cost {sum(r['rule_cost'] for r in records)} points ({lost('cpsat', records):.1f}%)"
+        in page
+    )
+
+
+def test_the_letters_model_agrees_and_is_larger(cli):
+    spans, letters = (
+        cli(*SWEEP[:5], "--patlen", 10, "--model", m, "--json").records
+        for m in ("spans", "letters")
+    )
+    assert [(r["cpsat"], r["verdict"]) for r in letters] == [(r["dp"], "agree") for r in spans]
+    assert all(b["variables"] > a["variables"] for a, b in zip(spans, letters, strict=True))
+
+
+def test_impossible_combinations_are_left_out_with_a_notice(cli, few_words):
+    result = cli("compare", "----", "--minlen", "4,6", "--maxlen", "5,7", "--json")
+    assert [(r["minlen"], r["maxlen"]) for r in result.records] == [(4, 5), (4, 7), (6, 7)]
+    assert "Left out 1 combination" in result.err
