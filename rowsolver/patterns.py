@@ -34,6 +34,18 @@ def parse_pattern(text: str, length: int | None = None, noun: str = "pattern") -
     return parse_pattern(text.translate(meanings).lower(), noun=noun)
 
 
+def are_clean(patterns: list[str], most_cells: int) -> bool:
+    """Whether all are in their clean form already, and have at most so many cells together."""
+    if set(map(type, patterns)) != {str} or not all(patterns):
+        return False
+    return sum(map(len, patterns)) <= most_cells and bool(_CLEAN.fullmatch("".join(patterns)))
+
+
+def is_like_the_courses(pattern: str) -> bool:
+    """No letters side by side, and no more than five blanks."""
+    return not re.search("[a-z]{2}|-{6}", pattern)
+
+
 def _long_dashes(text: str, length: int | None) -> dict[int, str]:
     """Word processors make long dashes of one to three hyphens; only a length tells how many."""
     ens, ems = text.count(_EN_DASH), text.count(_EM_DASH)

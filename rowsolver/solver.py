@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.engines import Engines, choose_engine
 from rowsolver.engines.base import Request
 from rowsolver.errors import InputError
 from rowsolver.fill import Fill, PlacedWord
-from rowsolver.patterns import BLANK, parse_pattern
+from rowsolver.patterns import BLANK, are_clean, is_like_the_courses, parse_pattern
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.wordlists.wordlist import WordList
 
 if TYPE_CHECKING:
     from rowsolver.explain import Explanation
+
+_BULK_ROWS, _BULK_CELLS = 500, 1_000_000
 
 
 class Solver:
@@ -41,6 +44,8 @@ class Solver:
         `time_limit`, in seconds, bounds only `cpsat`.
         """
         pattern = parse_pattern(pattern)
+        if engine is None and not no_repeats and tiles is None:
+            return self._engines.dp.solve(pattern)
         request = Request(no_repeats, tiles, time_limit)
         return self._engines[choose_engine(engine, request.has_side_rules)].solve(pattern, request)
 
@@ -48,7 +53,21 @@ class Solver:
         """The best fill of each pattern in turn. For bulk scoring, rowsolver.batch is faster."""
         if isinstance(patterns, str):
             raise InputError("solve_many takes a list of patterns, not one string")
-        return map(self.solve, patterns)
+        if not isinstance(patterns, (list, tuple)):  # the next may depend on this one's fill
+            return map(self.solve, patterns)
+        solved = chain.from_iterable(self._in_bulk(patterns))
+        return map(lambda pattern, fill: fill or self.solve(pattern), patterns, solved)
+
+    def _in_bulk(self, patterns: Sequence[str]) -> Iterator[Iterable[Fill | None]]:
+        """None for a pattern that `solve` has to clean, or to name the fault of."""
+        for first in range(0, len(patterns), _BULK_ROWS):
+            group = list(patterns[first : first + _BULK_ROWS])
+            if not are_clean(group, _BULK_CELLS):
+                yield [None] * len(group)
+                continue
+            if not first and is_like_the_courses(group[0]):
+                self._engines.dp.expect(len(patterns) * len(group[0]))
+            yield self._engines.dp.fills(group)
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         """The `count` best distinct fills, best first; all of them, if there are fewer."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from rowsolver.engines.many import Fills, Patterns
+
 
 class Record(NamedTuple):
     """One row. `round` counts from 1. A pattern with no legal fill has no `fill` or `score`."""
@@ -29,34 +31,52 @@ class Record(NamedTuple):
         return f"{result}  ({self.place})"
 
 
+class Subtotals(NamedTuple):
+    """What some seeds scored at one setting. Patterns have None for a seed."""
+
+    swept: dict[str, int]
+    seeds: Sequence[int | None]
+    totals: list[float]
+    greedy: list[float] | None
+
+
 @dataclass(frozen=True)
 class Chunk:
-    """The same `rounds` of each of `seeds`. Rows lie end to end, to keep objects few."""
+    """The same `rounds` of each of `seeds`. Rows lie end to end in arrays, to keep objects few."""
 
     seeds: Sequence[int | None]
     rounds: range
-    starts: Sequence[int]
-    patterns: str
-    fills: str
-    scores: list[float | None]
+    patterns: Patterns
+    best: Fills
+    greedy: Fills | None
 
-    def record(self, row: int) -> Record:
+    def __len__(self) -> int:
+        return len(self.best.scores)
+
+    def record(self, row: int, greedy: bool = False) -> Record:
         seed, turn = divmod(row, len(self.rounds))
-        return self._record(row, self.seeds[seed], self.rounds[turn])
+        fills = self.greedy if greedy and self.greedy else self.best
+        result = (
+            (fills.rows.text(row), fills.scores.item(row)) if fills.is_filled[row] else (None, None)
+        )
+        return Record(self.seeds[seed], self.rounds[turn], self.patterns.text(row), *result)
 
     def records(self) -> Iterator[Record]:
-        for row, (seed, turn) in enumerate(product(self.seeds, self.rounds)):
-            yield self._record(row, seed, turn)
+        best = self.best
+        results = zip(best.rows.texts(), best.scores.tolist(), best.is_filled.tolist(), strict=True)
+        places = product(self.seeds, self.rounds)
+        for place, pattern, (fill, score, is_filled) in zip(
+            places, self.patterns.texts(), results, strict=True
+        ):
+            yield (
+                Record(*place, pattern, fill, score)
+                if is_filled
+                else Record(*place, pattern, None, None)
+            )
 
-    def _record(self, row: int, seed: int | None, turn: int) -> Record:
-        cells, score = slice(self.starts[row], self.starts[row + 1]), self.scores[row]
-        fill = None if score is None else self.fills[cells]
-        return Record(seed, turn, self.patterns[cells], fill, score)
-
-    def subtotals(self) -> list[float]:
+    def by_seed(self, fills: Fills) -> list[float]:
         """Each seed's total over this chunk's rounds."""
-        each = len(self.rounds)
-        return [
-            sum(filter(None, self.scores[seed * each : (seed + 1) * each]))
-            for seed in range(len(self.seeds))
-        ]
+        totals: list[float] = (
+            fills.scores.reshape(len(self.seeds), len(self.rounds)).sum(axis=1).tolist()
+        )
+        return totals

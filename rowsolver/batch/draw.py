@@ -27,7 +27,7 @@ class Recipe(NamedTuple):
 
 
 class Drawer:
-    """Draws patterns, end to end in one string."""
+    """Draws patterns, end to end."""
 
     def __init__(self, letter_counts: Sequence[int], settings: Settings) -> None:
         unseeded = [19650218]
@@ -38,23 +38,24 @@ class Drawer:
             cumulative, np.array(unseeded), settings.patlen, settings.mb, settings.bp
         )
 
-    def draw(self, seeds: Sequence[int], rounds: int) -> tuple[str, Ints]:
+    def draw(self, seeds: Sequence[int], rounds: int) -> tuple[Bytes, Ints]:
         """The first `rounds` patterns of each seed, and the state that the last seed is left in."""
-        keys = [
-            abs(seed).to_bytes(4 * (-(-seed.bit_length() // 32) or 1), "little") for seed in seeds
-        ]
-        key_starts = np.cumsum([0, *map(len, keys)]) // 4
-        key_words = np.frombuffer(b"".join(keys), "<u4").astype(np.int64)
+        if min(seeds) >= 0 and max(seeds) <= LOW_32:
+            key_words, key_starts = np.array(seeds, np.int64), np.arange(len(seeds) + 1)
+        else:
+            keys = [abs(n).to_bytes(4 * (-(-n.bit_length() // 32) or 1), "little") for n in seeds]
+            key_starts = np.cumsum([0, *map(len, keys)]) // 4
+            key_words = np.frombuffer(b"".join(keys), "<u4").astype(np.int64)
         state = np.empty(WORDS + 1, np.int64)
         cells = np.empty((len(seeds), rounds * self._recipe.patlen), np.uint8)
         _draw_seeds(self._recipe, key_words, key_starts, state, cells)
-        return cells.tobytes().decode(), state
+        return cells.ravel(), state
 
-    def draw_on(self, state: Ints, rounds: int) -> str:
+    def draw_on(self, state: Ints, rounds: int) -> Bytes:
         """The next `rounds` patterns of a seed that `draw` began."""
         cells = np.empty(rounds * self._recipe.patlen, np.uint8)
         _draw_rounds(self._recipe, state, cells)
-        return cells.tobytes().decode()
+        return cells
 
 
 @helper

@@ -1,92 +1,132 @@
-"""Streaming records to CSV or JSON Lines, so that an interrupted batch loses nothing."""
+"""A chunk as lines of CSV or JSON. A kernel writes them, so that threads can do it side by side.
 
-import logging
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from io import FileIO
-from pathlib import Path
+Rows hold only `-` and a-z, so nothing needs quoting.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
-from rowsolver.errors import InputError
-from rowsolver.files.atomic import copy_permissions, names_beside, put_in_place, require_writable
 from rowsolver.files.escaping import TEXT_MARK
+from rowsolver.machine.instructions import Bytes, Ints
+from rowsolver.machine.jit import helper, kernel
 
-log = logging.getLogger(__name__)
-
-
-# Rows hold only `-` and a-z, so nothing needs quoting, and these are far faster than csv and json.
-def _csv_line(record: Record) -> str:
-    seed, turn, pattern, fill, score = record
-    result = "," if fill is None else f"{TEXT_MARK}{fill},{score}"
-    return f"{'' if seed is None else seed},{turn},{TEXT_MARK}{pattern},{result}\n"
+# The fields of a line, as they stand in its template.
+SEED, ROUND, PATTERN, FILL, SCORE, GREEDY = range(1, 7)
+_LONGEST_NUMBER = 20
+_KERNEL_AFTER = 1_000  # rows; a small job is not worth compiling for
 
 
-def _json_line(record: Record) -> str:
-    seed, turn, pattern, fill, score = record
-    number = score if score is None or isinstance(score, int) else float(score)
-    result = 'null, "score": null' if fill is None else f'"{fill}", "score": {number}'
-    return (
-        f'{{"seed": {"null" if seed is None else seed}, "round": {turn}, '
-        f'"pattern": "{pattern}", "fill": {result}}}\n'
-    )
+class _Columns(NamedTuple):
+    seeds: Bytes  # each as text, with a zero after it
+    first_round: int
+    rounds: int
+    starts: Ints
+    patterns: Bytes
+    fills: Bytes
+    scores: Ints
+    greedy: Ints
+    is_filled: np.ndarray
 
 
-_FORMATS = {
-    ".csv": (",".join(Record._fields) + "\n", _csv_line),
-    ".jsonl": ("", _json_line),
-    ".ndjson": ("", _json_line),
-}
+class LineFormat:
+    """A Record's fields, then greedy's score and the swept settings, where there are any."""
+
+    def __init__(self, is_csv: bool, greedy: bool, swept: dict[str, int]) -> None:
+        self.columns = [*Record._fields, *["greedy"] * greedy, *swept]
+        self._is_csv, self._none = is_csv, "" if is_csv else "null"
+        seed, turn, pattern, fill, score, greedy_score = map(chr, range(SEED, GREEDY + 1))
+
+        def template(result: list[str]) -> str:
+            values = [
+                seed,
+                turn,
+                self._as_text(pattern),
+                *result[: 2 + greedy],
+                *map(str, swept.values()),
+            ]
+            pairs = (f'"{name}": {value}' for name, value in zip(self.columns, values, strict=True))
+            return f"{','.join(values)}\n" if is_csv else f"{{{', '.join(pairs)}}}\n"
+
+        self._unfilled = template([self._none] * 3)
+        self._filled = template([self._as_text(fill), score, greedy_score])
+
+    def _as_text(self, row: str) -> str:
+        return TEXT_MARK + row if self._is_csv else f'"{row}"'
+
+    def lines(self, chunk: Chunk) -> bytes | memoryview:
+        best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
+        if best.scores.dtype == object or len(chunk) < _KERNEL_AFTER:
+            return "".join(map(self._line, chunk.records(), greedy.tolist())).encode()
+        seeds = [self._none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
+        columns = _Columns(
+            _as_bytes("\0".join([*seeds, ""])),
+            *(chunk.rounds.start, len(chunk.rounds), chunk.patterns.starts, chunk.patterns.cells),
+            *(best.rows.cells, best.scores, greedy, best.is_filled),
+        )
+        longest = len(self._unfilled + self._filled) + 3 * _LONGEST_NUMBER + max(map(len, seeds))
+        out = np.empty(2 * len(chunk.patterns.cells) + longest * len(chunk), np.uint8)
+        return out[: _write(columns, _as_bytes(self._filled), _as_bytes(self._unfilled), out)].data
+
+    def _line(self, record: Record, greedy: float) -> str:
+        values = [
+            self._none
+            if v is None
+            else str(v if self._is_csv or isinstance(v, int | str) else float(v))
+            for v in (*record, greedy)
+        ]
+        template = self._unfilled if record.fill is None else self._filled
+        return template.translate(dict(enumerate(values, SEED)))
 
 
-@contextmanager
-def record_file(path: Path) -> Iterator[Callable[[Chunk], None]]:
-    """Gives a function that appends a chunk. `path` is replaced only if the block ends well."""
-    require_writable(path)
-    if path.suffix.lower() not in _FORMATS:
-        raise InputError(f"cannot tell the format of {path}: end its name in .csv or .jsonl")
-    header, line_of = _FORMATS[path.suffix.lower()]
-    partial = _PartialFile(path)
-    try:
-        partial.append(header)
-        yield lambda chunk: partial.append("".join(map(line_of, chunk.records())))
-        partial.finish()
-    except BaseException:
-        partial.abandon(keep=partial.size > len(header))
-        raise
+def _as_bytes(text: str) -> Bytes:
+    return np.frombuffer(text.encode(), np.uint8)
 
 
-class _PartialFile:
-    """NAME.partial.EXT, or a numbered name beside it: an earlier partial file is work too."""
+@helper
+def _put_number(out: Bytes, place: int, number: int) -> int:
+    if number < 0:
+        out[place] = ord("-")
+        place, number = place + 1, -number
+    end, power = place + 1, 10
+    while power <= number and end - place < 19:
+        end, power = end + 1, power * 10
+    for digit in range(end - 1, place - 1, -1):
+        out[np.uint64(digit)], number = ord("0") + number % 10, number // 10
+    return end
 
-    def __init__(self, target: Path) -> None:
-        self.size = 0  # up to the last whole chunk
-        self._target = target.resolve()
-        for path in names_beside(self._target, "partial"):
-            with suppress(FileExistsError):
-                self._path, self._file = path, FileIO(path, "x")
-                break
-        copy_permissions(self._target, self._path)
 
-    def append(self, text: str) -> None:
-        rest = memoryview(text.encode())
-        try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError as error:
-            raise InputError(f"cannot write {self._target}: {error.strerror}") from error
-        self.size += len(text)
+@helper
+def _put_bytes(out: Bytes, place: int, text: Bytes, first: int, last: int) -> int:
+    for n in range(last - first):
+        out[np.uint64(place + n)] = text[np.uint64(first + n)]
+    return place + last - first
 
-    def finish(self) -> None:
-        os.fsync(self._file.fileno())
-        self._file.close()
-        put_in_place(self._path, self._target)
 
-    def abandon(self, keep: bool) -> None:
-        self._file.close()
-        with suppress(OSError):
-            if keep:
-                os.truncate(self._path, self.size)
-                log.warning(f"The finished rows are in {self._path}.")
+@kernel
+def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int:
+    """Returns how many bytes it wrote."""
+    place = seed = seed_end = 0
+    for row in range(len(columns.scores)):
+        turn = row % columns.rounds
+        if not turn:
+            seed = seed_end = seed_end + int(row > 0)
+            while columns.seeds[seed_end]:
+                seed_end += 1
+        first, last = columns.starts[row], columns.starts[row + 1]
+        for field in filled if columns.is_filled[row] else unfilled:
+            if field > GREEDY:
+                out[np.uint64(place)] = field
+                place += 1
+            elif field == SEED:
+                place = _put_bytes(out, place, columns.seeds, seed, seed_end)
+            elif field == ROUND:
+                place = _put_number(out, place, columns.first_round + turn)
+            elif field < SCORE:
+                cells = columns.patterns if field == PATTERN else columns.fills
+                place = _put_bytes(out, place, cells, first, last)
             else:
-                self._path.unlink()
+                scores = columns.scores if field == SCORE else columns.greedy
+                place = _put_number(out, place, scores[row])
+    return place

@@ -3,67 +3,122 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
+from statistics import fmean
+
+import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import Summary
-from rowsolver.engines.base import Vocabulary
-from rowsolver.patterns import BLANK
-from rowsolver.seeded import Settings
+from rowsolver.engines.dp.engine import DpEngine
+from rowsolver.machine.instructions import Ints32
+from rowsolver.sweep import Combination
+from rowsolver.wordlists.wordlist import WordList
 
 BEST_ROWS = 5
 MOST_USED = 24
 SEED_RANGES_NAMED = 12
 
 
+def words_used(chunk: Chunk) -> Ints32:
+    """For `Report.add`. It lets other threads run, so the chunk's own thread works it out."""
+    return chunk.best.words.compress(chunk.best.words >= 0)
+
+
 class Report:
     """Tallies chunks, in memory bounded by the word list, and then writes the page."""
 
-    def __init__(self, vocabulary: Vocabulary, settings: Settings | None, summary: Summary) -> None:
-        self._vocabulary = vocabulary
-        self._settings = settings
-        self._summary = summary
+    def __init__(self) -> None:
         self._seeds = _SeedRanges()
-        self._blocks: Counter[str] = Counter()
-        self._best: list[Record] = []
+        self._best: list[tuple[float, Record, str]] = []
+        self._settings: list[Combination] = []
+        self._dp: DpEngine | None = None
+        self._counts = np.zeros(0, np.int64)  # of that engine's words
+        self._uses: Counter[str] = Counter()
+        self._words: Counter[int] = Counter()  # by length
+        self._points: defaultdict[int, float] = defaultdict(float)
 
-    def add(self, chunk: Chunk) -> None:
-        if chunk.rounds.start == 1:
+    def begin(self, setting: Combination, dp: DpEngine) -> None:
+        self._settings.append(setting)
+        if dp is not self._dp:
+            self._fold_counts()
+            self._dp, self._counts = dp, np.zeros(len(dp.vocabulary.words), np.int64)
+
+    def add(self, chunk: Chunk, used: Ints32) -> None:
+        if chunk.rounds.start == 1 and len(self._settings) == 1:
             self._seeds.add(chunk.seeds)
-        rows = {row: score for row, score in enumerate(chunk.scores) if score is not None}
-        fills = [chunk.fills[chunk.starts[row] : chunk.starts[row + 1]] for row in rows]
-        self._blocks.update(BLANK.join(fills).split(BLANK))
-        best = map(chunk.record, heapq.nlargest(BEST_ROWS, rows, key=rows.__getitem__))
-        self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=lambda r: r.score or 0)
+        np.add.at(self._counts, used, 1)
+        scores, worthy = chunk.best.scores, chunk.best.is_filled
+        if len(self._best) == BEST_ROWS:
+            worthy = worthy & (scores > self._best[-1][0])
+        rows = heapq.nlargest(BEST_ROWS, np.flatnonzero(worthy).tolist(), key=scores.item)
+        best = [(scores.item(row), chunk.record(row), str(self._settings[-1])) for row in rows]
+        self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=itemgetter(0))
 
-    def html(self) -> str:
+    def html(
+        self, words: WordList, summary: Summary, summaries: list[Summary], is_seeded: bool
+    ) -> str:
         from rowsolver.pages import charts, render
 
-        uses = Counter({b: n for b, n in self._blocks.items() if self._vocabulary.is_word(b)})
-        means, shares = self._by_length(uses)
+        self._fold_counts()
+        total = sum(self._points.values()) or 1
+        means = {n: self._points[n] / self._words[n] for n in sorted(self._words)}
+        parts = list(zip(self._settings, summaries, strict=True))
+        least = min(heapq.nlargest(MOST_USED, self._uses.values()), default=0)
+        most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
         return render(
             "batch.html",
-            vocabulary=self._vocabulary,
-            settings=self._settings,
-            seeds=self._seeds,
-            summary=self._summary,
-            distribution=charts.histogram(self._summary.histogram(50), "row score", "rows"),
+            words=words,
+            parts=parts,
+            seeds=self._seeds if is_seeded else None,
+            summary=summary,
+            sweeps=[
+                charts.lines(_means_by(name, parts), name, "mean score of a row")
+                for name in parts[0][0].swept
+            ],
+            distribution=charts.histogram(summary.histogram(50), "row score", "rows"),
             means=charts.bars(means, "word length", "mean score of a word"),
-            shares=charts.bars(shares, "word length", "per cent of all points"),
-            most_used=uses.most_common(MOST_USED),
+            shares=charts.bars(
+                {n: 100 * self._points[n] / total for n in means},
+                "word length",
+                "per cent of all points",
+            ),
+            most_used=[(word, -count) for count, word in most_used[:MOST_USED]],
             best=self._best,
         )
 
-    def _by_length(self, uses: Counter[str]) -> tuple[dict[int, float], dict[int, float]]:
-        """For each length of word: its mean score, and its per cent of all points."""
-        words: Counter[int] = Counter()
-        points: defaultdict[int, float] = defaultdict(float)
-        scores = self._vocabulary.rules.score.of_each(uses)
-        for (word, count), score in zip(uses.items(), scores, strict=True):
-            words[len(word)] += count
-            points[len(word)] += count * float(score)
-        total = sum(points.values()) or 1
-        means = {length: points[length] / words[length] for length in sorted(words)}
-        return means, {length: 100 * points[length] / total for length in means}
+    def _fold_counts(self) -> None:
+        if self._dp is None:
+            return
+        numbers = np.flatnonzero(self._counts)
+        words, counts = (
+            [*map(self._dp.vocabulary.words.__getitem__, numbers.tolist())],
+            self._counts[numbers],
+        )
+        self._uses.update(dict(zip(words, counts.tolist(), strict=True)))
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        points = np.bincount(lengths, counts * self._dp.word_scores(numbers).astype(float))
+        for length, count in enumerate(np.bincount(lengths, counts).tolist()):
+            if count:
+                self._words[length] += int(count)
+                self._points[length] += points[length]
+        self._dp = None
+
+
+def _means_by(name: str, parts: list[tuple[Combination, Summary]]) -> dict[str, dict[int, float]]:
+    """The mean score at each value of one setting, over all values of the others."""
+    groups = defaultdict(list)
+    for setting, summary in parts:
+        if summary.best:
+            groups[setting.swept[name]].append(summary)
+    lines = {
+        "optimal": "mean",
+        **({} if parts[0][1].greedy_total is None else {"greedy": "greedy_mean"}),
+    }
+    return {
+        line: {value: fmean(getattr(s, figure) for s in groups[value]) for value in sorted(groups)}
+        for line, figure in lines.items()
+    }
 
 
 class _SeedRanges:
@@ -74,6 +129,12 @@ class _SeedRanges:
         self._others = 0
 
     def add(self, seeds: Sequence[int | None]) -> None:
+        first = seeds[0]
+        if self._ranges and not self._others and first == self._ranges[-1][1] + 1:
+            end = self._ranges[-1][1] + len(seeds)
+            if seeds == [*range(end - len(seeds) + 1, end + 1)]:
+                self._ranges[-1][1] = end
+                return
         for seed in seeds:
             if seed is None:
                 continue

@@ -1,27 +1,36 @@
 """Running a batch: tasks on threads, results in order, and the referee's checks."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from operator import index
+from operator import index, length_hint
 from pathlib import Path
+from typing import NamedTuple
 
-from rowsolver.batch.chunk import Chunk, Record
-from rowsolver.batch.output import record_file
-from rowsolver.batch.report import Report
+from rowsolver.batch.chunk import Chunk, Record, Subtotals
+from rowsolver.batch.output import LineFormat
+from rowsolver.batch.report import Report, words_used
 from rowsolver.batch.summary import Summary
-from rowsolver.batch.tasks import Task, pattern_tasks, seeded_tasks
+from rowsolver.batch.tasks import Cutter, Task
 from rowsolver.engines import Engines
+from rowsolver.engines.many import Patterns
 from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
+from rowsolver.files.record_files import is_csv, record_file
+from rowsolver.machine.instructions import Ints32
 from rowsolver.machine.pools import in_order, job_count, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.seeded import Settings, parse_seeds
+from rowsolver.sweep import Combination
+from rowsolver.wordlists.wordlist import as_word_list, as_word_set
 
-SAMPLE_EVERY = 250  # rows; the referee takes twice as long over a row as the solver does
+SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
+MOST_CHUNKS_AHEAD = 32  # so that memory does not grow with the threads
 
 Totals = list[tuple[int | None, float]]
 
@@ -30,8 +39,28 @@ class RefereeDisagrees(RowsolverError):
     """The referee faulted a row of the solver's. That is a bug in rowsolver."""
 
 
+@dataclass(frozen=True)
+class _Part:
+    """The rows of one setting."""
+
+    setting: Combination
+    engines: Engines
+    tasks: Iterator[Task]
+
+
+class _Finished(NamedTuple):
+    """A chunk, with what the files need of it."""
+
+    chunk: Chunk
+    lines: bytes | memoryview | None
+    words: Ints32 | None
+
+
 class Batch:
-    """Scores rows in bulk on `jobs` threads (all cores). `verify` referees every row."""
+    """Scores rows in bulk on `jobs` threads (all cores).
+
+    `verify` has the referee check every row, and `greedy` adds greedy's score to the files.
+    """
 
     def __init__(
         self,
@@ -40,79 +69,81 @@ class Batch:
         *,
         jobs: int | None = None,
         verify: bool = False,
+        greedy: bool = False,
     ) -> None:
-        self._jobs = job_count(jobs)
-        self._engine = Engines(words, rules).dp
-        self._engine.solve("-")  # compile here, where Ctrl-C is heard, and not on a thread
-        self._referee = Referee(self._engine.vocabulary.word_list, rules)
+        self._jobs, self._greedy = job_count(jobs), greedy
         self._check_every = 1 if verify else SAMPLE_EVERY
+        self._words, self._rules = as_word_list(words, rules), rules
+        self._word_set = as_word_set(self._words)
+        self._cutter = self._cutter_for(rules)
 
     def seeded(self, seeds: str | Iterable[int], settings: Settings | None = None) -> "Run":
         """The rounds that the course tester draws for each seed: numbers, or `"1-1000,4444"`."""
-        settings = settings or Settings()
-        numbers = chain(*parse_seeds(seeds)) if isinstance(seeds, str) else map(index, seeds)
-        return self._run(seeded_tasks(self._engine, numbers, settings), settings)
+        setting = Combination(self._rules, settings or Settings())
+        return Run(self, [self._part(setting, seeds, None)], is_seeded=True)
 
     def patterns(self, patterns: Iterable[str]) -> "Run":
         """Patterns from any source, read only as they are needed."""
-        return self._run(pattern_tasks(self._engine, patterns), None)
+        setting = Combination(self._rules, Settings())
+        return Run(self, [self._part(setting, None, patterns)], is_seeded=False)
 
-    def _run(self, tasks: Iterator[Task], settings: Settings | None) -> "Run":
-        summary = Summary()
-        report = Report(self._engine.vocabulary, settings, summary)
-        return Run(self._chunks(tasks, summary), summary, report, settings)
+    def _part(
+        self,
+        setting: Combination,
+        seeds: str | Iterable[int] | None,
+        patterns: Iterable[str] | None,
+    ) -> _Part:
+        if setting.rules != self._cutter.engines.vocabulary.rules:
+            del self._cutter  # frees its tables before the next are built
+            self._cutter = self._cutter_for(setting.rules)
+        if seeds is None:
+            tasks = self._cutter.given(patterns or ())
+        elif isinstance(seeds, str):
+            ranges = parse_seeds(seeds)
+            count = sum(each.stop - each.start for each in ranges)
+            tasks = self._cutter.seeded(chain(*ranges), setting.settings, count)
+        else:
+            count = length_hint(seeds[: 1 << 30] if isinstance(seeds, range) else seeds)
+            tasks = self._cutter.seeded(map(index, seeds), setting.settings, count)
+        return _Part(setting, self._cutter.engines, tasks)
 
-    def _chunks(self, tasks: Iterator[Task], summary: Summary) -> Generator[Chunk, None, None]:
-        began = time.perf_counter()
-        with threads(self._jobs) as pool:
-            alone = self._jobs == 1
-            chunks = (task() for task in tasks) if alone else in_order(pool, tasks, 2 * self._jobs)
-            for chunk in chunks:
-                first = -summary.rows % self._check_every
-                for row in range(first, len(chunk.scores), self._check_every):
-                    summary.checked += self._check(chunk.record(row))
-                summary.add(chunk)
-                yield chunk
-                summary.seconds = time.perf_counter() - began
+    def _cutter_for(self, rules: Rules) -> Cutter:
+        engines = Engines(self._words, rules)
+        for engine in (engines.dp, engines.greedy)[: 1 + self._greedy]:
+            engine.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
+        return Cutter(engines, self._greedy)
 
-    def _check(self, record: Record) -> bool:
-        """Whether there was a fill to check."""
-        if record.fill is None:
-            return False
-        ruling = self._referee.check(record.pattern, record.fill)
-        if not ruling.legal or ruling.score != record.score:
-            raise RefereeDisagrees(
-                f"the referee rejects {abbreviate(record.fill)} ({record.score}) as the fill of "
-                f"{abbreviate(record.pattern)}: {ruling.reason or f'it scores {ruling.score}'}"
-            )
-        return True
+
+def swept_run(
+    batch: Batch, sweep: Sequence[Combination], seeds: str | None, patterns: Iterable[str] = ()
+) -> "Run":
+    """One run over every setting, with these seeds or else these patterns."""
+    patterns = list(patterns) if len(sweep) > 1 else patterns
+    parts = (batch._part(setting, seeds, patterns) for setting in sweep)
+    return Run(batch, parts, is_seeded=seeds is not None)
 
 
 class Run:
-    """One pass over a batch. Use one of its three methods; `summary` grows as it goes."""
+    """One pass over a batch. Use one of its three methods, once; `summary` grows as it goes."""
 
-    def __init__(
-        self,
-        chunks: Generator[Chunk, None, None],
-        summary: Summary,
-        report: Report,
-        settings: Settings | None,
-    ) -> None:
-        self.summary = summary
-        self._chunks = chunks
+    def __init__(self, batch: Batch, parts: Iterable[_Part], is_seeded: bool) -> None:
+        self.summary = Summary()
+        self.summaries: list[Summary] = []  # one for each setting
+        self._batch, self._is_seeded = batch, is_seeded
+        self._parts = iter(parts)
         self._is_used = False
-        self._report = report
-        self._rounds = settings.rounds if settings else None
+        self._report: Report | None = None
+        self._as_csv: bool | None = None
 
     def records(self) -> Iterator[Record]:
         """Every row."""
         self._use()
-        return chain.from_iterable(map(Chunk.records, self._chunks))
+        return (record for _, done in self._chunks() for record in done.chunk.records())
 
     def totals(self) -> Iterator[tuple[int | None, float]]:
         """Each seed and its total. Patterns have one total, with None for a seed."""
         self._use()
-        return chain.from_iterable(self._totals_by_chunk([]))
+        return chain.from_iterable(map(_pairs, self._subtotals(self._chunks())))
 
     def finish(
         self,
@@ -124,21 +155,7 @@ class Run:
 
         `on_totals` is called every few thousand rows, with the seeds that have just finished.
         """
-        with finishing_every_output():
-            with ExitStack() as files:
-                listeners: list[Callable[[Chunk], None]] = []
-                if report is not None:
-                    require_writable(Path(report))
-                    listeners.append(self._report.add)
-                if output is not None:
-                    listeners.append(files.enter_context(record_file(Path(output))))
-                self._use()
-                with closing(self._chunks):
-                    for totals in self._totals_by_chunk(listeners):
-                        on_totals(totals)
-            if report is not None:
-                write_text(Path(report), self._report.html())
-        return self.summary
+        return finish_run(self, output, report, lambda subtotals: on_totals(_pairs(subtotals)))
 
     def _use(self) -> None:
         if self._is_used:
@@ -147,15 +164,117 @@ class Run:
             )
         self._is_used = True
 
-    def _totals_by_chunk(self, listeners: list[Callable[[Chunk], None]]) -> Iterator[Totals]:
-        carried: float = 0  # from earlier chunks of one long seed
-        for chunk in self._chunks:
-            for listener in listeners:
-                listener(chunk)
-            totals = chunk.subtotals()
-            totals[0] += carried
-            finished = chunk.rounds.stop - 1 == self._rounds
-            carried = 0 if finished else totals[0]
-            yield list(zip(chunk.seeds, totals, strict=True)) if finished else []
-        if self._rounds is None:
-            yield [(None, carried)]
+    def _chunks(self) -> Generator[tuple[Combination, _Finished], None, None]:
+        batch, began = self._batch, time.perf_counter()
+        with threads(min(batch._jobs, MOST_CHUNKS_AHEAD)) as pool:
+            for part in self._parts:
+                setting, referee = part.setting, Referee(batch._word_set, part.setting.rules)
+                self.summaries.append(Summary())
+                if self._report:
+                    self._report.begin(setting, part.engines.dp)
+                form = (
+                    None
+                    if self._as_csv is None
+                    else LineFormat(self._as_csv, batch._greedy, setting.swept)
+                )
+                tasks = (partial(self._work, task, form) for task in part.tasks)
+                ahead = min(2 * batch._jobs, MOST_CHUNKS_AHEAD)
+                for done in (
+                    in_order(pool, tasks, ahead) if batch._jobs > 1 else (t() for t in tasks)
+                ):
+                    self._count(done.chunk, referee, is_swept=bool(setting.swept))
+                    yield setting, done
+                    self.summary.seconds = time.perf_counter() - began
+                del part, tasks  # and their tables with them
+
+    def _work(self, task: Task, form: LineFormat | None) -> _Finished:
+        """All that can be done on any thread."""
+        chunk = task()
+        return _Finished(
+            chunk, form.lines(chunk) if form else None, words_used(chunk) if self._report else None
+        )
+
+    def _count(self, chunk: Chunk, referee: Referee, is_swept: bool) -> None:
+        every = self._batch._check_every
+        for row in range(-self.summary.rows % every, len(chunk), every):
+            self.summary.checked += _check(referee, chunk.record(row))
+            if chunk.greedy:
+                _check(referee, chunk.record(row, greedy=True))
+        self.summary.add(chunk)
+        if is_swept:
+            self.summaries[-1].add(chunk)
+
+    def _subtotals(self, chunks: Iterable[tuple[Combination, _Finished]]) -> Iterator[Subtotals]:
+        """One for each chunk. It is empty while a seed, or a setting's patterns, are unfinished."""
+        carried: Subtotals | None = None
+        for setting, (chunk, _, _) in chunks:
+            greedy = chunk.by_seed(chunk.greedy) if chunk.greedy else None
+            sums = Subtotals(setting.swept, chunk.seeds, chunk.by_seed(chunk.best), greedy)
+            if carried and chunk.rounds.start == 1:
+                yield carried
+            elif carried:
+                sums.totals[0] += carried.totals[0]
+                if greedy and carried.greedy:
+                    greedy[0] += carried.greedy[0]
+            is_whole = self._is_seeded and chunk.rounds.stop - 1 == setting.settings.rounds
+            carried = None if is_whole else sums
+            yield sums if is_whole else Subtotals(setting.swept, [], [], None)
+        if not self._is_seeded:
+            yield carried or Subtotals({}, [None], [0], None)
+
+
+def finish_run(
+    run: Run,
+    output: str | Path | None,
+    report: str | Path | None,
+    on_subtotals: Callable[[Subtotals], object],
+) -> Summary:
+    """As `Run.finish`, but tells greedy's totals and the settings too."""
+    as_csv = None if output is None else is_csv(Path(output))
+    if report is not None:
+        require_writable(Path(report))
+    run._use()
+    run._as_csv, run._report = as_csv, None if report is None else Report()
+    first = next(run._parts)
+    run._parts, swept = chain([first], run._parts), first.setting.swept
+    del first
+    columns = LineFormat(True, run._batch._greedy, swept).columns
+    with finishing_every_output():
+        with ExitStack() as files:
+            append = (
+                files.enter_context(record_file(Path(output), columns))
+                if output is not None
+                else None
+            )
+
+            def written() -> Iterator[tuple[Combination, _Finished]]:
+                for setting, done in files.enter_context(closing(run._chunks())):
+                    if append and done.lines is not None:
+                        append(done.lines)
+                    if run._report and done.words is not None:
+                        run._report.add(done.chunk, done.words)
+                    yield setting, done
+
+            for subtotals in run._subtotals(written()):
+                on_subtotals(subtotals)
+        if run._report and report is not None:
+            page = run._report.html(run._batch._words, run.summary, run.summaries, run._is_seeded)
+            write_text(Path(report), page)
+    return run.summary
+
+
+def _pairs(subtotals: Subtotals) -> Totals:
+    return list(zip(subtotals.seeds, subtotals.totals, strict=True))
+
+
+def _check(referee: Referee, record: Record) -> bool:
+    """Whether there was a fill to check."""
+    if record.fill is None:
+        return False
+    ruling = referee.check(record.pattern, record.fill)
+    if not ruling.legal or ruling.score != record.score:
+        raise RefereeDisagrees(
+            f"the referee rejects {abbreviate(record.fill)} ({record.score}) as the fill of "
+            f"{abbreviate(record.pattern)}: {ruling.reason or f'it scores {ruling.score}'}"
+        )
+    return True

@@ -4,6 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
+from operator import attrgetter
+
+import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 
@@ -18,17 +21,24 @@ class Summary:
         self.seconds = 0.0
         self.best: Record | None = None
         self.worst: Record | None = None
+        self.greedy_total: float | None = None
         self._counts: Counter[float] = Counter()
 
     def add(self, chunk: Chunk) -> None:
-        scores = [score for score in chunk.scores if score is not None]
-        self.rows += len(chunk.scores)
-        self.unfillable += len(chunk.scores) - len(scores)
-        if scores and max(scores) > max(self._counts, default=-math.inf):
-            self.best = chunk.record(chunk.scores.index(max(scores)))
-        if scores and min(scores) < min(self._counts, default=math.inf):
-            self.worst = chunk.record(chunk.scores.index(min(scores)))
-        self._counts.update(scores)
+        rows = np.flatnonzero(chunk.best.is_filled)
+        scores = chunk.best.scores[rows]
+        self.rows += len(chunk)
+        self.unfillable += len(chunk) - len(rows)
+        if chunk.greedy:
+            self.greedy_total = (self.greedy_total or 0) + chunk.greedy.scores.sum(
+                keepdims=True
+            ).item()
+        if len(rows):
+            best, worst = (chunk.record(rows[row]) for row in (scores.argmax(), scores.argmin()))
+            self.best = max(self.best or best, best, key=attrgetter("score"))
+            self.worst = min(self.worst or worst, worst, key=attrgetter("score"))
+            distinct, counts = np.unique(scores, return_counts=True)
+            self._counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
     @property
     def total(self) -> float:
@@ -44,6 +54,14 @@ class Summary:
         mean = self.mean
         squares = sum((score - mean) ** 2 * rows for score, rows in self._counts.items())
         return math.sqrt(squares / self._counts.total()) if self._counts else math.nan
+
+    @property
+    def greedy_mean(self) -> float:
+        return float(self.greedy_total or 0) / (self._counts.total() or math.nan)
+
+    @property
+    def greedy_loss(self) -> float:
+        return float(1 - (self.greedy_total or 0) / self.total) if self.total else 0.0
 
     @property
     def rows_per_second(self) -> float:
@@ -76,6 +94,8 @@ class Summary:
             yield "quantiles", ", ".join(f"{share:.0%}: {self.quantile(share)}" for share in shares)
             yield "best", self.best
             yield "worst", self.worst
+        if self.greedy_total is not None:
+            yield "greedy", f"{self.greedy_total} in all, {self.greedy_loss:.1%} below the optimum"
 
     def histogram(self, most_bins: int) -> list[tuple[int, int, int]]:
         """(lowest score, highest score, rows) for bins of one round width."""

@@ -1,6 +1,7 @@
 """Cutting a batch into tasks. The cuts never depend on the number of jobs, so no result does."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
@@ -8,74 +9,94 @@ import numpy as np
 
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
-from rowsolver.engines.dp.engine import DpEngine
+from rowsolver.engines import Engines
+from rowsolver.engines.many import Patterns
 from rowsolver.errors import InputError
-from rowsolver.machine.instructions import Ints
-from rowsolver.patterns import parse_pattern
+from rowsolver.files.pattern_files import PatternFile
+from rowsolver.machine.instructions import Bytes
+from rowsolver.patterns import is_like_the_courses, parse_pattern
 from rowsolver.seeded import Settings, count_letters
 
 Task = Callable[[], Chunk]
 
-# About 20 ms of work: short enough for Ctrl-C, long enough to hide Python's share.
-CHUNK_CELLS = 80_000
-CHUNK_ROWS = 4_000
+# Short enough for Ctrl-C, and long enough to hide Python's share.
+CHUNK_CELLS = 320_000
+CHUNK_ROWS = 8_000
+_SKIM_AFTER = 64  # rows read one by one, before the rest of a file is skimmed again
 
 
-def seeded_tasks(engine: DpEngine, seeds: Iterable[int], settings: Settings) -> Iterator[Task]:
-    vocabulary = engine.vocabulary
-    drawer = Drawer(count_letters(vocabulary.rules.in_range(vocabulary.word_list)), settings)
-    drawer.draw_on(drawer.draw([0], 0)[1], 0)  # compile here, where Ctrl-C is heard
-    chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
-    rounds = range(1, settings.rounds + 1)
+@dataclass(frozen=True)
+class Cutter:
+    engines: Engines
+    greedy: bool
 
-    def solve(group: Sequence[int], part: range, patterns: str) -> Chunk:
-        starts = np.arange(len(group) * len(part) + 1) * settings.patlen
-        return _solve(engine, group, part, patterns, starts)
+    def seeded(self, seeds: Iterable[int], settings: Settings, seed_count: int) -> Iterator[Task]:
+        """`seed_count` is how many seeds there are at least."""
+        vocabulary = self.engines.vocabulary
+        drawer = Drawer(count_letters(vocabulary.rules.in_range(vocabulary.word_list)), settings)
+        drawer.draw_on(drawer.draw([0], 0)[1], 0)  # compile here, where Ctrl-C is heard
+        chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
+        rounds = range(1, settings.rounds + 1)
 
-    def draw_and_solve(group: Sequence[int]) -> Chunk:
-        return solve(group, rounds, drawer.draw(group, len(rounds))[0])
+        def expect(rows: int) -> None:
+            """Count the cells of the rows that are likely to have no run of six blanks."""
+            six = (settings.bp / 100) ** 5 * (settings.mb > 5)
+            self.engines.dp.expect(
+                rows * round(settings.patlen * (1 - six) ** (settings.patlen / 2))
+            )
 
-    def many_seeds_to_a_task() -> Iterator[Task]:
-        remaining = iter(seeds)
-        while group := list(islice(remaining, chunk_rows // max(1, len(rounds)))):
-            yield partial(draw_and_solve, group)
+        def solve(group: Sequence[int], part: range, cells: Bytes) -> Chunk:
+            starts = np.arange(len(group) * len(part) + 1) * settings.patlen
+            return self._solve(group, part, Patterns(cells, starts))
 
-    def many_tasks_to_a_seed() -> Iterator[Task]:
-        for seed in seeds:
-            _, state = drawer.draw([seed], 0)
-            for first in range(0, settings.rounds, chunk_rows):
-                part = rounds[first : first + chunk_rows]
-                yield partial(solve, [seed], part, drawer.draw_on(state, len(part)))
+        def draw_and_solve(group: Sequence[int]) -> Chunk:
+            return solve(group, rounds, drawer.draw(group, len(rounds))[0])
 
-    return many_seeds_to_a_task() if settings.rounds <= chunk_rows else many_tasks_to_a_seed()
+        def tasks() -> Iterator[Task]:
+            expect(seed_count * settings.rounds)
+            remaining = iter(seeds)
+            while group := list(islice(remaining, max(1, chunk_rows // max(1, settings.rounds)))):
+                expect(0 if seed_count else len(group) * settings.rounds)
+                if settings.rounds <= chunk_rows:
+                    yield partial(draw_and_solve, group)
+                    continue
+                _, state = drawer.draw(group, 0)
+                for first in range(0, settings.rounds, chunk_rows):
+                    part = rounds[first : first + chunk_rows]
+                    yield partial(solve, group, part, drawer.draw_on(state, len(part)))
+
+        return tasks()
+
+    def given(self, patterns: Iterable[str]) -> Iterator[Task]:
+        done = 0
+        for group in _groups(iter(patterns)):
+            rounds = range(done + 1, done + len(group.starts))
+            self.engines.dp.expect(len(group.cells) * is_like_the_courses(group.text(0)))
+            yield partial(self._solve, [None], rounds, group)
+            done += len(rounds)
+
+    def _solve(self, seeds: Sequence[int | None], rounds: range, patterns: Patterns) -> Chunk:
+        greedy = self.engines.greedy.solve_all(patterns) if self.greedy else None
+        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), greedy)
 
 
-def pattern_tasks(engine: DpEngine, patterns: Iterable[str]) -> Iterator[Task]:
-    done = 0
-    for group in _groups(map(parse_pattern, patterns)):
-        rounds = range(done + 1, done + len(group) + 1)
-        starts = np.cumsum([0, *map(len, group)])
-        yield partial(_solve, engine, [None], rounds, "".join(group), starts)
-        done += len(group)
-
-
-def _groups(patterns: Iterable[str]) -> Iterator[list[str]]:
+def _groups(patterns: Iterator[str]) -> Iterator[Patterns]:
     group: list[str] = []
-    cells = 0
+    cells, most = 0, CHUNK_ROWS
     try:
-        for pattern in patterns:
+        for pattern in map(parse_pattern, patterns):
             group.append(pattern)
             cells += len(pattern)
-            if cells >= CHUNK_CELLS or len(group) == CHUNK_ROWS:
-                yield group
-                group, cells = [], 0
+            if cells >= CHUNK_CELLS or len(group) >= most:
+                yield Patterns.of(group)
+                group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
+                if isinstance(patterns, PatternFile):  # it is a long one
+                    from rowsolver.batch.skimming import skim
+
+                    for skimmed in skim(patterns):
+                        yield skimmed
+                        most = _SKIM_AFTER if len(skimmed.starts) > _SKIM_AFTER else most
     except InputError:
-        yield from filter(None, [group])  # the rows before a bad line still count
+        yield from map(Patterns.of, filter(None, [group]))  # the rows before a bad line still count
         raise
-    yield from filter(None, [group])
-
-
-def _solve(
-    engine: DpEngine, seeds: Sequence[int | None], rounds: range, patterns: str, starts: Ints
-) -> Chunk:
-    return Chunk(seeds, rounds, starts.tolist(), patterns, *engine.solve_joined(patterns, starts))
+    yield from map(Patterns.of, filter(None, [group]))

@@ -3,19 +3,20 @@
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import notice, print_words, progress
-from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.cli.groups import SweepOptions, with_groups
 from rowsolver.files.columns import duration
-from rowsolver.seeded import DEFAULT_SEED, Settings, parse_seeds
+from rowsolver.files.pattern_files import read_patterns
+from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
 if TYPE_CHECKING:
     from rowsolver.batch import Summary
+    from rowsolver.batch.chunk import Subtotals
 
 SEEDS_ON_A_TERMINAL = 40
 
@@ -26,83 +27,95 @@ def batch(
     seeds: Annotated[
         str, typer.Option("--seeds", "--seed", metavar="LIST", help="Such as 1-1000,4444.")
     ] = str(DEFAULT_SEED),
-    rounds: arg.Rounds = Settings.rounds,
-    patlen: arg.Patlen = Settings.patlen,
-    mb: arg.Mb = Settings.mb,
-    bp: arg.Bp = Settings.bp,
+    *,
+    options: SweepOptions,
     file: arg.Input = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write every row, as .csv or .jsonl.")
-    ] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")] = None,
+    greedy: Annotated[bool, typer.Option("--greedy", help="Add greedy's score.")] = False,
+    output: arg.Output = None,
+    report: arg.Report = None,
     jobs: arg.Jobs = None,
     verify: Annotated[
         bool, typer.Option("--verify", help="Have the referee check every row, not a sample.")
     ] = False,
-    *,
-    options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Score many rows: the tester's rounds for each seed, or the patterns of a file.
+
+    Where an option has a list of numbers, every combination is run.
 
     \b
     Example:
       rowsolver batch --seeds 1-1000,4444 --output rows.csv --report rows.html
     """
-    rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
-    seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
-    if file is not None:
-        arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
+    sweep = options.combinations()
+    totals = len(sweep) * sum(part.stop - part.start for part in parse_seeds(seeds))
     arg.require_apart(
         {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
     )
-    patterns = options.patterns(None, file)
-    word_list = options.load()
+    patterns = None if file is None else read_patterns(file, fold_accents=options.fold_accents)
+    if patterns:
+        arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
+        patterns.check()
+    words = options.load()
 
-    from rowsolver.batch import Batch
+    from rowsolver.batch.run import Batch, finish_run, swept_run
 
-    scorer = Batch(word_list, rules, jobs=jobs, verify=verify)
-    run = scorer.seeded(seeds, settings) if file is None else scorer.patterns(patterns)
-    many = seed_count > SEEDS_ON_A_TERMINAL
-    on_terminal = sys.stdout.isatty()
+    scorer = Batch(words, sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
+    run = swept_run(scorer, sweep, None if patterns else seeds, patterns or ())
+    many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
     shows_histogram = on_terminal and many and not as_json  # in place of the totals
     if not as_json:
-        print_words(word_list)
-
-    list_name = json.dumps(word_list.name)
-
-    def line(seed: int | None, total: float) -> str:
-        if as_json:
-            number = "null" if seed is None else seed
-            total = total if isinstance(total, int) else float(total)
-            return f'{{"seed": {number}, "total": {total}, "word_list": {list_name}}}\n'
-        return f"total {total}\n" if seed is None else f"seed {seed}  total {total}\n"
+        print_words(words)
 
     # On a terminal, totals and the bar would mix: a few totals wait for it, and many replace it.
     held: list[str] = []
     write = held.append if on_terminal and not many else sys.stdout.write
-    rows = seed_count * rounds if file is None else None
+    rows = None if patterns else totals * options.rounds
     with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
-        def on_totals(totals: list[tuple[int | None, float]]) -> None:
+        def on_subtotals(subtotals: "Subtotals") -> None:
             show_done(run.summary.rows)
-            if not shows_histogram:
-                write("".join(line(*total) for total in totals))
+            if subtotals.seeds and not shows_histogram:
+                write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
 
-        summary = run.finish(output, report, on_totals)
+        summary = finish_run(run, output, report, on_subtotals)
     sys.stdout.write("".join(held))
 
     for text in ["", *str(summary).splitlines()]:
         (notice if as_json else print)(text)
     if shows_histogram:
         print("", *_histogram_lines(summary), sep="\n")
-        notice(f"Pipe this command, or add --json, for the totals of all {seed_count:,} seeds.")
+        notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()
     notice(
         f"{summary.rows:,} rows in {duration(summary.seconds)}: {summary.rows_per_second:,.0f} "
         f"rows a second. The referee re-scored {summary.checked:,}."
     )
     raise typer.Exit(1 if summary.unfillable else 0)
+
+
+def _text_lines(subtotals: "Subtotals") -> str:
+    swept, seeds, totals, greedy = subtotals
+    setting = "".join(f"{name} {value}  " for name, value in swept.items())
+    names = [""] if seeds[0] is None else [f"seed {seed}  " for seed in seeds]
+    ends = [f"  greedy {total}" for total in greedy] if greedy else [""] * len(seeds)
+    return "".join(
+        [f"{setting}{n}total {t}{end}\n" for n, t, end in zip(names, totals, ends, strict=True)]
+    )
+
+
+def _json_lines(subtotals: "Subtotals", word_list: str) -> str:
+    """json.dumps for each line would take longer than solving its rows."""
+    swept, *columns = subtotals
+    seeds, totals, greedy = (
+        json.dumps(each or [], default=float)[1:-1].split(", ") for each in columns
+    )
+    ends = [f', "greedy": {total}' for total in greedy] if subtotals.greedy else [""] * len(seeds)
+    rest = json.dumps({**swept, "word_list": word_list})[1:]
+    lines = zip(seeds, totals, ends, strict=True)
+    return "".join(
+        [f'{{"seed": {seed}, "total": {total}{end}, {rest}\n' for seed, total, end in lines]
+    )
 
 
 def _histogram_lines(summary: "Summary") -> Iterator[str]:

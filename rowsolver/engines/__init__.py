@@ -15,6 +15,7 @@ from rowsolver.rules import Rules
 if TYPE_CHECKING:
     from rowsolver.engines.cpsat.engine import CpSatEngine
     from rowsolver.engines.dp.engine import DpEngine
+    from rowsolver.engines.greedy import GreedyEngine
 
 
 class Engines:
@@ -39,7 +40,7 @@ class Engines:
         return CpSatEngine(self.vocabulary)
 
     @cached_property
-    def greedy(self) -> Engine:
+    def greedy(self) -> GreedyEngine:
         from rowsolver.engines.greedy import GreedyEngine
 
         return GreedyEngine(self.dp)

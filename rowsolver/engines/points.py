@@ -12,9 +12,8 @@ from rowsolver.scoring import Scoring
 Exact = int | Fraction
 
 
-def whole_points(words: Sequence[str], scoring: Scoring) -> tuple[list[int], int]:
+def whole_points(words: Sequence[str], scores: list[Any]) -> tuple[list[int], int]:
     """Each word's score times the smallest scale that makes all of them whole, and that scale."""
-    scores: list[Any] = scoring.of_each(words)
     if all(type(score) is int for score in scores):
         return scores, 1
     ratios = [exact_ratio(word, score) for word, score in zip(words, scores, strict=True)]

@@ -14,7 +14,7 @@ from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
 from rowsolver.files.escaping import without_text_mark
-from rowsolver.files.text import display_name, format_suffix, numbered_lines
+from rowsolver.files.text import Lines, display_name, format_suffix
 from rowsolver.patterns import parse_pattern
 
 log = logging.getLogger(__name__)
@@ -32,26 +32,51 @@ _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
 
 
-def read_patterns(path: str | Path, *, fold_accents: bool = False) -> Iterator[str]:
+def read_patterns(path: str | Path, *, fold_accents: bool = False) -> PatternFile:
     """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError."""
-    return _Reader(path, fold_accents).patterns()
+    return PatternFile(path, fold_accents)
 
 
-class _Reader:
+class PatternFile(Iterator[str]):
     """Keeps the line number, so that any fault can name it."""
 
     def __init__(self, path: str | Path, fold_accents: bool) -> None:
         self._fold_accents = fold_accents
         self._name = display_name(path)
         self._path = path
-        self._number = 0
+        self._number = self._lookahead_end = self._lines_read = 0
+        self._line = ""
+        self._last: tuple[str, str] | None = None
+        self._is_skimmable = True
+        self.lines = Lines(path, _LONGEST_LINE)
+        self._patterns = self._read()
 
-    def patterns(self) -> Iterator[str]:
-        numbered = numbered_lines(self._path, _LONGEST_LINE)
+    def __next__(self) -> str:
+        self._lines_read = 0
+        pattern = next(self._patterns)
+        self._last = (self._line, pattern) if self._lines_read == 1 else None
+        return pattern
+
+    def check(self) -> None:
+        """Read the first pattern now, so that a bad file fails before a long job starts."""
+        self._patterns = chain([next(self._patterns)], self._patterns)
+
+    def close(self) -> None:
+        self._patterns = iter(())
+        self.lines.close()
+
+    def sample(self) -> tuple[str, str] | None:
+        """The last line and its pattern, if any line like it can be read in the same way."""
+        is_past_lookahead = self._number > self._lookahead_end
+        return self._last if self._is_skimmable and is_past_lookahead else None
+
+    def _read(self) -> Iterator[str]:
+        numbered = iter(self.lines)
         head: list[tuple[int, str]] = []
         telling = 0
         for number, line in islice(numbered, _COMMENTS_AHEAD):
             head.append((number, line))
+            self._lookahead_end = number
             telling += not _COMMENT.match(line)
             if telling == _LOOKAHEAD:
                 break
@@ -64,7 +89,8 @@ class _Reader:
 
     def _counted(self, numbered: Iterable[tuple[int, str]]) -> Iterator[str]:
         for number, line in numbered:
-            self._number = number
+            self._number, self._line = number, line
+            self._lines_read += 1
             yield line
 
     def _by_format(self, head: list[str], lines: Iterator[str]) -> Iterator[str]:
@@ -111,6 +137,7 @@ class _Reader:
             yield self._parse(found[0])
 
     def _tester_output(self, lines: Iterator[str]) -> Iterator[str]:
+        self._is_skimmable = False
         patlen = None
         answered = False
         others = first_other = 0

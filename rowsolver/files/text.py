@@ -9,7 +9,7 @@ import sys
 import zlib
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Iterator, TextIO
+from typing import Any, Generator, Iterator, TextIO
 
 from rowsolver.errors import InputError
 
@@ -84,18 +84,48 @@ def _sniff_encoding(name: str, head: bytes) -> str:
     return "utf-8-sig"
 
 
-def numbered_lines(path: str | Path, longest: int) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number. A line past `longest` is not read whole."""
-    with open_text(path) as text:
-        for number, line in enumerate(iter(lambda: text.readline(longest + 2), ""), 1):
-            if len(line.rstrip("\n")) > longest:
+class Lines:
+    """A file's lines that are not blank, each with its number. One past `longest` is refused."""
+
+    def __init__(self, path: str | Path, longest: int) -> None:
+        self._name, self._longest = display_name(path), longest
+        self._number = 0
+        self._given_back = io.StringIO()
+        self._reader = _pieces_of(path, longest + 2)
+        next(self._reader)
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        while line := self._given_back.readline() or self._reader.send(0):
+            self._number += 1
+            if len(line.rstrip("\n")) > self._longest:
                 raise InputError(
-                    f"{display_name(path)}, line {number}: "
-                    f"longer than the limit of {longest:,} characters"
+                    f"{self._name}, line {self._number}: "
+                    f"longer than the limit of {self._longest:,} characters"
                 )
             line = without_marks(line).rstrip("\n")
             if line.strip():
-                yield number, line
+                yield self._number, line
+
+    def block(self, characters: int) -> bytes:
+        """About so much of what comes next, in whole lines. `give_back` what you do not take."""
+        return (self._given_back.read() or self._reader.send(characters)).encode()
+
+    def give_back(self, rest: bytes, lines_taken: int) -> None:
+        self._given_back = io.StringIO(rest.decode())
+        self._number += lines_taken
+
+    def close(self) -> None:
+        self._reader.close()
+
+
+def _pieces_of(path: str | Path, longest: int) -> Generator[str, int, None]:
+    """Send it a number of characters, to get those and the rest of their line."""
+    characters = yield ""
+    with open_text(path) as text:
+        while piece := text.read(characters) + text.readline(longest):
+            characters = yield piece
+    while True:
+        yield ""
 
 
 def read_text(path: str | Path, longest: int) -> str:

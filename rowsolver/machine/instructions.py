@@ -17,6 +17,7 @@ from rowsolver.machine.jit import Function
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
+Ints32 = NDArray[np.int32]
 Bits = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 
@@ -32,6 +33,12 @@ def _line(context: Any, builder: Any, array_type: Any, array: Any, at: Any, line
     data = context.make_array(array_type)(context, builder, array).data
     pointer = builder.bitcast(builder.gep(data, [at]), line.as_pointer())
     return pointer, builder.load(pointer, align=1, typ=line)
+
+
+def _all(builder: Any, line: Any, value: Any) -> Any:
+    """A vector with the value in every place."""
+    first = builder.insert_element(line(None), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, line.count)(None))
 
 
 def _cttz(_typing: Any, bits: Any) -> Any:
@@ -80,15 +87,14 @@ def _vector_compare(_typing: Any, array: Any, at: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         line = ir.VectorType(_BYTE, 64)
         _, found = _line(context, builder, array, args[0], args[1], line)
-        first = builder.insert_element(line(None), args[2], _INT32(0))
-        wanted = builder.shuffle_vector(first, first, ir.VectorType(_INT32, 64)(None))
+        wanted = _all(builder, line, args[2])
         return builder.bitcast(builder.icmp_unsigned("==", found, wanted), _INT64)
 
     return numba.uint64(array, numba.int64, numba.uint8), emit
 
 
 @_compiled_as(_vector_compare)
-def equal_bytes(array: Bytes, at: int, value: int) -> np.uint64:
+def equal_bytes(array: Bytes, at: int, value: Any) -> np.uint64:
     """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
     return np.uint64(np.packbits(array[at : at + 64] == value, bitorder="little").view("<u8")[0])
 
@@ -104,5 +110,27 @@ def _prefetch(_typing: Any, array: Any, at: Any) -> Any:
 
 
 @_compiled_as(_prefetch)
-def prefetch(array: Bytes | Bits, at: int) -> None:
+def prefetch(array: NDArray[Any], at: int) -> None:
     """Start loading `array[at]` into the cache. Only a hint: `at` may be out of range."""
+
+
+def _vector_clash(_typing: Any, word: Any, at: Any, cells: Any, start: Any, blank: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(_BYTE, 32)
+        _, letters = _line(context, builder, word, args[0], args[1], line)
+        _, given = _line(context, builder, cells, args[2], args[3], line)
+        clash = builder.icmp_unsigned("!=", letters, given)
+        clash = builder.and_(clash, builder.icmp_unsigned("!=", letters, line(None)))
+        clash = builder.and_(
+            clash, builder.icmp_unsigned("!=", given, _all(builder, line, args[4]))
+        )
+        return builder.icmp_unsigned("!=", builder.bitcast(clash, _INT32), _INT32(0))
+
+    return numba.boolean(word, numba.int64, cells, numba.int64, numba.uint8), emit
+
+
+@_compiled_as(_vector_clash)
+def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
+    """Whether two runs of 32 bytes differ anywhere that `word` is not 0 and `cells` not `blank`."""
+    letters, given = word[at : at + 32], cells[start : start + 32]
+    return bool(((letters != given) & (letters != 0) & (given != blank)).any())

@@ -33,5 +33,5 @@ def assert_draws_as_random(seeds, weights, patlen, mb, bp):
     drawer = Drawer(weights, Settings(patlen, 25, mb, bp))
     expected = [list(course_patterns(seed, weights, patlen, 25, mb, bp)) for seed in seeds]
     patterns, state = drawer.draw(seeds, 12)
-    assert patterns == "".join("".join(rounds[:12]) for rounds in expected)
-    assert drawer.draw_on(state, 13) == "".join(expected[-1][12:])
+    assert patterns.tobytes().decode() == "".join("".join(rounds[:12]) for rounds in expected)
+    assert drawer.draw_on(state, 13).tobytes().decode() == "".join(expected[-1][12:])

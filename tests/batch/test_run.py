@@ -68,14 +68,14 @@ def test_patterns_with_no_legal_fill_are_counted_apart(small_chunks, scoring):
 
 @pytest.mark.parametrize(("verify", "row"), [(False, 250), (True, 77)])
 def test_the_referee_catches_a_wrong_score(monkeypatch, verify, row):
-    real = DpEngine.solve_joined
+    real = DpEngine.solve_all
 
-    def one_too_many(self, patterns, starts):
-        fills, scores = real(self, patterns, starts)
-        scores[row] += 1
-        return fills, scores
+    def one_too_many(self, patterns):
+        fills = real(self, patterns)
+        fills.scores[row : row + 1] += 1
+        return fills
 
-    monkeypatch.setattr(DpEngine, "solve_joined", one_too_many)
+    monkeypatch.setattr(DpEngine, "solve_all", one_too_many)
     with pytest.raises(RefereeDisagrees, match="it scores 45"):
         Batch(FEW_WORDS, verify=verify).patterns(["----"] * 300).finish()
 

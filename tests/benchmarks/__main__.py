@@ -4,7 +4,7 @@ import sys
 
 from rowsolver import load_words
 from rowsolver.machine.pools import job_count
-from tests.benchmarks import board, growth, rows, start_up
+from tests.benchmarks import board, growth, released, rows, shares, start_up
 from tests.support import find_list
 
 os.environ.pop("ROWSOLVER_WORDS", None)
@@ -16,6 +16,8 @@ words = load_words(course)
 print(f"Python {platform.python_version()}, {platform.machine()}, {job_count(None)} cores.")
 hand_in_row = rows.report(words)
 start_up.report(words, hand_in_row)
+shares.report(words)
+released.report(course, enable)
 growth.report(words)
 if enable:
     board.report(load_words(enable), hand_in_row)

@@ -5,21 +5,21 @@ from functools import partial
 import scrabblerow
 from rowsolver import Rules, Solver, course_score
 from rowsolver.batch import Batch
-from rowsolver.engines.base import Engine
+from rowsolver.engines.base import Vocabulary
 from rowsolver.engines.dp.steps import RowGraph
 from rowsolver.machine.pools import job_count
 from tests.benchmarks.measuring import medians, patterns, per_row, ratio, seconds, show, table
 
-HAND_IN = "The hand-in's standard-library path"
-PRESORTED = "The same, with all words scored and sorted first"
+HAND_IN = "The hand-in"
+PRESORTED = "Baseline: the hand-in's DP, with the words scored and sorted first"
 
 
-def plain_scan(engine, pattern):
+def plain_scan(vocabulary, pattern):
     """The course's naive way: at each start, try every word of the list."""
 
     def best_words(pattern, start):
         best = {}
-        for word in engine.words:
+        for word in vocabulary.words:
             end = start + len(word)
             if pattern[end : end + 1] in ("", "-") and end <= len(pattern):
                 for given, letter in zip(pattern[start:end], word, strict=True):
@@ -29,26 +29,31 @@ def plain_scan(engine, pattern):
                     best[len(word)] = max(best.get(len(word), word), word, key=course_score)
         return list(best.values())
 
-    return RowGraph(pattern, engine, best_words).best_row()
+    return RowGraph(pattern, vocabulary, best_words).best_row()
 
 
 def presorted_index(words):
     """The hand-in's bit sets over words sorted by score: slower to start, but faster for a row."""
     index = scrabblerow.Index(sorted(words, key=course_score, reverse=True), course_score, 4, 30)
-    index.best_word = lambda span: next(index.shelves[len(span)].fitting(span), None)
+    shelves = index.shelves
+    index.best_word = lambda c: (
+        next(shelves[len(c)].fitting(c), None) if len(c) in shelves else None
+    )
     return index
 
 
 def report(words):
     """Print the tables, and return the hand-in's seconds for a row."""
-    solver, engine = Solver(words), Engine(words, Rules())
-    index = scrabblerow.Index(engine.words, course_score, 4, 30)
+    solver, vocabulary = Solver(words), Vocabulary(words, Rules())
+    index = scrabblerow.Index(vocabulary.words, course_score, 4, 30)
     hand_in = partial(scrabblerow.best_fill, index=index)
-    presorted = partial(scrabblerow.best_fill, index=presorted_index(engine.words))
+    presorted = partial(scrabblerow.best_fill, index=presorted_index(vocabulary.words))
     cpsat, greedy = (partial(solver.solve, engine=name) for name in ("cpsat", "greedy"))
     one, every = Batch(words, jobs=1), Batch(words)
     for warm_up in (hand_in, presorted, solver.solve, cpsat, greedy):
         per_row(warm_up, patterns(0, 300))
+    for batch in (one, every):
+        batch.seeded(range(10_000)).finish()  # builds the table
 
     def fresh(solve, rounds, patlen=40):
         return lambda turn: per_row(solve, patterns(turn + 1, rounds, patlen))
@@ -61,7 +66,7 @@ def report(words):
     one_core, all_cores = "`batch`, one core", f"`batch`, all {job_count(None)} cores"
     times = medians(
         {
-            "Plain scan of the list": fresh(partial(plain_scan, engine), 1),
+            "Plain scan of the list": fresh(partial(plain_scan, vocabulary), 1),
             "CP-SAT, model building included": fresh(cpsat, 50),
             HAND_IN: fresh(hand_in, 300),
             PRESORTED: fresh(presorted, 300),
@@ -73,11 +78,10 @@ def report(words):
         turns=7,
     )
     table(
-        ["A row of 40 cells", "Time", "Speed, hand-in = 1"],
-        *([name, show(time), ratio(times[HAND_IN] / time)] for name, time in times.items()),
+        ["Filling rows of 40 cells", "Time for a row", "Rows a second", "Times the baseline"],
+        *([name, show(t), ratio(1 / t), ratio(times[PRESORTED] / t)] for name, t in times.items()),
     )
     print(f"\nAll cores are {ratio(times[one_core] / times[all_cores])} times one.")
-    print(f"One core is {ratio(times[PRESORTED] / times[one_core])} times the presorted variant.")
 
     others = medians(
         {
@@ -90,7 +94,7 @@ def report(words):
         turns=5,
     )
     table(
-        ["One row, of 40 cells unless stated", "Time", "In hand-in rows"],
-        *([name, show(time), ratio(time / times[HAND_IN])] for name, time in others.items()),
+        ["One row, of 40 cells unless stated", "Time"],
+        *([name, show(time)] for name, time in others.items()),
     )
     return times[HAND_IN]

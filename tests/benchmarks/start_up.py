@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import scrabblerow
-from rowsolver import Rules, course_score
+from rowsolver import Rules
 from tests.benchmarks.measuring import (
     medians,
     patterns,
@@ -17,6 +17,7 @@ from tests.benchmarks.measuring import (
     show,
     table,
 )
+from tests.oracles import plain_score
 from tests.support import ROWSOLVER, run
 
 HAND_OVER = """
@@ -35,7 +36,7 @@ def report(words, hand_in_row):
     def graded_run():
         scrabblerow.last_index = None
         for pattern in rounds:
-            scrabblerow.fill_words(pattern, kept, course_score, 4, 30)
+            scrabblerow.fill_words(pattern, kept, plain_score, 4, 30)
 
     def command(*arguments):
         return lambda _: seconds(quietly, *arguments)
@@ -43,7 +44,7 @@ def report(words, hand_in_row):
     solve = [*ROWSOLVER, "solve", rounds[0], "--words"]
     times = medians(
         {
-            "pass": lambda _: seconds(lambda: [course_score(word) for word in kept]),
+            "pass": lambda _: seconds(lambda: [plain_score(word) for word in kept]),
             "graded": lambda _: seconds(graded_run),
             "numba": command(sys.executable, "-c", "import numba"),
             "course": command(*solve, words.name),
@@ -71,10 +72,13 @@ def report(words, hand_in_row):
     tracemalloc.stop()
     with TemporaryDirectory() as folder:
         batch = [*ROWSOLVER, "batch", "--words", words.name, "--output", Path(folder, "rows.csv")]
-        few, many = (peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 200_000))
+        few, many, most = (
+            peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 20_000, 200_000)
+        )
     table(
         ["Peak memory", "MB"],
         ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
         ["`batch --output`, 20,000 rows", f"{few:.0f}"],
-        ["`batch --output`, 2,000,000 rows", f"{many:.0f}"],
+        ["`batch --output`, 200,000 rows, which get the table", f"{many:.0f}"],
+        ["`batch --output`, 2,000,000 rows", f"{most:.0f}"],
     )

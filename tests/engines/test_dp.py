@@ -78,9 +78,16 @@ def test_greedy_takes_the_best_word_here_and_loses_later():
     assert solver.solve("---------").row == "jazz-jazz"
 
 
+@pytest.mark.kernels
+@settings(max_examples=300)
 @given(puzzles())
-def test_greedy_finds_a_legal_fill_wherever_there_is_one(puzzle):
-    if fills := all_fills(puzzle):
+def test_greedy_takes_the_highest_word_that_leaves_a_legal_fill(puzzle):
+    if rows := [row.split("-") for _, row in all_fills(puzzle)]:
+        for step in range(len(puzzle.pattern) + 1):
+            steps = {tuple(row[step : step + 1]) for row in rows}
+            best = min(
+                steps, key=lambda s: (-sum(puzzle.scores[w] for w in s if w in puzzle.kept), s)
+            )
+            rows = [row for row in rows if tuple(row[step : step + 1]) == best]
         fill = Solver(puzzle.words, rules_of(puzzle)).solve(puzzle.pattern, engine="greedy")
-        assert fill.row in [row for _, row in fills]
-        assert not fill.optimal
+        assert (fill.row, fill.optimal) == ("-".join(rows[0]), False)

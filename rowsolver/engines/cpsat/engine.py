@@ -20,7 +20,8 @@ from rowsolver.tiles import parse_tiles
 class CpSatEngine:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        points, self._scale = whole_points(vocabulary.words, vocabulary.rules.score)
+        scores = vocabulary.rules.score.of_each(vocabulary.words)
+        points, self._scale = whole_points(vocabulary.words, scores)
         self._matcher = Matcher(vocabulary.words, points)
 
     def solve(self, pattern: str, request: Request = PLAIN) -> Fill:

@@ -145,7 +145,7 @@ def _solver(seconds: float, request: Request) -> CpSolver:
     solver.parameters.linearization_level = 2
     solver.parameters.add_lp_constraints_lazily = False
     solver.parameters.root_lp_iterations = 100_000
-    solver.parameters.cut_level = int(__import__("os").getenv("CUT", 0))
+    solver.parameters.cut_level = 0
     solver.parameters.use_sat_inprocessing = False
     # Presolve's costly steps multiply the time with side rules, and gain nothing here.
     solver.parameters.max_presolve_iterations = 1

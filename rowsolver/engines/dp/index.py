@@ -24,17 +24,21 @@ class Index:
         lengths = np.diff(word_starts) - 1
         # A word's points are its score times `scale`, if `adds_exactly`.
         self.scale, self.adds_exactly = 1, True
+        self.points_are_scores = True  # so no scoring need be called again
         if isinstance(scoring, Formula):
             sums = np.empty_like(lengths)
             kernels.letter_sums(text, np.array([*LETTER_VALUES.values()]), word_starts, sums)
             points = scoring.combine(lengths, sums)
         else:
-            whole, self.scale = whole_points(words, scoring)
+            scores = scoring.of_each(words)
+            whole, self.scale = whole_points(words, scores)
             points, self.adds_exactly = _kernel_points(whole)
+            self.points_are_scores = self.adds_exactly and whole is scores
 
         self._words = words
+        self.text, self.word_starts, self.points = text, word_starts, points
         self._slot_words = _assign_slots(lengths, points)
-        self.tables = _empty_tables(lengths[self._slot_words[::64]], points[self._slot_words])
+        self.tables = _empty_tables(self._slot_words, lengths, points)
         kernels.fill_tables(self.tables, text, word_starts[self._slot_words])
         self.longest = len(self.tables.trays_above) - 1
 
@@ -97,8 +101,9 @@ def _assign_slots(lengths: Ints, points: Ints) -> Ints:
     return np.insert(order, last_words, order[last_words])
 
 
-def _empty_tables(tray_lengths: Ints, slot_points: Ints) -> Tables:
+def _empty_tables(slot_words: Ints, lengths: Ints, points: Ints) -> Tables:
     """All but the letters, which `fill_tables` adds."""
+    tray_lengths, slot_points = lengths[slot_words[::64]], points[slot_words]
     trays_above = len(tray_lengths) - np.cumsum(np.bincount(tray_lengths, minlength=1))
     tray_starts = np.concatenate(([0], 64 * np.cumsum(tray_lengths)))
     lane_starts = np.concatenate(([0], np.cumsum(8 * -(-trays_above // 512))))
@@ -108,12 +113,13 @@ def _empty_tables(tray_lengths: Ints, slot_points: Ints) -> Tables:
     for offset, trays in enumerate(trays_above):
         too_short[64 * lane_starts[offset] + trays : 64 * lane_starts[offset + 1]] = True
     lanes = lane_starts[-1]
-    pair_trays = _aligned(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
+    pair_trays = aligned_zeros(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
     pair_trays[:] = np.packbits(too_short, bitorder="little").view("<u8")
 
     return Tables(
-        columns=_aligned(tray_starts[-1]),
+        columns=aligned_zeros(tray_starts[-1]),
         slot_points=slot_points,
+        slot_words=slot_words.astype(np.int32),
         tray_starts=tray_starts,
         tray_lengths=tray_lengths,
         tray_highs=slot_points[::64].copy(),
@@ -124,7 +130,7 @@ def _empty_tables(tray_lengths: Ints, slot_points: Ints) -> Tables:
     )
 
 
-def _aligned(size: int) -> Bytes:
+def aligned_zeros(size: int) -> Bytes:
     """Bytes that begin on a cache line, so that each 64-byte read touches only one."""
-    memory = np.empty(size + 64, np.uint8)
+    memory = np.zeros(size + 64, np.uint8)
     return memory[-memory.ctypes.data % 64 :][:size]

@@ -15,6 +15,7 @@ from rowsolver.machine.instructions import (
     Bits,
     Bytes,
     Ints,
+    Ints32,
     equal_bytes,
     intersect_eight,
     lowest_bit,
@@ -27,6 +28,7 @@ MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patte
 PAIRS = (MAX_GAP - MIN_GAP + 1) * 26 * 26
 NO_WORD = -1
 NO_FILL = -(2**62)  # below every score, with room to add one
+UNSOLVED = NO_FILL - 1
 ONE, ALL = np.uint64(1), ~np.uint64(0)
 
 
@@ -35,6 +37,7 @@ class Tables(NamedTuple):
 
     columns: Bytes  # [tray_starts[tray] + 64 * offset + slot % 64] -> letter
     slot_points: Ints  # [slot] -> score
+    slot_words: Ints32  # [slot] -> the word's number in the alphabetical list
     tray_starts: Ints
     tray_lengths: Ints  # [tray] -> the length of its words
     tray_highs: Ints  # [tray] -> its best score
@@ -49,7 +52,8 @@ class Rows(NamedTuple):
 
     cells: Bytes
     starts: Ints  # [row] -> its first cell; one more entry ends the last row
-    scores: Ints
+    scores: Ints  # UNSOLVED until then
+    words: Ints32  # [cell] -> the number of the word that starts there, or NO_WORD
 
 
 class Scratch(NamedTuple):
@@ -195,37 +199,67 @@ def choose(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> None
 
 
 @helper
-def write_fill(tables: Tables, row: Bytes, scratch: Scratch) -> None:
-    """Follow the choices from the left, and put their words into the row."""
-    cell = 0
-    while cell < len(row):
-        slot = scratch.choices[cell]
-        if slot == NO_WORD:
-            cell += 1 if row[cell] == BLANK_CODE else 2
+def take_step(tables: Tables, row: Bytes, words: Ints32, start: int, slot: int) -> int:
+    """Put the slot's word, if there is one, into the row. Returns the next start."""
+    if slot == NO_WORD:
+        return start + (1 if row[start] == BLANK_CODE else 2)
+    length = tables.tray_lengths[slot >> 6]
+    words[start] = tables.slot_words[slot]
+    for offset in range(length):
+        row[start + offset] = letter_at(tables, slot, offset)
+    return int(start + length + 1)
+
+
+@helper
+def sweep(tables: Tables, row: Bytes, scratch: Scratch) -> None:
+    """The dynamic programming: the best score and choice at each start, from right to left."""
+    scratch.best[len(row) + 1] = 0
+    for start in range(len(row), -1, -1):
+        if start > 0 and row[start - 1] != BLANK_CODE:
+            scratch.best[start] = NO_FILL
+        elif start == len(row):
+            scratch.best[start] = 0
         else:
-            length = tables.tray_lengths[slot >> 6]
-            for offset in range(length):
-                row[cell + offset] = letter_at(tables, slot, offset)
-            cell += length + 1
+            choose(tables, row, start, scratch)
 
 
 @kernel
 def solve_rows(tables: Tables, rows: Rows, scratch: Scratch) -> None:
-    """Fill each row optimally. One with no legal fill stays as it is, and scores NO_FILL."""
+    """Fill each unsolved row optimally. One with no legal fill stays, and scores NO_FILL."""
     for number in range(len(rows.scores)):
-        row = rows.cells[rows.starts[number] : rows.starts[number + 1]]
+        if rows.scores[number] == UNSOLVED:
+            first, last = rows.starts[number], rows.starts[number + 1]
+            row, words = rows.cells[first:last], rows.words[first:last]
+            find_givens(row, scratch)
+            sweep(tables, row, scratch)
+            rows.scores[number] = scratch.best[0]
+            start = 0 if scratch.best[0] != NO_FILL else len(row)
+            while start < len(row):
+                start = take_step(tables, row, words, start, scratch.choices[start])
+
+
+@kernel
+def solve_rows_greedily(tables: Tables, rows: Rows, scratch: Scratch) -> None:
+    """Greedy chooses as the sweep does, but as if the rest of the row were worth nothing."""
+    for number in range(len(rows.scores)):
+        first, last = rows.starts[number], rows.starts[number + 1]
+        row, words = rows.cells[first:last], rows.words[first:last]
         find_givens(row, scratch)
-        scratch.best[len(row) + 1] = 0
-        for start in range(len(row), -1, -1):
-            if start > 0 and row[start - 1] != BLANK_CODE:
-                scratch.best[start] = NO_FILL
-            elif start == len(row):
-                scratch.best[start] = 0
-            else:
-                choose(tables, row, start, scratch)
+        scratch.best[0], has_dead_ends = 0, False
+        for cell in range(len(row) + 1):
+            is_given = cell < len(row) and row[cell] != BLANK_CODE
+            has_dead_ends |= is_given and scratch.best[cell] == NO_FILL
+            scratch.best[cell + 1] = NO_FILL if is_given else 0
+        if has_dead_ends:
+            sweep(tables, row, scratch)
+            for cell in range(len(row) + 1):
+                scratch.best[cell] = NO_FILL if scratch.best[cell] == NO_FILL else 0
         rows.scores[number] = scratch.best[0]
-        if scratch.best[0] != NO_FILL:
-            write_fill(tables, row, scratch)
+        start = 0 if scratch.best[0] != NO_FILL else len(row)
+        while start < len(row):
+            choose(tables, row, start, scratch)
+            rows.scores[number] += scratch.best[start]
+            start = take_step(tables, row, words, start, scratch.choices[start])
 
 
 @kernel

@@ -1,0 +1,75 @@
+"""Building the look-up table that table_kernels.py describes, for jobs that repay it."""
+
+from itertools import accumulate, product
+
+import numpy as np
+
+from rowsolver.engines.dp import table_kernels as kernels
+from rowsolver.engines.dp.index import Index, aligned_zeros
+from rowsolver.engines.dp.kernels import MAX_GAP, MIN_GAP, Rows
+from rowsolver.engines.dp.table_kernels import ENDS, WORD_BYTES, Start, Table, Workspace
+
+MOST_LISTED = 20_000_000  # places in the lists, at 9 bytes each
+
+_GAPS = range(MIN_GAP, MAX_GAP + 1)
+_OFFSETS = [[*accumulate(gaps)] for n in range(3) for gaps in product(range(ENDS), *[_GAPS] * n)]
+
+
+def build_table(index: Index) -> Table | None:
+    """None if the words are too many or too long, or their scores do not fit."""
+    lengths, points = np.diff(index.word_starts) - 1, index.points
+    rank_bits = (len(points) + 1).bit_length()
+    if not len(points) or lengths.max() >= WORD_BYTES or points.max() >> 32 - rank_bits > 0:
+        return None
+    if (points[lengths == 1] <= 0).any():  # a lone letter would have no way not to score
+        return None
+    # A word that scores nothing is never better than blanks, so it needs no place.
+    order = np.argsort(-lengths.astype(np.int8), kind="stable")
+    order = order[points[order] > 0]
+    longer_than = len(order) - np.cumsum(np.bincount(lengths[order], minlength=WORD_BYTES))
+    places = 64 + sum(int(longer_than[each[2] + MIN_GAP]) for each in _OFFSETS if len(each) == 3)
+    if places > MOST_LISTED:
+        return None
+
+    ranks = (1 << rank_bits) - 2 - np.arange(len(points))
+    table = Table(
+        entries=aligned_zeros(4 * kernels.ENTRY * kernels.KEYS).view(np.uint32),
+        listed=np.zeros(places, np.uint32),
+        columns=np.zeros(kernels.GAPS * places, np.uint8),
+        words=aligned_zeros(WORD_BYTES * (len(points) + 1)),
+        values=(np.maximum(points, 0) << rank_bits | ranks).astype(np.uint32),
+        rank_bits=rank_bits,
+    )
+    kernels.spell_words(index.text, index.word_starts, table.words)
+    by_length = table._replace(
+        listed=order.astype(np.uint32),
+        words=table.words.reshape(-1, WORD_BYTES)[order].ravel(),
+        values=table.values[order],
+    )
+    for length in range(1, ENDS + 1):
+        of_length = by_length.values[longer_than[length] : longer_than[length - 1]]
+        table.entries[length - 1] = of_length.max(initial=0)
+    place = 0
+    for offsets in _OFFSETS:
+        place = kernels.add_keys(table, by_length, longer_than, np.array(offsets), place)
+    return table
+
+
+def look_up(table: Table, rows: Rows, longest: int) -> None:
+    """Solve the rows that the table covers."""
+    cells = kernels.GROUP_CELLS + min(longest, kernels.LONGEST_ROW) + 2 * WORD_BYTES
+
+    def ints(*shape: int) -> np.ndarray:
+        return np.zeros(shape, np.int64)
+
+    work = Workspace(
+        cells=np.zeros(cells, np.uint8),
+        givens=ints(2 * cells),
+        starts=Start(ints(cells), ints(cells), ints(3 * cells), ints(cells)),
+        hits=ints(32 * cells),
+        best=ints(cells),
+        choices=ints(cells),
+        rests=ints(2 * ENDS * cells),
+        rows=ints(cells, 4),
+    )
+    kernels.solve_rows(table, rows, work)

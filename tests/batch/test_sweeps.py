@@ -1,0 +1,60 @@
+import csv
+from pathlib import Path
+from statistics import mean
+
+import pytest
+
+from tests.pages import reading
+
+BATCH = ["batch", "--words", "scowl-20", "--seeds", "1-2", "--rounds", 5]
+
+
+@pytest.mark.parametrize("chunk_rows", [3, 1000])
+def test_a_sweep_with_greedy(cli, monkeypatch, chunk_rows):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", chunk_rows)
+    files = ["--output", "o.csv", "--report", "o.html"]
+    totals = cli(
+        *BATCH, "--patlen", "20,30", "--minlen", "3,5", "--greedy", *files, "--json"
+    ).records
+    rows = list(csv.DictReader(Path("o.csv").read_text().splitlines()))
+    assert [*rows[0]] == ["seed", "round", "pattern", "fill", "score", "greedy", "minlen", "patlen"]
+    assert (len(totals), len(rows)) == (8, 40)
+    for number, total in enumerate(totals):
+        settings = [f"--{name}={total[name]}" for name in ("seed", "minlen", "patlen")]
+        alone = cli("compare", *BATCH[1:3], *BATCH[5:], *settings, "--json").records
+        assert [total["total"], total["greedy"]] == [
+            sum(r[n] for r in alone) for n in ("dp", "greedy")
+        ]
+        assert [
+            (int(r["score"]), int(r["greedy"]), int(r["patlen"])) for r in rows[5 * number :][:5]
+        ] == [(r["dp"], r["greedy"], r["patlen"]) for r in alone]
+
+    page = Path("o.html").read_text()
+    for name, values in (("patlen", (20, 30)), ("minlen", (3, 5))):
+        assert reading.lines(page, f"mean-score-of-a-row-by-{name}") == {
+            line: pytest.approx(
+                {v: mean(int(r[column]) for r in rows if r[name] == str(v)) for v in values}, 1e-3
+            )
+            for line, column in (("optimal", "score"), ("greedy", "greedy"))
+        }
+    last = [sum(int(r[column]) for r in rows[30:]) for column in ("score", "greedy")]
+    cells = reading.table(page)[4]
+    assert cells[:3] + cells[4:] == [
+        "minlen 5, patlen 30",
+        "10",
+        f"{last[0] / 10:.1f}",
+        f"{1 - last[1] / last[0]:.1%}",
+    ]
+    blocks = [block for r in rows for block in r["fill"][1:].split("-") if len(block) > 1]
+    commonest = min(blocks, key=lambda word: (-blocks.count(word), word))
+    assert (
+        f'"columns"><li>{commonest} <small>{blocks.count(commonest)}<' in page
+        and "Seeds: 1-2." in page
+    )
+
+
+def test_given_patterns_have_a_total_for_each_setting(cli, few_words):
+    Path("in.txt").write_text("---------\n-a--")
+    lines = cli("batch", "--input", "in.txt", "--minlen", "4,5", "--greedy").out.splitlines()
+    assert lines[1:3] == ["minlen 4  total 135  greedy 107", "minlen 5  total 62  greedy 62"]
+    assert lines[-1] == "greedy     169 in all, 14.2% below the optimum"

@@ -1,0 +1,92 @@
+"""The look-up table gives the very fills that the general search does."""
+
+import random
+
+import pytest
+
+from rowsolver import NoLegalFill, Rules, Solver
+from rowsolver.engines import Engines
+from rowsolver.engines.dp import engine, kernels, table
+from rowsolver.engines.many import Patterns
+from tests.oracles import course_patterns, plain_score, unpruned_optimum
+from tests.support import COURSE_LETTER_COUNTS
+
+
+def both_ways(words, rules, patterns):
+    """Each fill and score with the table, and how many rows it left to the general search."""
+    dp, rows = Engines(words, rules).dp, Patterns.of(patterns)
+    searched = dp.solve_all(rows)
+    dp.expect(10**9)
+    found, alone = dp.solve_all(rows), engine._unsolved(rows)
+    assert found.rows.texts() == searched.rows.texts()
+    assert (found.scores == searched.scores).all() and (found.words == searched.words).all()
+    if dp._table:
+        table.look_up(dp._table, alone, max(map(len, patterns)))
+    return found, (alone.scores == kernels.UNSOLVED).sum()
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", range(3))
+def test_dense_lists_with_many_ties_against_the_unpruned_answer(seed):
+    rng = random.Random(seed)
+    words = {"".join(rng.choices("abz", k=rng.randint(1 + seed % 2, 14))) for _ in range(250)}
+    scores = {word: rng.randint(-2, 3) * len(word) for word in sorted(words)}
+    scoring = [plain_score, scores.get, len][seed]
+    weights = [int(letter in "abz") for letter in "abcdefghijklmnopqrstuvwxyz"]
+    patterns = [
+        pattern[rng.randrange(2) :] or "-"
+        for patlen in (1, 2, 7, 23)
+        for pattern in course_patterns(seed, weights, patlen, 12, mb=5, bp=rng.choice([20, 70]))
+    ]
+    found, left = both_ways(words, Rules(1, 30, scoring), [*patterns, "ab-", "a------b"])
+    assert found.scores.tolist()[:-2] == [unpruned_optimum(p, words, scoring) for p in patterns]
+    assert left == 2 + sum(not pattern.strip("-") for pattern in patterns)
+
+
+@pytest.mark.parametrize("scoring", ["course", "letters", "squares"])
+def test_real_words(everyday, scoring):
+    patterns = [
+        pattern
+        for patlen, mb, bp in ((40, 5, 30), (40, 5, 90), (40, 1, 0), (900, 5, 30), (30, 9, 60))
+        for pattern in course_patterns(1, COURSE_LETTER_COUNTS, patlen, 20_000 // patlen, mb, bp)
+    ]
+    _, left = both_ways(everyday, Rules(2, 30, scoring), patterns)
+    assert left == sum("-" * 6 in pattern for pattern in patterns) > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "scoring"),
+    [
+        (["a" * 32], len),
+        (["cats"], lambda word: 2**30),
+        (["a", "cats"], lambda word: len(word) - 2),
+    ],
+)
+def test_what_the_table_cannot_hold_does_without_it(words, scoring):
+    assert both_ways(words, Rules(1, 40, scoring), ["-a--" * 9])[1] == 1
+
+
+def test_a_list_too_large_and_a_job_too_small_do_without_it(everyday, monkeypatch):
+    dp = Engines(everyday, Rules()).dp
+    dp.expect(engine.TABLE_AFTER_CELLS)
+    assert dp._table is None
+    monkeypatch.setattr(table, "MOST_LISTED", 1000)
+    assert both_ways(everyday, Rules(), ["-a--"])[1] == 1
+
+
+def test_more_hits_than_there_is_room_for_go_to_the_general_search():
+    words = ["a" * 8 + "".join(random.Random(n).choices("bcdefg", k=6)) for n in range(2000)]
+    assert both_ways(words, Rules(), ["a-" * 20] * 9)[1] == 9
+
+
+def test_solve_many_in_bulk_is_solve_for_each_and_goes_on_after_an_error(everyday):
+    solver, patterns = (
+        Solver(everyday),
+        [*course_patterns(2, COURSE_LETTER_COUNTS, 40, 700), "Q..."],
+    )
+    assert list(solver.solve_many(patterns)) == [*map(solver.solve, patterns)]
+    fills = solver.solve_many(["q---", "xxx", "c---"])
+    assert next(fills).row == "quiz"
+    with pytest.raises(NoLegalFill):
+        next(fills)
+    assert next(fills) == solver.solve("c---")
