@@ -22,6 +22,9 @@ CLASS_MEGABYTES, CLASS_ENTRIES = 5_000, 1_000_000  # a class's zip, unpacked
 SUBMISSION_MEGABYTES, SUBMISSION_ENTRIES = 200, 50_000
 ZIP_NESTING = 3  # within one submission
 BOARD_FILE_CHARACTERS = 1_000_000
+GAME_EVENTS = 500
+TRIALS = 1_000_000
+SIMULATED_MOVES = 200
 
 
 def require_between(name: str, value: int, low: int, high: int | None = None) -> None:

@@ -6,10 +6,9 @@ import shlex
 import sys
 
 import pytest
-import typer
 
-from rowsolver.cli import app
 from tests.support import ROOT, run
+from tests.surface import commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -44,15 +43,9 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-def commands(group, path=()):
-    yield path
-    for name, command in getattr(group, "commands", {}).items():
-        yield from commands(command, (*path, name))
-
-
 def test_every_help_has_an_example_that_works(cli):
     examples = {}  # in order: grade's example marks what submit's wrote
-    for path in commands(typer.main.get_command(app)):
+    for path, _ in commands():
         found = re.findall(r"(?m)^ +rowsolver (.+)$", cli(*path, "--help").out)
         assert found, path
         examples |= dict.fromkeys(found)

@@ -3,15 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from rowsolver.board.board import Board, Play
+from rowsolver.board.board import Board, Exchange, Move, Play
 from rowsolver.board.formats.reading import read_position
-from rowsolver.board.game import Exchange, Game, Move, Strategy, Turn, TurnRecord, play_game
+from rowsolver.board.game import Game, Strategy, Turn, play_game
 from rowsolver.board.rules import SCRABBLE, WWF, RuleSet
 from rowsolver.board.scorer import Breakdown, IllegalPlay, Scorer, WordScore
+from rowsolver.board.state import GameState, TurnRecord
 
 if TYPE_CHECKING:
     from rowsolver.board.match import play_games
-    from rowsolver.board.players.strategies import greedy, leave
+    from rowsolver.board.players.strategies import expert, greedy, leave
     from rowsolver.board.search.finder import PlayFinder
 else:
 
@@ -20,6 +21,7 @@ else:
         homes = {
             "PlayFinder": "search.finder",
             "play_games": "match",
+            "expert": "players.strategies",
             "greedy": "players.strategies",
             "leave": "players.strategies",
         }
@@ -35,6 +37,7 @@ __all__ = [
     "Breakdown",
     "Exchange",
     "Game",
+    "GameState",
     "IllegalPlay",
     "Move",
     "Play",
@@ -45,6 +48,7 @@ __all__ = [
     "Turn",
     "TurnRecord",
     "WordScore",
+    "expert",
     "greedy",
     "leave",
     "play_game",

@@ -86,11 +86,18 @@ class Board:
 
     def after(self, play: Play) -> "Board":
         """The board with the play on it. Only a Scorer says whether that is legal."""
-        rows = list(self.rows)
-        tiles = self.new_tiles(play)
-        for (row, column), tile in tiles.items():
-            rows[row] = rows[row][:column] + tile + rows[row][column + 1 :]
-        return Board(rows, self.rules, tuple(tiles))
+        if not _SQUARES.fullmatch(play.word):
+            raise InputError(f"{play} has something other than letters")
+        rows, row, column, filled = list(self.rows), play.row, play.column, []
+        down, right = (0, 1) if play.across else (1, 0)
+        for tile in play.word:
+            if rows[row][column] == EMPTY:
+                rows[row] = rows[row][:column] + tile + rows[row][column + 1 :]
+                filled.append((row, column))
+            row, column = row + down, column + right
+        board = object.__new__(Board)  # all else was checked before
+        vars(board).update(rows=tuple(rows), rules=self.rules, last_squares=tuple(filled))
+        return board
 
     def words(self) -> Iterator[Play]:
         """Each run of two or more tiles."""
@@ -100,3 +107,19 @@ class Board:
                 yield Play(number, run.start(), True, run[0])
             for run in re.finditer("[A-Za-z]{2,}", column):
                 yield Play(run.start(), number, False, run[0])
+
+
+class Exchange(NamedTuple):
+    """Swap these tiles for new ones."""
+
+    tiles: str
+
+    def __str__(self) -> str:
+        return f"exchange {self.tiles}"
+
+
+Move = Play | Exchange | None  # None is a pass
+
+
+def move_name(move: Move) -> str:
+    return "pass" if move is None else str(move)

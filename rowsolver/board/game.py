@@ -1,43 +1,41 @@
 """One game between two strategies."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
-from rowsolver.board.board import Board, Play
-from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
+from rowsolver.board.board import Board, Exchange, Move, Play
+from rowsolver.board.formats.cgp import as_cgp
+from rowsolver.board.position import Position
+from rowsolver.board.rules import LARGEST_BOARD
 from rowsolver.board.scorer import IllegalPlay, Scorer
+from rowsolver.board.state import GameState, TurnRecord, position_of
 from rowsolver.errors import InputError
 
 if TYPE_CHECKING:
     from rowsolver.board.search.finder import PlayFinder
 
-SCORELESS_TURNS_TO_END = 6
+HIDDEN = "."  # a tile that the other player exchanged
 
 
-class Exchange(NamedTuple):
-    """Swap these tiles for new ones."""
-
-    tiles: str
-
-    def __str__(self) -> str:
-        return f"exchange {self.tiles}"
-
-
-Move = Play | Exchange | None  # None is a pass
-
-
-class Turn(NamedTuple):
-    """What the player on turn may know. `lead` is their score less the other's."""
-
+class _TurnFields(NamedTuple):
     board: Board
     rack: str
     tiles_in_bag: int
     lead: int
     finder: "PlayFinder"
+
+
+class Turn(_TurnFields):
+    """What the player on turn may know. `lead` is their score less the other's."""
+
+    _records: tuple[TurnRecord, ...] = ()
+    _seed = ""
 
     @property
     def exchange_limit(self) -> int:
@@ -45,24 +43,43 @@ class Turn(NamedTuple):
         allowed = self.tiles_in_bag >= self.board.rules.exchange_needs
         return min(len(self.rack), self.tiles_in_bag) if allowed else 0
 
+    @cached_property
+    def unseen(self) -> str:
+        """The tiles in the bag and on the other rack, in alphabetical order."""
+        return Position(self.board, self.rack).unseen()
+
+    @cached_property
+    def history(self) -> tuple[TurnRecord, ...]:
+        """The turns so far. The other player's racks, leaves and exchanged tiles are hidden."""
+        records = self._records
+        return tuple(r if r.player != records[-1].player else _hidden(r) for r in records)
+
+    @cached_property
+    def random(self) -> Random:
+        """The same numbers whenever this turn of this game is played, and unrelated to the bag."""
+        return Random(f"turn {len(self._records)} of {self._seed}")
+
     def plays(self) -> list[Play]:
         """Every legal play, the highest score first."""
         return self.finder.plays(self.board, self.rack)
 
 
+def _hidden(record: TurnRecord) -> TurnRecord:
+    move = record.move
+    if isinstance(move, Play):
+        move = move._replace(leave="")
+    elif move is not None:
+        move = Exchange(HIDDEN * len(move.tiles))
+    return record._replace(rack="", move=move, leave="")
+
+
+def turn_at(position: Position, finder: "PlayFinder") -> Turn:
+    """What the player on turn in a position may know."""
+    lead = position.scores[0] - position.scores[1]
+    return Turn(position.board, position.rack or "", position.tiles_in_bag, lead, finder)
+
+
 Strategy = Callable[[Turn], Move]
-
-
-class TurnRecord(NamedTuple):
-    player: int
-    rack: str
-    move: Move
-    score: int
-    leave: str
-    tiles_in_bag: int  # before drawing
-
-    def __str__(self) -> str:
-        return f"player {self.player + 1}, {self.rack}: {self.move or 'pass'} ({self.score})"
 
 
 @dataclass(frozen=True)
@@ -76,6 +93,7 @@ class Game:
     racks: tuple[str, ...]
     bag: str
     board: Board
+    seconds: tuple[float, ...] = field(default=(0.0, 0.0), compare=False)  # spent choosing
 
     def __str__(self) -> str:
         return f"{self.board}\n{self.scores[0]} to {self.scores[1]} after {len(self.turns)} turns"
@@ -90,48 +108,39 @@ def play_game(
     seed: int = 0,
     number: int = 0,
     scorer: Scorer | None = None,
+    paired: bool = False,
 ) -> Game:
     """Game `number` of a seed: the first player starts the even ones.
 
-    Give a `scorer` to have each play checked and re-scored; without one, plays are trusted.
+    Give a `scorer` to have each play checked and re-scored; without one, plays are trusted. With
+    `paired`, an odd game has the deal of the one before it, from the other side.
     """
     if len(players) != 2:
         raise InputError(f"a game needs two players, not {len(players)}")
-    rng = Random(f"{seed}/{number}")
-    bag = sorted(Counter(finder.rules.bag).elements())
-    if len(bag) < 2 * RACK_SIZE:
-        raise InputError(f"a game needs at least {2 * RACK_SIZE} tiles in the bag")
-    rng.shuffle(bag)
-    board, scores = Board(rules=finder.rules), [0, 0]
-    racks = [_refill("", bag), _refill("", bag)]
-    turns: list[TurnRecord] = []
-    player, scoreless = number % 2, 0
-    while all(racks) and scoreless < SCORELESS_TURNS_TO_END:
-        rack = racks[player]
-        turn = Turn(board, rack, len(bag), scores[player] - scores[1 - player], finder)
-        move = _checked(players[player](turn), turn, scorer)
-        score, leave = 0, rack
-        if isinstance(move, Play):
-            board, score, leave = board.after(move), move.score, move.leave
-        elif move is not None:
-            leave = "".join((Counter(rack) - Counter(move.tiles)).elements())
-        turns.append(TurnRecord(player, rack, move, score, leave, len(bag)))
-        racks[player] = _refill(leave, bag)
-        if isinstance(move, Exchange):  # the old tiles go back only after the draw
-            bag += move.tiles
-            rng.shuffle(bag)
-        scores[player] += score
-        player, scoreless = 1 - player, 0 if score else scoreless + 1
-
-    left = [sum(map(finder.rules.value, rack)) for rack in racks]
-    adjustments = tuple(-left[p] if racks[p] else left[1 - p] for p in (0, 1))
-    totals = tuple(scores[p] + adjustments[p] for p in (0, 1))
-    return Game(totals, number % 2, tuple(turns), adjustments, tuple(racks), "".join(bag), board)
-
-
-def _refill(leave: str, bag: list[str]) -> str:
-    drawn = [bag.pop() for _ in range(min(len(bag), RACK_SIZE - len(leave)))]
-    return "".join(sorted([*leave, *drawn]))
+    first = number % 2
+    deal = f"{seed}/{number - first * paired}"
+    state, seconds = GameState(finder.rules, deal, first, paired and bool(first)), [0.0, 0.0]
+    while not state.is_over:
+        player, scores = state.player, state.scores
+        lead = scores[player] - scores[1 - player]
+        turn = Turn(state.board, state.racks[player], len(state.bag), lead, finder)
+        turn._records, turn._seed = state.history, deal
+        began = time.perf_counter()
+        try:
+            move = players[player](turn)
+            seconds[player] += time.perf_counter() - began
+            state.play(_checked(move, turn, scorer))
+        except Exception as error:
+            where = f"in game {number + 1} of seed {seed}, at {as_cgp(position_of(state))}"
+            if type(error) in (InputError, IllegalPlay):
+                raise type(error)(f"{error}, {where}") from error
+            error.add_note(f"This was {where}")
+            raise
+    ends = state.adjustments
+    totals = tuple(state.scores[player] + ends[player] for player in (0, 1))
+    return Game(
+        totals, first, state.history, ends, state.racks, state.bag, state.board, (*seconds,)
+    )
 
 
 def _is_well_formed(move: Play | Exchange) -> bool:
@@ -142,11 +151,13 @@ def _is_well_formed(move: Play | Exchange) -> bool:
 
 
 def _checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
+    if isinstance(move, Play) and not scorer:
+        return move
     if isinstance(move, Play | Exchange) and not _is_well_formed(move):
         raise IllegalPlay(f"a strategy returned {move!r}, whose fields are of the wrong kind")
-    if isinstance(move, Play):
+    if isinstance(move, Play) and scorer:
         try:
-            return scorer.score(turn.board, move, turn.rack).play if scorer else move
+            return scorer.score(turn.board, move, turn.rack).play
         except IllegalPlay as error:
             raise IllegalPlay(f"a strategy chose {move}, but {error}") from None
     if isinstance(move, Exchange):

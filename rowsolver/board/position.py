@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from rowsolver.board.board import EMPTY, Board
+from rowsolver.board.board import EMPTY, Board, Exchange, Move, Play
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.tiles import WILD
 
 
@@ -28,6 +29,23 @@ class Position:
         """The tiles in the bag and on the other rack, in alphabetical order."""
         return "".join(sorted((Counter(self.board.rules.bag) - self.seen()).elements()))
 
+    @property
+    def tiles_in_bag(self) -> int:
+        """If the other rack is as full as it can be."""
+        return max(0, len(self.unseen()) - RACK_SIZE)
+
+    def after(self, move: Move) -> "Position":
+        """As the other player finds it. The mover's draw is unknown, so they keep their leave."""
+        board, leave, score = self.board, self.rack, 0
+        if isinstance(move, Play):
+            board, leave, score = board.after(move), move.leave, move.score
+        elif isinstance(move, Exchange):
+            leave = without(self.rack or "", move.tiles)
+        scores = self.scores[1], self.scores[0] + score
+        return Position(
+            board, self.other_rack, leave, scores, 0 if score else self.scoreless_turns + 1
+        )
+
     def oddities(self) -> list[str]:
         """What no real game could have led to. It is allowed, but likely a slip."""
         found = []
@@ -38,6 +56,10 @@ class Position:
         if (pieces := _count_pieces(self.board)) > 1:
             found.append(f"The tiles on the board are in {pieces} separate pieces.")
         return found
+
+
+def without(rack: str, tiles: str) -> str:
+    return "".join((Counter(rack) - Counter(tiles)).elements())
 
 
 def _count_pieces(board: Board) -> int:

@@ -24,7 +24,8 @@ class RuleSet:
     """A square `layout` of . (plain), : ; (letter x2, x3), - = (word x2, x3) and one * (start).
 
     `values` and `bag` are keyed by A to Z, and `bag` by ? too. `bingo` is the bonus for playing
-    all seven tiles. An exchange needs `exchange_needs` tiles in the bag.
+    all seven tiles. An exchange needs `exchange_needs` tiles in the bag. A game ends after
+    `scoreless_to_end` turns in a row without a score, or `scoreless_to_end_at_nil` at 0-0.
     """
 
     layout: Sequence[str]
@@ -34,6 +35,8 @@ class RuleSet:
     start_word_multiplier: int = 2
     exchange_needs: int = RACK_SIZE
     name: str = "custom"
+    scoreless_to_end: int = 6
+    scoreless_to_end_at_nil: int = 6
 
     def __post_init__(self) -> None:
         squares = "".join(self.layout)
@@ -52,6 +55,8 @@ class RuleSet:
         require_between("bingo", self.bingo, 0, 1_000_000)
         require_between("start_word_multiplier", self.start_word_multiplier, 1, 3)
         require_between("exchange_needs", self.exchange_needs, 1)
+        require_between("scoreless_to_end", self.scoreless_to_end, 1)
+        require_between("scoreless_to_end_at_nil", self.scoreless_to_end_at_nil, 1)
 
     @property
     def size(self) -> int:
@@ -125,6 +130,8 @@ WWF = RuleSet(
     bingo=35,
     start_word_multiplier=1,
     exchange_needs=1,
+    scoreless_to_end=3,
+    scoreless_to_end_at_nil=20,  # the game itself goes on for ever
 )
 
 GAMES = {rules.name: rules for rules in (SCRABBLE, WWF)}

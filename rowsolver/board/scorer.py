@@ -76,11 +76,14 @@ class Scorer:
         spelt = "".join(tiles[square] for square in main)
         return Breakdown(play._replace(word=spelt, score=score, leave=leave), words, bingo)
 
+    def _allows(self, word: str) -> bool:
+        return word.lower() in self._words
+
     def _score_word(
         self, board: Board, run: list[Square], tiles: dict[Square, str], new: dict[Square, str]
     ) -> WordScore:
         word = "".join(tiles[square] for square in run)
-        if word.lower() not in self._words:
+        if not self._allows(word):
             raise IllegalPlay(
                 f"{word.upper()}, from {square_name(*run[0])}, is not in the word list"
             )
@@ -92,6 +95,16 @@ class Scorer:
             points += board.rules.value(tiles[square]) * letter_factor
             factor *= word_factor
         return WordScore(word, points * factor)
+
+
+class TrustingScorer(Scorer):
+    """Takes any letters for a word, as a record of a real game must be taken."""
+
+    def __init__(self) -> None:
+        super().__init__(())
+
+    def _allows(self, word: str) -> bool:
+        return True
 
 
 def _tiles_on(board: Board) -> dict[Square, str]:

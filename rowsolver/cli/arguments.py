@@ -73,7 +73,7 @@ def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
     for name in names:
         source = context.get_parameter_source(name)
         if source and source.name == "COMMANDLINE":
-            raise InputError(f"--{name} is for seeded patterns, and has no effect {reason}")
+            raise InputError(f"--{name.replace('_', '-')} has no effect {reason}")
 
 
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:

@@ -39,6 +39,12 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
+def routine(function: Function) -> Function:
+    """As `helper`, for a long function that a kernel calls from several places."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
 def _with_public_cache(function: Callable[..., Any], stamp: int) -> Callable[..., Any]:
     function.__qualname__ += f"_{stamp:08x}"  # numba names the cache's files after it
     try:

@@ -6,7 +6,7 @@ import pytest
 
 from rowsolver import InputError
 from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
-from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, build_graph
+from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, build_graph, spelt_out
 from tests.board.oracle import brute_force
 from tests.support import CASES
 
@@ -95,7 +95,7 @@ def test_the_graph_spells_the_list_and_shares_branches(everyday):
             yield from spell(children + rank, prefix + chr(97 + letter))
 
     words = [word for word in everyday if len(word) > 1]
-    graph = build_graph(words).tolist()
+    graph = build_graph(spelt_out(words)).tolist()
     assert list(spell(0, "")) == words
     assert len(graph) < len(words)
     assert PlayFinder([]).plays(Board(), "AB") == []

@@ -18,8 +18,8 @@ from rowsolver.board import (
     play_games,
 )
 from rowsolver.board.fit_leaves import fit
-from rowsolver.board.match import Standing
 from rowsolver.board.search.leaves import leave_table, tiles_kept
+from rowsolver.board.statistics import Standing
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +96,7 @@ def test_intervals():
     for score in [400] * 60 + [300] * 40:
         standing.add(score, 350)
     assert standing.win_rate() == pytest.approx((0.6, 0.5020, 0.6906), abs=1e-4)
-    assert standing.mean_score() == pytest.approx((360, 9.650), abs=1e-3)
+    assert standing.scores.estimate() == pytest.approx((360, 9.770), abs=1e-3)
 
 
 def test_a_strategy_is_told_its_own_lead(finder):

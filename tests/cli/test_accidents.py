@@ -129,7 +129,7 @@ main()
     ("body", "cause"),
     [
         ("os._exit(0)", "process died"),
-        ("sys.exit(0)", "SystemExit"),
+        ("sys.exit(0)", "mine.py, line 5: SystemExit: 0, in game 1 of seed 4444, at 15/15/"),
         ("return Exchange(5)", "Exchange(tiles=5)"),
         ("return Play(7, 99, True, None)", "wrong kind"),
     ],

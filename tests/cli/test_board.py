@@ -1,6 +1,9 @@
+import json
 from pathlib import Path
 
 import pytest
+
+from tests.support import ROWSOLVER, run
 
 WORDS = ["--words", "everyday"]
 CGP = "15/15/15/15/15/15/15/7CaTZ4/15/15/15/15/15/15/15 ?IQU/ABC 0/0 0 lex NWL18;"
@@ -85,3 +88,9 @@ def test_each_player_gets_its_own_results(cli):
         wins = sum((s[player] > s[1 - player]) + (s[0] == s[1]) / 2 for s in scores)
         assert cells[1] == f"{sum(s[player] for s in scores) / 9:.1f}"
         assert cells[5] == f"{wins / 9:.1%}"
+
+
+def test_what_a_strategy_prints_is_no_result():
+    Path("loud.py").write_text("import os\nprint('hi')\ndef go(turn):\n    os.write(1, b'hi')")
+    result = run(*ROWSOLVER, "board", "play", "--players", "loud:go,greedy", *WORDS, "--json")
+    assert (json.loads(result.stdout)["game"], "hi" in result.stderr) == (1, True)

@@ -16,6 +16,8 @@ _LONGEST_PLAY = 2_000
 
 def parse_rack(text: str, rules: RuleSet) -> str:
     """The rack in upper case and in order, blanks first."""
+    if len(text) <= RACK_SIZE and text.isascii() and text.isalpha():
+        return "".join(sorted(text.upper()))
     if stray := re.search(r"[^A-Za-z?_,\s]", text):
         raise InputError(
             f"the rack has {stray[0]!r} at position {stray.start() + 1}, "

@@ -10,8 +10,11 @@ from pathlib import Path
 from rowsolver import limits
 from rowsolver.board.board import Board
 from rowsolver.board.formats.cgp import is_cgp, parse_cgp
+from rowsolver.board.formats.gcg import is_gcg, parse_gcg
 from rowsolver.board.formats.grid import Lines, parse_grid
 from rowsolver.board.formats.notation import parse_rack
+from rowsolver.board.formats.play_lists import is_play_list, parse_play_list
+from rowsolver.board.formats.replay import position_at
 from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.errors import InputError
@@ -23,14 +26,22 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def read_position(source: str | Path, rules: RuleSet = SCRABBLE) -> tuple[Board, str | None]:
-    """The board, and the rack if one is given: from `empty`, CGP, or a file of a grid or CGP."""
+    """The board, and the rack if one is given: from `empty`, CGP, plays, or a file."""
     position = load_position(source, rules)
     return position.board, position.rack
 
 
-def load_position(source: str | Path, rules: RuleSet, rack: str | None = None) -> Position:
-    """All that the source tells. `rack` takes the place of the one that it gives."""
-    position = _typed(source, rules) if _is_typed(source) else _from_file(source, rules)
+def load_position(
+    source: str | Path, rules: RuleSet, rack: str | None = None, turn: int | None = None
+) -> Position:
+    """All that the source tells. `rack` replaces the one that it gives; `turn` is of a GCG file."""
+    text = "" if _is_typed(source) else read_text(source, limits.BOARD_FILE_CHARACTERS)
+    if is_gcg(text):
+        position = position_at(parse_gcg(text, source, rules), rules, turn)
+    elif turn is not None:
+        raise InputError("--turn needs a game, as a GCG file")
+    else:
+        position = _typed(source, rules) if _is_typed(source) else _from_file(text, source, rules)
     if rack is not None:
         position = replace(position, rack=parse_rack(rack, rules))
     for oddity in position.oddities():
@@ -50,14 +61,15 @@ def _typed(source: str | Path, rules: RuleSet) -> Position:
         return Position(Board(rules=rules))
     if is_cgp(text):
         return parse_cgp(text, rules)
-    raise InputError(f"{text!r} is not a file, a CGP position or `empty`")
+    if is_play_list(text):
+        return parse_play_list(text, rules)
+    raise InputError(f"{text!r} is not a file, a CGP position, a list of plays or `empty`")
 
 
-def _from_file(path: str | Path, rules: RuleSet) -> Position:
-    text = _COLOUR.sub("", read_text(path, limits.BOARD_FILE_CHARACTERS))
+def _from_file(text: str, path: str | Path, rules: RuleSet) -> Position:
     lines = [
         (number, line)
-        for number, line in enumerate(text.split("\n"), 1)
+        for number, line in enumerate(_COLOUR.sub("", text).split("\n"), 1)
         if line and not line.lstrip().startswith(("#", "```"))
     ]
     try:
@@ -67,6 +79,9 @@ def _from_file(path: str | Path, rules: RuleSet) -> Position:
 
 
 def _from_lines(lines: Lines, rules: RuleSet) -> Position:
+    text = "\n".join(line for _, line in lines)
+    if is_play_list(text):
+        return parse_play_list(text, rules)
     positions = [(number, line) for number, line in lines if is_cgp(line)]
     if len(positions) > 1:
         raise InputError(

@@ -1,15 +1,21 @@
 """The strategies that ship. Any function from a Turn to a Move is one too."""
 
-import importlib
-import sys
-from functools import partial
-from pathlib import Path
+import math
 
 import numpy as np
 
-from rowsolver.board.game import Exchange, Move, Strategy, Turn
-from rowsolver.board.search.leaves import LeaveTable, endgame_values, leave_table, tiles_kept
-from rowsolver.errors import InputError
+from rowsolver.board.board import Exchange, Move
+from rowsolver.board.game import Strategy, Turn
+from rowsolver.board.position import Position
+from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.search.equity import Equity
+from rowsolver.board.search.leaves import LeaveTable
+from rowsolver.machine.instructions import Floats
+
+# How hard `expert` thinks. Limits on work, and not on time, keep its games repeatable.
+CANDIDATES, EQUITY_WINDOW = 14, 22
+TRIALS = 256
+ENDGAME_NODES = 40_000
 
 
 def greedy(turn: Turn) -> Move:
@@ -20,46 +26,34 @@ def greedy(turn: Turn) -> Move:
 
 def leave(turn: Turn) -> Move:
     """The highest score plus value of the tiles kept; an exchange, where that is worth more."""
-    return best_equity(leave_table(turn.board.rules.name), turn)
+    return Equity(turn).best()
 
 
 def best_equity(table: LeaveTable, turn: Turn) -> Move:
-    if not turn.tiles_in_bag:
-        values = endgame_values(turn.rack, turn.board.rules)
-        return turn.finder.best_with(turn.board, turn.rack, values)
-    values = table.values(turn.rack)
-    play = turn.finder.best_with(turn.board, turn.rack, values)
-    if not turn.exchange_limit:
-        return play
-    swapped = len(turn.rack) - np.bitwise_count(np.arange(len(values)))
-    kept = int(np.where((swapped > 0) & (swapped <= turn.exchange_limit), values, -np.inf).argmax())
-    if play and play.score + table.value(play.leave) >= values[kept]:
-        return play
-    return Exchange(tiles_kept(turn.rack, ~kept))
+    return Equity(turn, table).best()
 
 
-SHIPPED: dict[str, Strategy] = {"greedy": greedy, "leave": leave}
+def expert(turn: Turn) -> Move:
+    """The best chance of winning, by simulation; with the bag empty, the endgame's best line."""
+    from rowsolver.board.search.endgame import solve_endgame
+    from rowsolver.board.search.simulation import Plan, simulate
+
+    if not turn.tiles_in_bag and 0 < len(turn.unseen) <= RACK_SIZE:
+        position = Position(turn.board, turn.rack, turn.unseen)
+        return solve_endgame(turn.finder, position, nodes=ENDGAME_NODES).line[0]
+    equity = Equity(turn)
+    moves = equity.ranked(CANDIDATES)
+    moves = [move for move in moves if equity.of(move) >= equity.of(moves[0]) - EQUITY_WINDOW]
+    if len(moves) < 2:
+        return moves[0] if moves else None
+
+    def chance(spreads: Floats) -> Floats:
+        """A lead is safer the fewer tiles are left. Points still count a little once it is safe."""
+        leads = turn.lead + spreads
+        return np.asarray(np.tanh(leads / (12 * math.sqrt(turn.tiles_in_bag + 4))) + leads / 1000)
+
+    plan = Plan(TRIALS, turn.random.getrandbits(32), until_decided=True, worth=chance)
+    return simulate(turn, moves, plan)[0].move
 
 
-def strategy_named(name: str) -> Strategy:
-    """A shipped strategy, or `module:function` from the current folder or an installed package."""
-    if name in SHIPPED:
-        return SHIPPED[name]
-    module, colon, function = name.partition(":")
-    if not colon:
-        raise InputError(f"there is no strategy {name!r}: use greedy, leave or module:function")
-    sys.path.append(str(Path.cwd()))
-    try:
-        strategy: Strategy = getattr(importlib.import_module(module.removesuffix(".py")), function)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load the strategy {name}: {error!r}") from error
-    return partial(_naming_its_errors, name, strategy)
-
-
-def _naming_its_errors(name: str, strategy: Strategy, turn: Turn) -> Move:
-    try:
-        return strategy(turn)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"the strategy {name} failed on the rack {turn.rack}: {error!r}"
-        ) from error
+SHIPPED: dict[str, Strategy] = {"greedy": greedy, "leave": leave, "expert": expert}

@@ -15,12 +15,15 @@ Graph = NDArray[np.int32]
 
 ARCS, LENGTHS, CHILDREN = range(3)
 ROOT = 0
-_SPACE, _A = ord(" "), ord("a")
+SPACE, A = ord(" "), ord("a")
 
 
-def build_graph(words: list[str]) -> Graph:
-    """`words` are distinct, alphabetical, and of 2 to 26 letters."""
-    text = np.frombuffer(bytearray(" ".join([*words, ""]), "ascii"), np.uint8)
+def spelt_out(words: list[str]) -> Bytes:
+    return np.frombuffer(bytearray(" ".join([*words, ""]), "ascii"), np.uint8)
+
+
+def build_graph(text: Bytes) -> Graph:
+    """The words that are `spelt_out` are distinct, alphabetical, and of 2 to 26 letters."""
     nodes = np.empty((len(text) + 1, 3), np.int32)  # only the pages that get used cost memory
     register = np.zeros(1 << len(text).bit_length(), np.int32)
     # open_nodes[depth] holds the children so far of the last word's node at that depth.
@@ -78,8 +81,8 @@ def _build(text: Bytes, nodes: Graph, register: Graph, open_nodes: Graph, counts
         if start == len(text):
             break
         depth = shared
-        while text[start + depth] != _SPACE:
-            open_nodes[depth, counts[depth] - 1, ARCS] |= 1 << (int(text[start + depth]) - _A)
+        while text[start + depth] != SPACE:
+            open_nodes[depth, counts[depth] - 1, ARCS] |= 1 << (int(text[start + depth]) - A)
             depth += 1
             open_nodes[depth, counts[depth], :] = 0
             counts[depth] += 1

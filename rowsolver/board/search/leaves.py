@@ -5,26 +5,31 @@ cost and QU gains), and one for its numbers of vowels and consonants.
 """
 
 import json
+from collections import defaultdict
 from functools import cache
-from itertools import combinations
+from itertools import combinations, compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
-from rowsolver.machine.instructions import Floats
+from rowsolver.machine.instructions import Floats, Ints, lowest_bit
+from rowsolver.machine.jit import helper, kernel
 from rowsolver.tiles import WILD
 
 TABLE_FILE = Path(__file__).with_name("leaves.json")
 VOWELS = "AEIOU"
+TURN_COST = 10  # of not going out, once the bag is empty
 
 # [set of tiles, tile] -> 1 if the set has that tile of the rack
 _SUBSETS = (np.arange(1 << RACK_SIZE)[:, None] >> np.arange(RACK_SIZE) & 1).astype(float)
+_HAS_TILE = _SUBSETS.astype(bool).tolist()
 
 
 def tiles_kept(rack: str, kept: int) -> str:
     """The rack's tiles whose bits are set."""
-    return "".join([tile for place, tile in enumerate(rack) if kept >> place & 1])
+    return "".join(compress(rack, _HAS_TILE[kept & (1 << RACK_SIZE) - 1]))
 
 
 def terms(leave: str) -> list[str]:
@@ -36,17 +41,26 @@ def terms(leave: str) -> list[str]:
     return [*leave, *pairs, f"{vowels}v{consonants}c"]
 
 
+class Tenths(NamedTuple):
+    """The table as kernels see it. A leave's `steps` add up to its place in `balance`."""
+
+    singles: Ints
+    pairs: Ints
+    balance: Ints
+    steps: Ints
+
+
 class LeaveTable:
     def __init__(self, weights: dict[str, float]) -> None:
         self._weights = weights
-        self._singles = np.array([weights.get(tile, 0.0) for tile in TILES])
-        self._pairs = np.array(
-            [[weights.get(min(a, b) + max(a, b), 0.0) / 2 for b in TILES] for a in TILES]
-        )
+        # In whole tenths, so that no machine's order of adding can break a tie.
+        tenths = defaultdict(int, {term: round(10 * weight) for term, weight in weights.items()})
         counts = range(RACK_SIZE + 1)
-        self._balance = np.array([weights.get(f"{v}v{c}c", 0.0) for v in counts for c in counts])
-        self._balance_steps = np.array(
-            [len(counts) if tile in VOWELS else int(tile != WILD) for tile in TILES]
+        self.tenths = Tenths(
+            singles=np.array([tenths[tile] for tile in TILES]),
+            pairs=np.array([[tenths[min(a, b) + max(a, b)] for b in TILES] for a in TILES]),
+            balance=np.array([tenths[f"{v}v{c}c"] for v in counts for c in counts]),
+            steps=np.array([len(counts) if t in VOWELS else int(t != WILD) for t in TILES]),
         )
 
     def value(self, leave: str) -> float:
@@ -54,22 +68,36 @@ class LeaveTable:
 
     def values(self, rack: str) -> Floats:
         """`value` for each set of the rack's tiles at once."""
-        tiles = np.array([TILES.index(tile) for tile in rack])
-        subsets = _SUBSETS[: 1 << len(rack), : len(rack)]
-        pairs = self._pairs[tiles][:, tiles]
-        np.fill_diagonal(pairs, self._singles[tiles])
-        balance = self._balance[(subsets @ self._balance_steps[tiles]).astype(int)]
-        # Rounded as the table is, so that no machine's order of adding can break a tie.
-        values: Floats = (((subsets @ pairs) * subsets).sum(axis=1) + balance).round(1)
+        values = np.empty(1 << len(rack))
+        _leave_values(self.tenths, np.array([TILES.index(tile) for tile in rack]), values)
         return values
+
+
+@helper
+def fill_leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
+    for kept in range(1 << len(tiles)):
+        total = balance = 0
+        rest = kept
+        while rest:
+            tile = tiles[lowest_bit(rest)]
+            others = rest = rest & rest - 1
+            total, balance = total + tenths.singles[tile], balance + tenths.steps[tile]
+            while others:
+                total += tenths.pairs[tile, tiles[lowest_bit(others)]]
+                others &= others - 1
+        values[kept] = (total + tenths.balance[balance]) / 10
+
+
+@kernel
+def _leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
+    fill_leave_values(tenths, tiles, values)
 
 
 def endgame_values(rack: str, rules: RuleSet) -> Floats:
     """With the bag empty, a kept tile may count twice against its owner, and costs a turn."""
     subsets = _SUBSETS[: 1 << len(rack), : len(rack)]
-    values: Floats = -2 * (subsets @ [rules.value(tile) for tile in rack]) - 10 * subsets.any(
-        axis=1
-    )
+    points = subsets @ [rules.value(tile) for tile in rack]
+    values: Floats = -2 * points - TURN_COST * subsets.any(axis=1)
     return values
 
 

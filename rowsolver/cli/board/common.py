@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rowsolver.cli.console import styled
+from rowsolver.cli.console import notice, styled
+from rowsolver.errors import InputError
 from rowsolver.files.atomic import write_text
 
 if TYPE_CHECKING:
-    from rowsolver.board import Board
+    from rowsolver.board import Board, Scorer
 
 GameName = Annotated[Literal["scrabble", "wwf"], typer.Option(help="The rule set.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board on a web page.")]
@@ -18,9 +19,18 @@ Position = Annotated[
     str,
     typer.Argument(
         metavar="POSITION",
-        help="A grid's file (. empty, upper case a tile, lower case a blank), CGP, or `empty`.",
+        help="`empty`, CGP, plays such as '8H CAT, I7 BAD', or a file: those, a grid or GCG.",
     ),
 ]
+
+Rack = Annotated[
+    str | None,
+    typer.Argument(metavar="RACK", help="Letters, and ? or _ for a blank. POSITION may give it."),
+]
+TurnNumber = Annotated[
+    int | None, typer.Option("--turn", metavar="N", help="Of a GCG file: the position before it.")
+]
+Cgp = Annotated[bool, typer.Option("--cgp", help="Print only the resulting position, as CGP.")]
 
 Table = list[tuple[object, ...]]
 
@@ -49,3 +59,13 @@ def write_page(path: Path, title: str, about: str, board: "Board", table: Table)
     from rowsolver.pages import render
 
     write_text(path, render("board.html", title=title, about=about, board=board, table=table))
+
+
+def refuse_both(as_cgp: bool, as_json: bool) -> None:
+    if as_cgp and as_json:
+        raise InputError("give --cgp or --json, not both: the JSON has a cgp field")
+
+
+def note_unknown_words(scorer: "Scorer", board: "Board") -> None:
+    if unknown := scorer.unknown_words(board):
+        notice(f"On the board but not in the word list: {', '.join(map(str, unknown))}.")

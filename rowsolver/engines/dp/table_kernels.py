@@ -40,7 +40,7 @@ ONE_LETTER = 1  # entry 0 is for spans with no given letter
 TWO_LETTERS = ONE_LETTER + ENDS * 26
 THREE_LETTERS = TWO_LETTERS + ENDS * 26 * NEXT_KEYS
 KEYS = THREE_LETTERS + ENDS * 26 * NEXT_KEYS**2
-GROUP_CELLS = 400  # few enough that what a stage asked for is still in the cache
+GROUP_CELLS = 200  # few enough that what a stage asked for is still in the cache
 LONGEST_ROW = 20_000
 NEVER = -(2**62)
 WALL = ord("#")
@@ -185,8 +185,10 @@ def find_long_words(table: Table, work: Workspace, count: int) -> int:
     for start in range(count):
         entry = starts.keys[at(3 * start + 2)]
         place = starts.column[at(start)] + int(table.entries[at(entry + FIRST)])
-        prefetch(table.columns, place)
-        prefetch(table.columns, place + 63)
+        size = int(table.entries[at(entry + COUNT)])
+        place *= int(starts.column[at(start)] >= 0) & int(size > 0)  # no branch: it is a coin toss
+        for line in range(4):
+            prefetch(table.columns, place + min(size, 64 * line))
     for start in range(count):
         entry, column = starts.keys[at(3 * start + 2)], starts.column[at(start)]
         place = int(table.entries[at(entry + FIRST)])

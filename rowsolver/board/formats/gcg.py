@@ -1,0 +1,165 @@
+"""GCG: the file in which players and their programs keep a game, one event to a line."""
+
+import codecs
+import logging
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from rowsolver import limits
+from rowsolver.board.board import Play
+from rowsolver.board.formats.notation import exact_play, parse_rack
+from rowsolver.board.rules import RuleSet
+from rowsolver.errors import InputError
+from rowsolver.files.text import display_name, read_text
+
+log = logging.getLogger(__name__)
+
+_RACK = r"[A-Za-z?_]{1,7}"
+_EVENT = re.compile(
+    rf"""(?:(?P<rack>{_RACK})\s+)?
+    (?:(?P<play>(?:\d{{1,2}}[A-Za-z]|[A-Za-z]\d{{1,2}})\s+[A-Za-z.()]{{1,60}})
+      |(?P<withdrawn>--)
+      |-(?P<exchange>{_RACK}|[1-7])
+      |(?P<pass>-)
+      |\((?P<challenge>(?i:challenge))\)
+      |\((?P<time>time)\)
+      |\((?P<tiles_left>[A-Za-z?_]{{0,7}})\))
+    \s+\+?(?P<points>-?\d{{1,9}})\s+\+?(?P<total>-?\d{{1,9}})(?:\s.*)?""",
+    re.VERBOSE,
+)
+
+
+class Kind(StrEnum):
+    PLAY = "play"
+    WITHDRAWN = "withdrawn"
+    EXCHANGE = "exchange"
+    PASS = "pass"
+    CHALLENGE = "challenge"
+    TIME = "time"
+    TILES_LEFT = "tiles_left"
+
+    @property
+    def is_turn(self) -> bool:
+        return self in (Kind.PLAY, Kind.EXCHANGE, Kind.PASS)
+
+
+@dataclass
+class Event:
+    """As the file has it. `tiles` are those exchanged, or how many; or those left at the end."""
+
+    line: int
+    player: int
+    kind: Kind
+    rack: str
+    play: Play | None
+    tiles: str
+    points: int
+    total: int
+    note: str = ""
+
+
+@dataclass
+class GameRecord:
+    source: str
+    nicks: list[str] = field(default_factory=lambda: ["", ""])
+    names: list[str] = field(default_factory=lambda: ["", ""])
+    title: str = ""
+    lexicon: str = ""
+    events: list[Event] = field(default_factory=list)
+    last_racks: list[str] = field(default_factory=lambda: ["", ""])  # of an unfinished game
+
+
+def is_gcg(text: str) -> bool:
+    return bool(re.search(r"(?m)^[ \t]*(#player[12]\s|>[^\n:]{1,200}:)", text))
+
+
+def read_gcg(path: str | Path, rules: RuleSet) -> GameRecord:
+    return parse_gcg(read_text(path, limits.BOARD_FILE_CHARACTERS), path, rules)
+
+
+def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
+    record = GameRecord(display_name(path))
+    if not is_gcg(text):
+        raise InputError(f"{record.source} is not a GCG file: it has no #player line and no event")
+    runs_on, strays = "", []  # the pragma that a bare line would continue
+    for number, line in enumerate(map(str.strip, _as_declared(text, path).split("\n")), 1):
+        try:
+            if line.startswith(">") and (":" in line or not runs_on):
+                runs_on = ""
+                record.events.append(_event(record, number, line[1:], rules))
+                limits.require_between(
+                    "the number of events", len(record.events), 0, limits.GAME_EVENTS
+                )
+            elif line.startswith("#"):
+                runs_on = _pragma(record, line, rules)
+            elif line and runs_on:
+                _pragma(record, f"#{runs_on} {line}", rules)
+            elif line and not line.startswith("```"):
+                strays.append(number)
+        except InputError as error:
+            raise InputError(f"{record.source}, line {number}: {error}") from None
+    if strays:
+        log.warning(
+            f"{record.source}: passed over {len(strays)} line(s) that are no event, "
+            f"from line {strays[0]} on."
+        )
+    return record
+
+
+def _as_declared(text: str, path: str | Path) -> str:
+    """Declarations are often wrong, so one counts only where the file is not valid UTF-8."""
+    declared = re.search(r"(?m)^#character-encoding\s+(\S+)", text)
+    if declared and not text.isascii() and Path(path).is_file():
+        with suppress(LookupError, ValueError):
+            raw = Path(path).read_bytes()
+            if declared[0].encode() in raw and raw.decode(errors="ignore").encode() != raw:
+                return re.sub(r"\r\n?", "\n", raw.decode(codecs.lookup(declared[1]).name))
+    return text
+
+
+def _pragma(record: GameRecord, line: str, rules: RuleSet) -> str:
+    name, value = [*line[1:].split(None, 1), "", ""][:2]
+    if name in ("player1", "player2") and value:
+        player, (nick, *full) = int(name[-1]) - 1, value.split()
+        if record.nicks[player] not in ("", nick) or (record.events and record.names[player]):
+            raise InputError("a second game begins here: put each game in a file of its own")
+        if nick == record.nicks[1 - player]:
+            raise InputError(f"both players are called {nick!r}")
+        record.nicks[player], record.names[player] = nick, " ".join(full) or nick
+    elif name in ("rack1", "rack2") and value:
+        record.last_racks[int(name[-1]) - 1] = parse_rack(value, rules)
+    elif name in ("title", "lexicon"):
+        setattr(record, name, value)
+    elif name == "note" and record.events:
+        record.events[-1].note = f"{record.events[-1].note}\n{value}".strip()
+    return name if name in ("note", "description") else ""
+
+
+def _event(record: GameRecord, number: int, line: str, rules: RuleSet) -> Event:
+    known = [nick for nick in record.nicks if nick and line.startswith(f"{nick}:")]
+    nick = max(known, key=len) if known else line.partition(":")[0]
+    rest, nick = line[len(nick) + 1 :], nick.strip()
+    if nick not in record.nicks:
+        if "" not in record.nicks:
+            raise InputError(
+                f"{nick[:40]!r} is neither of the players, {' and '.join(record.nicks)}"
+            )
+        record.nicks[record.nicks.index("")] = nick
+    found = _EVENT.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(rest.split())))
+    if not found or not nick:
+        raise InputError("not an event such as `>name: RACK 8D WORD +32 32`")
+    kind = next(kind for kind in Kind if found[kind] is not None)
+    record.last_racks = ["", ""]
+    return Event(
+        line=number,
+        player=record.nicks.index(nick),
+        kind=kind,
+        rack=parse_rack(found["rack"], rules) if found["rack"] else "",
+        play=exact_play(found["play"], rules) if found["play"] else None,
+        tiles=(found["exchange"] or found["tiles_left"] or "").upper().replace("_", "?"),
+        points=int(found["points"]),
+        total=int(found["total"]),
+    )

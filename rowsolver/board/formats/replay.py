@@ -1,0 +1,101 @@
+"""A game's record, played through on a board: the position before each event, and the totals."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from rowsolver.board.board import Board, Exchange, Move, move_name
+from rowsolver.board.formats.gcg import Event, GameRecord, Kind
+from rowsolver.board.position import Position
+from rowsolver.board.rules import RACK_SIZE, RuleSet
+from rowsolver.board.scorer import Breakdown, IllegalPlay, TrustingScorer
+from rowsolver.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Step:
+    """`turn` counts plays, exchanges and passes from 1. `totals` come after the event."""
+
+    event: Event
+    turn: int | None
+    before: Position
+    tiles_held: int
+    breakdown: Breakdown | None  # of a play, as we score it
+    board: Board
+    points: int
+    totals: tuple[int, ...]
+
+    @property
+    def move(self) -> Move:
+        if self.event.kind == Kind.EXCHANGE:
+            return Exchange(self.event.tiles)
+        return self.breakdown.play if self.breakdown else None
+
+    def __str__(self) -> str:
+        others = {
+            Kind.WITHDRAWN: "play taken back",
+            Kind.CHALLENGE: "challenge bonus",
+            Kind.TIME: "time penalty",
+            Kind.TILES_LEFT: f"tiles left: {self.event.tiles}",
+        }
+        return others.get(self.event.kind) or move_name(self.move)
+
+
+def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
+    """The totals add up the file's points, even where our scores differ."""
+    board, totals, scoreless, turn = Board(rules=rules), [0, 0], 0, 0
+    held, bag = [RACK_SIZE] * 2, sum(rules.bag.values()) - 2 * RACK_SIZE
+    steps: list[Step] = []
+    last: tuple[Step, int] | None = None  # the play that could be taken back, and the bag before it
+    for event in record.events:
+        player, points, breakdown = event.player, event.points, None
+        before = Position(
+            board, event.rack or None, None, (totals[player], totals[1 - player]), scoreless
+        )
+        tiles_held, where = held[player], f"{record.source}, line {event.line}"
+        if event.play:
+            try:
+                breakdown = TrustingScorer().score(board, event.play)
+            except IllegalPlay as error:
+                raise InputError(f"{where}: {event.play} cannot be played: {error}") from None
+            board = board.after(breakdown.play)
+        elif event.kind == Kind.WITHDRAWN:
+            if last is None or last[0].event.player != player:
+                raise InputError(f"{where}: there is no play of that player's to take back")
+            (step, bag), last = last, None
+            board, held[player], points = step.before.board, step.tiles_held, -step.points
+            scoreless = step.before.scoreless_turns + 1
+        totals[player] += points
+        turn += event.kind.is_turn
+        number = turn if event.kind.is_turn else None
+        steps.append(Step(event, number, before, tiles_held, breakdown, board, points, (*totals,)))
+        if event.kind.is_turn:
+            placed = len(board.last_squares) if breakdown else 0
+            last, scoreless = (
+                (steps[-1], bag) if breakdown else None,
+                0 if points else scoreless + 1,
+            )
+            held[player], bag = held[player] - max(0, placed - bag), max(0, bag - placed)
+    return steps
+
+
+def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Position:
+    """Before a turn, or else after the last."""
+    steps = replay(record, rules)
+    turns = [step for step in steps if step.turn]
+    if turn is not None and not 1 <= turn <= len(turns) + 1:
+        raise InputError(f"{record.source} has {len(turns)} turns, so there is no turn {turn}")
+    if turn is not None and turn <= len(turns):
+        step = turns[turn - 1]
+        if step.before.rack and len(step.before.rack) < step.tiles_held:
+            log.warning(f"The file has only part of the rack at turn {turn}: {step.before.rack}.")
+        return step.before
+    if not turns:
+        return Position(Board(rules=rules), record.last_racks[0] or None)
+    player, totals = 1 - turns[-1].event.player, steps[-1].totals
+    scores = totals[player], totals[1 - player]
+    position = Position(steps[-1].board, record.last_racks[player] or None, None, scores)
+    return replace(
+        position, scoreless_turns=0 if turns[-1].points else turns[-1].before.scoreless_turns + 1
+    )

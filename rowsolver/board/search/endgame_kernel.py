@@ -1,0 +1,322 @@
+"""The endgame search, compiled: is the player on turn able to gain at least `goal` in spread?
+
+It is negamax with a null window, a transposition table and a stack of its own. Past its depth it
+follows only the likeliest move. A result is *proved* when nothing that it rests on was cut short.
+
+Most moves are never made. If the other player has a play that goes out, and a move leaves its
+squares alone, then that move is worth no more than if the other went out at once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.search.generator import (
+    EVERY,
+    GOING_OUT,
+    HELD,
+    IS_TOO_SMALL,
+    WANTED,
+    Rack,
+    Scratch,
+    generate,
+    read_rack,
+)
+from rowsolver.board.search.lines import (
+    END,
+    LEAVE,
+    LETTER,
+    LINE,
+    NONE,
+    PLACED,
+    SCORE,
+    START,
+    Tables,
+    copy_lines,
+    crossing,
+    first_tile,
+    make_play,
+    next_gap,
+)
+from rowsolver.machine.heap import heapify, pop
+from rowsolver.machine.instructions import Ints, count_bits, lowest_bit
+from rowsolver.machine.jit import helper, kernel, routine
+
+PLIES = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between
+PROVED = 63  # as a depth
+HUGE = 1 << 40
+THREATS = 24  # plays that go out, of which the best are kept
+INDEX_BITS = 24
+STORED = 1 << 15  # the table holds values up to this size
+
+# The fields of a frame. TIP is the signature of the move to try first.
+KEY, GOAL, DEPTH, PASSED, MINE, THEIRS, FIRST, COUNT, WAITING, MOVE, VALUE, TIP, SURE, KILLER = (
+    range(14)
+)
+# The fields of `Search.control`. Another thread may set STOP.
+STOP, NODES_LEFT, NOISE = range(3)
+
+
+class Search(NamedTuple):
+    lines: Ints  # [ply]
+    racks: tuple[Rack, Rack]  # of the players on turn at even and at odd plies
+    points: Ints  # [ply % 2, set of tiles] -> their points
+    frames: Ints  # [ply, field]
+    moves: Ints  # [move, field]: each ply's plays, and a pass with no line
+    order: Ints  # each ply's moves still to try, as a heap
+    threats: Ints  # their scores
+    reach: Ints  # [line, square] -> the set of threats that a tile there would disturb
+    table: Ints  # [entry]: its key ^ its data, and its data; so threads need no lock
+    control: Ints
+
+
+@helper
+def mixed(number: int) -> int:
+    """SplitMix64's finaliser."""
+    bits = np.uint64(number)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64((bits ^ bits >> np.uint64(31)) >> np.uint64(1)))
+
+
+@helper
+def signature(move: Ints) -> int:
+    return (
+        mixed(move[PLACED] << 16 | (move[LINE] + 1) << 10 | move[START] << 5 | move[END]) & 0xFFFF
+        | 1 << 16
+    )
+
+
+@helper
+def key_of(frame: Ints, ply: int) -> int:
+    """KEY is of the board alone."""
+    return int(frame[KEY]) ^ mixed(
+        1 << 20 | ply % 2 << 15 | frame[PASSED] << 14 | frame[MINE] << 7 | frame[THEIRS]
+    )
+
+
+@helper
+def look_up(table: Ints, key: int) -> tuple[int, int, int, int, int]:
+    """A lower bound and its depth, an upper bound and its depth, and the best move's signature."""
+    entry = table[key & len(table) - 1]
+    data = int(entry[1])
+    if entry[0] ^ data != key or not data:
+        return -STORED, 0, STORED - 1, 0, 0
+    return (
+        (data & 0xFFFF) - STORED,
+        data >> 32 & 63,
+        (data >> 16 & 0xFFFF) - STORED,
+        data >> 38 & 63,
+        data >> 44,
+    )
+
+
+@helper
+def store(table: Ints, key: int, frame: Ints) -> None:
+    low, low_depth, high, high_depth, tip = look_up(table, key)
+    value, depth = frame[VALUE], PROVED if frame[SURE] else frame[DEPTH] + 1
+    if abs(value) >= STORED:
+        return
+    if value >= frame[GOAL]:
+        low, low_depth, tip = value, depth, frame[TIP]
+        high_depth *= int(high >= value)
+    else:
+        high, high_depth = value, depth
+        low_depth *= int(low <= value)
+    data = low + STORED | high + STORED << 16 | low_depth << 32 | high_depth << 38 | tip << 44
+    entry = table[key & len(table) - 1]
+    entry[0], entry[1] = key ^ data, data
+
+
+@helper
+def mark(search: Search, lines: Ints, number: int, square: int, bit: int) -> None:
+    if 0 <= square < len(lines) // 2:
+        search.reach[number, square] |= bit
+        search.reach[crossing(lines, number, square)] |= bit
+
+
+@helper
+def find_threats(tables: Tables, search: Search, scratch: Scratch, ply: int, room: Ints) -> int:
+    """The other player's best plays that go out, best first. Returns how many."""
+    lines = search.lines[ply]
+    scratch.notes[HELD], scratch.notes[WANTED] = search.frames[ply, THEIRS], GOING_OUT
+    found = min(len(room), generate(tables, lines, search.racks[1 - ply % 2], scratch, room))
+    heap = search.order[len(search.order) - len(room) :]
+    for n in range(found):
+        heap[n] = room[n, SCORE] << INDEX_BITS | n
+    heapify(heap, found)
+    if found:
+        search.reach[:] = 0
+    for threat in range(min(found, THREATS)):
+        play = room[pop(heap, found - threat) & (1 << INDEX_BITS) - 1]
+        search.threats[threat] = play[SCORE]
+        mark(search, lines, play[LINE], play[START] - 1, 1 << threat)
+        mark(search, lines, play[LINE], play[END], 1 << threat)
+        for square in range(play[START], play[END]):
+            if lines[play[LINE], square, LETTER] == NONE:
+                other, place = crossing(lines, play[LINE], square)
+                mark(search, lines, other, place, 1 << threat)
+                mark(search, lines, other, first_tile(lines[other], place) - 1, 1 << threat)
+                mark(search, lines, other, next_gap(lines[other], place + 1), 1 << threat)
+    return min(found, THREATS)
+
+
+@helper
+def final_value(search: Search, ply: int, move: Ints) -> int:
+    """What a move gains if it ends the game; or else -HUGE."""
+    frame = search.frames[ply]
+    mine, theirs = search.points[ply % 2, frame[MINE]], search.points[1 - ply % 2, frame[THEIRS]]
+    if move[LINE] == NONE:
+        return int(theirs - mine) if frame[PASSED] else -HUGE
+    return -HUGE if move[LEAVE] else int(move[SCORE] + 2 * theirs)
+
+
+@helper
+def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
+    """The most that a move can gain, in view of the threats that it leaves standing."""
+    standing = (1 << threats) - 1
+    for square in range(move[START], move[END] if threats else 0):
+        standing &= ~search.reach[move[LINE], square]
+    if not standing:
+        return HUGE
+    reply = search.threats[lowest_bit(standing)]
+    return int(move[SCORE] - reply - 2 * search.points[ply % 2, move[LEAVE]])
+
+
+@helper
+def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
+    """List a frame's moves. Settle those that need no search, and put the others in order."""
+    frame = search.frames[ply]
+    moves, order = search.moves[frame[FIRST] :], search.order[frame[FIRST] :]
+    scratch.notes[HELD], scratch.notes[WANTED] = frame[MINE], EVERY
+    count = generate(tables, search.lines[ply], search.racks[ply % 2], scratch, moves) + 1
+    if 2 * count > len(moves):
+        scratch.notes[IS_TOO_SMALL] = True
+        return
+    passing = moves[count - 1]
+    passing[:] = 0
+    passing[LINE], passing[LEAVE], frame[COUNT] = NONE, frame[MINE], count
+    for n in range(count):
+        value = final_value(search, ply, moves[n])
+        if value > frame[VALUE]:
+            frame[VALUE], frame[MOVE] = value, n
+    if frame[VALUE] >= frame[GOAL]:
+        frame[TIP] = signature(moves[frame[MOVE]])
+        return
+    threats, waiting = find_threats(tables, search, scratch, ply, moves[count:]), 0
+    for n in range(count):
+        move = moves[n]
+        if final_value(search, ply, move) != -HUGE:
+            continue
+        most = ceiling(search, ply, move, threats)
+        if most < frame[GOAL]:
+            frame[VALUE] = max(frame[VALUE], most)
+            continue
+        name, kept = signature(move), move[LEAVE]
+        promise = 4 * move[SCORE] - 4 * search.points[ply % 2, kept] - 12 * count_bits(kept)
+        promise += name * search.control[NOISE] >> 4 & 15
+        promise += 10_000 * (name == frame[TIP]) + 5_000 * (name == frame[KILLER])
+        order[waiting] = promise << INDEX_BITS | n
+        waiting += 1
+    heapify(order, waiting)
+    frame[WAITING] = waiting
+
+
+@helper
+def make_move(tables: Tables, search: Search, ply: int) -> None:
+    """Lay out a frame's board, from the one before and its MOVE."""
+    parent = search.frames[ply - 1]
+    copy_lines(search.lines[ply - 1], search.lines[ply])
+    if not search.frames[ply, PASSED]:
+        make_play(tables, search.lines[ply], search.moves[parent[FIRST] + parent[MOVE]])
+
+
+@routine
+def enter(tables: Tables, search: Search, scratch: Scratch, ply: int, root: int) -> None:
+    """Start on a frame. If the table has the answer, nothing is left WAITING."""
+    frame = search.frames[ply]
+    low, low_depth, high, high_depth, frame[TIP] = look_up(search.table, key_of(frame, ply))
+    frame[VALUE], frame[SURE], frame[WAITING], frame[COUNT] = -HUGE, True, 0, 0
+    if ply > root and low_depth > frame[DEPTH] and low >= frame[GOAL]:
+        frame[VALUE], frame[SURE] = low, low_depth == PROVED
+    elif ply > root and high_depth > frame[DEPTH] and high < frame[GOAL]:
+        frame[VALUE], frame[SURE] = high, high_depth == PROVED
+    else:
+        search.control[NODES_LEFT] -= 1
+        if ply > root:
+            make_move(tables, search, ply)
+        expand(tables, search, scratch, ply)
+
+
+@helper
+def follow_move(search: Search, ply: int) -> None:
+    """Set up the next frame for this one's MOVE."""
+    frame, following = search.frames[ply], search.frames[ply + 1]
+    move, lines, key = search.moves[frame[FIRST] + frame[MOVE]], search.lines[ply], frame[KEY]
+    tiles, size = move[PLACED], len(lines) // 2
+    for square in range(move[END] - 1, move[START] - 1, -1):
+        if lines[move[LINE], square, LETTER] == NONE:
+            row, column = (move[LINE], square) if move[LINE] < size else (square, move[LINE] - size)
+            key ^= mixed(1 << 21 | row << 11 | column << 6 | tiles & 63)
+            tiles >>= 6
+    following[KEY], following[PASSED] = key, move[LINE] == NONE
+    following[GOAL], following[DEPTH] = move[SCORE] - frame[GOAL] + 1, max(0, frame[DEPTH] - 1)
+    following[MINE], following[THEIRS] = frame[THEIRS], move[LEAVE]
+    following[FIRST] = frame[FIRST] + frame[COUNT]
+
+
+@helper
+def absorb(search: Search, ply: int) -> None:
+    """Take in the result of the move that was just searched."""
+    frame, following = search.frames[ply], search.frames[ply + 1]
+    move = search.moves[frame[FIRST] + frame[MOVE]]
+    frame[VALUE] = max(frame[VALUE], move[SCORE] - following[VALUE])
+    if frame[VALUE] >= frame[GOAL]:
+        frame[SURE], frame[WAITING] = following[SURE], 0
+        frame[TIP] = frame[KILLER] = signature(move)
+    elif frame[DEPTH] == 0 and frame[WAITING]:
+        frame[SURE], frame[WAITING] = False, 0
+    else:
+        frame[SURE] &= following[SURE]
+
+
+@kernel
+def reaches(tables: Tables, search: Search, scratch: Scratch, root: int) -> bool:
+    """Search the frame at ply `root`. Its VALUE is then a bound on the side of GOAL that is true.
+
+    False if it was stopped first.
+    """
+    ply = root
+    enter(tables, search, scratch, ply, root)
+    while not (
+        search.control[STOP] or search.control[NODES_LEFT] < 0 or scratch.notes[IS_TOO_SMALL]
+    ):
+        frame = search.frames[ply]
+        if frame[WAITING]:
+            frame[MOVE] = pop(search.order[frame[FIRST] :], frame[WAITING]) & (1 << INDEX_BITS) - 1
+            frame[WAITING] -= 1
+            follow_move(search, ply)
+            ply += 1
+            enter(tables, search, scratch, ply, root)
+            continue
+        if frame[COUNT]:
+            store(search.table, key_of(frame, ply), frame)
+        if ply == root:
+            return True
+        ply -= 1
+        absorb(search, ply)
+    return False
+
+
+@kernel
+def advance(tables: Tables, search: Search, ply: int) -> None:
+    """Make the MOVE of a frame for good, so that the next can be searched as a root."""
+    follow_move(search, ply)
+    make_move(tables, search, ply + 1)
+
+
+@kernel
+def read_racks(search: Search, mine: bytes, theirs: bytes) -> None:
+    search.frames[0, MINE] = read_rack(search.racks[0], mine)
+    search.frames[0, THEIRS] = read_rack(search.racks[1], theirs)

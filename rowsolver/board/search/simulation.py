@@ -1,0 +1,121 @@
+"""Ranking moves by playing on from sampled racks. It knows only what the player on turn may."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rowsolver.board.board import Exchange, Play
+from rowsolver.board.game import Turn
+from rowsolver.board.rules import TILES
+from rowsolver.board.search.equity import leave_of
+from rowsolver.board.search.finder import as_fields, compiled_board
+from rowsolver.board.search.generator import IS_TOO_SMALL, ints, new_rack, new_scratch
+from rowsolver.board.search.leaves import leave_table
+from rowsolver.board.search.lines import NONE
+from rowsolver.board.search.simulation_kernel import Candidate, Table, run_trials
+from rowsolver.board.statistics import Z
+from rowsolver.machine.instructions import Floats, Ints
+from rowsolver.machine.pools import threads
+
+PLIES = 2  # after the candidate: the other's reply, and one's own next move
+TO_THE_END_BELOW = 12  # tiles in the bag
+ROUND_TRIALS = 32  # after each round, those that are clearly behind are dropped
+_CLEARLY = 2.3  # standard errors
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The mean `spread` that a move gains, and half the width of its 95% interval."""
+
+    move: Play | Exchange
+    spread: float
+    reach: float
+    trials: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`until_decided` stops once one candidate is left. `worth` maps spreads to the aim."""
+
+    trials: int
+    seed: int
+    jobs: int = 1
+    seconds: float = math.inf
+    until_decided: bool = False
+    worth: Callable[[Floats], Floats] = np.asarray
+    on_trials: Callable[[int], object] = int
+
+
+def simulate(turn: Turn, moves: Sequence[Play | Exchange], plan: Plan) -> list[Estimate]:
+    """Best first. A trial's deal depends on the seed and its number, so `jobs` changes nothing."""
+    player, rng = _Player(turn), np.random.default_rng([abs(plan.seed), plan.seed < 0])
+    unseen = np.array([TILES.index(tile) for tile in turn.unseen], np.int64)
+    candidates = [player.candidate(move) for move in moves]
+    rounds: list[list[Floats]] = [[] for _ in moves]
+    alive, done = list(range(len(moves))), 0
+    if moves:
+        player.trials(unseen[None], candidates[0])  # compile here, where Ctrl-C is heard
+    deadline = time.monotonic() + plan.seconds
+    with threads(plan.jobs) as pool:
+        while alive and done < plan.trials:
+            deals = rng.permuted(np.tile(unseen, (ROUND_TRIALS, 1)), axis=1)[: plan.trials - done]
+            run = pool.map if plan.jobs > 1 else map
+            results = run(partial(player.trials, deals), [candidates[n] for n in alive])
+            for number, spreads in zip(alive, results, strict=True):
+                rounds[number].append(spreads)
+            done += len(deals)
+            plan.on_trials(done)
+            worths = plan.worth(np.array([np.concatenate(rounds[n]) for n in alive]))
+            alive = [alive[n] for n in _not_clearly_behind(worths)]
+            if time.monotonic() > deadline or (plan.until_decided and len(alive) == 1):
+                break
+    every = [np.concatenate(each) for each in rounds]
+    order = sorted(range(len(moves)), key=lambda n: (n not in alive, -plan.worth(every[n]).mean()))
+    return [Estimate(moves[n], every[n].mean(), Z * _error(every[n]), len(every[n])) for n in order]
+
+
+def _error(samples: Floats) -> float:
+    return float(samples.std(ddof=len(samples) > 1) / math.sqrt(len(samples)))
+
+
+def _not_clearly_behind(worths: Floats) -> list[int]:
+    """All met the same deals, so compare them with the leader deal by deal."""
+    behind = worths[worths.mean(axis=1).argmax()] - worths
+    return [n for n, gaps in enumerate(behind) if gaps.mean() <= _CLEARLY * _error(gaps)]
+
+
+class _Player:
+    """Runs trials, on any thread."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._leaves = turn, leave_table(turn.board.rules.name)
+        self._tables, self._lines = compiled_board(turn.finder, turn.board)
+        self._plies = PLIES if turn.tiles_in_bag >= TO_THE_END_BELOW else 100
+        self._thread = threading.local()
+
+    def candidate(self, move: Play | Exchange) -> Candidate:
+        fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [NONE, *[0] * 5]
+        leave = leave_of(self._turn.rack, move)
+        tiles = np.array([TILES.index(tile) for tile in leave], np.int64)
+        return Candidate(np.array(fields), tiles, float(self._leaves.value(leave)), self._lines)
+
+    def trials(self, deals: Ints, candidate: Candidate) -> Floats:
+        own, spreads = vars(self._thread), np.empty(len(deals))
+        if not own:
+            racks, lines = (new_rack(), new_rack()), np.stack([self._lines] * 2)
+            own["table"] = Table(
+                lines, racks, ints(2), np.zeros(2), ints(1, 6), self._leaves.tenths
+            )
+            own["scratch"] = new_scratch()
+        while True:
+            run_trials(
+                self._tables, own["table"], own["scratch"], candidate, deals, self._plies, spreads
+            )
+            if not own["scratch"].notes[IS_TOO_SMALL]:
+                return spreads
+            own["scratch"] = new_scratch(4 * len(own["scratch"].parts))

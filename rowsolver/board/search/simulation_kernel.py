@@ -1,0 +1,109 @@
+"""Playing on from a candidate move, compiled: both sides choose by equity, from one deal."""
+
+from typing import NamedTuple
+
+from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.search.generator import BEST, HELD, WANTED, Rack, Scratch, generate, index_rack
+from rowsolver.board.search.leaves import TURN_COST, Tenths, fill_leave_values
+from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, Tables, copy_lines, make_play
+from rowsolver.machine.instructions import Floats, Ints
+from rowsolver.machine.jit import helper, kernel
+
+
+class Candidate(NamedTuple):
+    play: Ints  # an exchange has no LINE
+    leave: Ints  # its tiles
+    leave_value: float
+    lines: Ints  # the board before it
+
+
+class Table(NamedTuple):
+    """Where one thread plays. Player 0 made the candidate move."""
+
+    lines: Ints  # [after the candidate, now]
+    racks: tuple[Rack, Rack]
+    sizes: Ints
+    outlooks: Floats  # what each player's last leave is worth
+    best: Ints
+    tenths: Tenths
+
+
+@helper
+def points_of(tables: Tables, rack: Rack, kept: int) -> int:
+    points = 0
+    for tile in range(RACK_SIZE):
+        points += (kept >> tile & 1) * tables.values[rack.tiles[tile]]
+    return points
+
+
+@helper
+def choose(tables: Tables, table: Table, scratch: Scratch, player: int, has_bag: bool) -> bool:
+    """Put the player's best play in `best`, if there is one."""
+    rack, size = table.racks[player], table.sizes[player]
+    index_rack(rack, size)
+    if has_bag:
+        fill_leave_values(table.tenths, rack.tiles[:size], rack.leave_values)
+    else:
+        for kept in range(1 << size):
+            rack.leave_values[kept] = -2 * points_of(tables, rack, kept) - TURN_COST * (kept > 0)
+    scratch.notes[HELD], scratch.notes[WANTED] = (1 << size) - 1, BEST
+    return generate(tables, table.lines[1], rack, scratch, table.best) > 0
+
+
+@helper
+def play_on(tables: Tables, table: Table, scratch: Scratch, deal: Ints, plies: int) -> float:
+    """The spread that player 0 gains, once their leave is on their rack.
+
+    They draw from the deal's front and the other from its back, so that every candidate meets
+    nearly the same tiles.
+    """
+    front, back, spread, passes, player = 0, len(deal), 0.0, 0, 1
+    for ply in range(plies + 1):
+        for drawer in (player, 1 - player):  # only the very first time has either of them room
+            while table.sizes[drawer] < RACK_SIZE and front < back:
+                table.racks[drawer].tiles[table.sizes[drawer]] = deal[back - 1 if drawer else front]
+                table.sizes[drawer] += 1
+                front, back = front + 1 - drawer, back - drawer
+        if ply == plies or passes == 2 or not (table.sizes[0] and table.sizes[1]):
+            break
+        rack, play = table.racks[player], table.best[0]
+        passes += 1
+        if choose(tables, table, scratch, player, front < back):
+            make_play(tables, table.lines[1], play)
+            spread += (1 - 2 * player) * play[SCORE]
+            table.outlooks[player] = rack.leave_values[play[LEAVE]] * (front < back)
+            passes = table.sizes[player] = 0
+            for tile in range(RACK_SIZE):
+                if play[LEAVE] >> tile & 1:
+                    rack.tiles[table.sizes[player]] = rack.tiles[tile]
+                    table.sizes[player] += 1
+        player = 1 - player
+    mine = points_of(tables, table.racks[0], (1 << table.sizes[0]) - 1)
+    theirs = points_of(tables, table.racks[1], (1 << table.sizes[1]) - 1)
+    if not (table.sizes[0] and table.sizes[1]):
+        return spread + 2 * (theirs - mine)
+    if passes == 2 and front == back:
+        return spread + theirs - mine
+    return float(spread + table.outlooks[0] - table.outlooks[1])
+
+
+@kernel
+def run_trials(
+    tables: Tables,
+    table: Table,
+    scratch: Scratch,
+    candidate: Candidate,
+    deals: Ints,
+    plies: int,
+    spreads: Floats,
+) -> None:
+    copy_lines(candidate.lines, table.lines[0])
+    if candidate.play[LINE] != NONE:
+        make_play(tables, table.lines[0], candidate.play)
+    for trial, deal in enumerate(deals):
+        copy_lines(table.lines[0], table.lines[1])
+        for place, tile in enumerate(candidate.leave):
+            table.racks[0].tiles[place] = tile
+        table.sizes[0], table.sizes[1] = len(candidate.leave), 0
+        table.outlooks[0], table.outlooks[1] = candidate.leave_value, 0
+        spreads[trial] = candidate.play[SCORE] + play_on(tables, table, scratch, deal, plies)

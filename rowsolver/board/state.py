@@ -1,0 +1,110 @@
+"""A game state: board, racks, bag, scores and whose turn it is."""
+
+from copy import copy
+from random import Random
+from typing import Any, NamedTuple
+
+from rowsolver.board.board import Board, Exchange, Move, Play, move_name
+from rowsolver.board.position import Position, without
+from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
+from rowsolver.errors import InputError
+
+
+class TurnRecord(NamedTuple):
+    player: int
+    rack: str
+    move: Move
+    score: int
+    leave: str
+    tiles_in_bag: int  # before drawing
+
+    def __str__(self) -> str:
+        return f"player {self.player + 1}, {self.rack}: {move_name(self.move)} ({self.score})"
+
+
+class GameState:
+    """A freshly dealt game, to `play` on, `copy` and `take_back`. Pairs are in the players' order.
+
+    A `seed` always deals the same tiles. With `swapped`, each player gets the other's first rack.
+    """
+
+    def __init__(
+        self, rules: RuleSet = SCRABBLE, seed: int | str = 0, first: int = 0, swapped: bool = False
+    ) -> None:
+        bag = [tile for tile, count in sorted(rules.bag.items()) for _ in range(count)]
+        if len(bag) < 2 * RACK_SIZE:
+            raise InputError(f"a game needs at least {2 * RACK_SIZE} tiles in the bag")
+        self._random = Random(seed)
+        self._random.shuffle(bag)
+        self.board, self.bag = Board(rules=rules), "".join(bag)
+        self.racks = (self._refilled(""), self._refilled(""))[:: -1 if swapped else 1]
+        self.scores: tuple[int, ...] = (0, 0)
+        self.player, self.scoreless_turns = first, 0
+        self.history: tuple[TurnRecord, ...] = ()
+        self._before: dict[str, Any] | None = None
+
+    @property
+    def is_over(self) -> bool:
+        rules = self.board.rules
+        most = rules.scoreless_to_end if any(self.scores) else rules.scoreless_to_end_at_nil
+        return not all(self.racks) or self.scoreless_turns >= most
+
+    @property
+    def adjustments(self) -> tuple[int, ...]:
+        """At the end each loses their rack's value, and one who went out gains the other's."""
+        left = [sum(map(self.board.rules.value, rack)) for rack in self.racks]
+        return tuple(-left[player] if self.racks[player] else left[1 - player] for player in (0, 1))
+
+    @property
+    def unseen(self) -> str:
+        """The tiles that the player on turn cannot see, in alphabetical order."""
+        return "".join(sorted(self.bag + self.racks[1 - self.player]))
+
+    def play(self, move: Move) -> None:
+        """Make a move and draw. It is trusted: take it from a PlayFinder or a Scorer."""
+        if self.is_over:
+            raise InputError("the game is over")
+        self._before = dict(vars(self))
+        player, rack = self.player, self.racks[self.player]
+        score, leave = 0, rack
+        if isinstance(move, Play):
+            self.board, score, leave = self.board.after(move), move.score, move.leave
+        elif move is not None:
+            leave = without(rack, move.tiles)
+        self.history += (TurnRecord(player, rack, move, score, leave, len(self.bag)),)
+        rack, total = self._refilled(leave), self.scores[player] + score
+        self.racks = (self.racks[0], rack) if player else (rack, self.racks[1])
+        self.scores = (self.scores[0], total) if player else (total, self.scores[1])
+        if isinstance(move, Exchange):  # the old tiles go back only after the draw
+            bag, self._random = [*self.bag, *move.tiles], copy(self._random)
+            self._random.shuffle(bag)
+            self.bag = "".join(bag)
+        self.player, self.scoreless_turns = 1 - player, 0 if score else self.scoreless_turns + 1
+
+    def take_back(self) -> None:
+        """Undo the last move. Making it again draws the same tiles."""
+        if self._before is None:
+            raise InputError("there is no move to take back")
+        vars(self).update(self._before)
+
+    def copy(self) -> "GameState":
+        return copy(self)  # a move replaces its fields, and never changes what is in one
+
+    def __str__(self) -> str:
+        player = self.player
+        turn = (
+            "the game is over" if self.is_over else f"player {player + 1} has {self.racks[player]}"
+        )
+        return f"{self.board}\n{self.scores[0]} to {self.scores[1]}; {turn}"
+
+    def _refilled(self, leave: str) -> str:
+        cut = max(0, len(self.bag) - RACK_SIZE + len(leave))
+        self.bag, drawn = self.bag[:cut], self.bag[cut:]
+        return "".join(sorted(leave + drawn))
+
+
+def position_of(state: GameState) -> Position:
+    """With both racks."""
+    mine, theirs = state.player, 1 - state.player
+    racks, scores = state.racks, (state.scores[mine], state.scores[theirs])
+    return Position(state.board, racks[mine], racks[theirs], scores, state.scoreless_turns)

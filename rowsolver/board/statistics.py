@@ -1,0 +1,80 @@
+"""What a match shows, with 95% intervals."""
+
+import math
+from statistics import NormalDist
+
+from rowsolver.board.game import Game
+
+Z = NormalDist().inv_cdf(0.975)
+
+
+class Mean:
+    def __init__(self) -> None:
+        self.count = 0
+        self._sum = self._squares = 0.0
+
+    def add(self, value: float) -> None:
+        self.count += 1
+        self._sum += value
+        self._squares += value**2
+
+    def estimate(self) -> tuple[float, float]:
+        """The mean, and half the width of its interval."""
+        mean, freedom = self._sum / self.count, self.count - 1
+        if not freedom:
+            return mean, math.inf
+        variance = max(0, self._squares - self.count * mean**2) / freedom
+        return mean, _student(freedom) * math.sqrt(variance / self.count)
+
+
+def _student(freedom: int) -> float:
+    """Student's t in the place of Z: a few games say less about their own scatter."""
+    first_terms = (Z**3 + Z) / 4 / freedom + (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96 / freedom**2
+    return {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}.get(freedom, Z + first_terms)
+
+
+class Standing:
+    """One player's results over many games. A draw is half a win."""
+
+    def __init__(self) -> None:
+        self.scores = Mean()
+        self.moves, self.seconds = 0, 0.0
+        self._wins = 0.0
+
+    def add(self, score: int, other_score: int) -> None:
+        self.scores.add(score)
+        self._wins += (score > other_score) + (score == other_score) / 2
+
+    def win_rate(self) -> tuple[float, float, float]:
+        """The rate, and the ends of its Wilson interval."""
+        rate, pull = self._wins / self.scores.count, Z**2 / self.scores.count
+        centre = (rate + pull / 2) / (1 + pull)
+        reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+        return rate, max(0, centre - reach), min(1, centre + reach)
+
+
+class Match:
+    """`spread` is the first player's. The two games of a pair share their luck, so count as one."""
+
+    def __init__(self, paired: bool) -> None:
+        self.standings = Standing(), Standing()
+        self.spread = Mean()
+        self._games_to_a_deal = 1 + paired
+        self._spreads: list[int] = []
+
+    def add(self, game: Game) -> None:
+        for player, standing in enumerate(self.standings):
+            standing.add(game.scores[player], game.scores[1 - player])
+            standing.moves += sum(turn.player == player for turn in game.turns)
+            standing.seconds += game.seconds[player]
+        self._spreads.append(game.scores[0] - game.scores[1])
+        if len(self._spreads) == self._games_to_a_deal:
+            self.spread.add(sum(self._spreads) / len(self._spreads))
+            self._spreads.clear()
+
+    def verdict(self, names: list[str]) -> str:
+        mean, reach = self.spread.estimate()
+        ahead, lead = names[mean < 0], abs(mean)
+        interval = f" ({lead - reach:.1f} to {lead + reach:.1f})" if reach < math.inf else ""
+        finding = "The difference is real." if lead > reach else "That could be chance."
+        return f"{ahead} is ahead by {lead:.1f} points a game{interval}. {finding}"

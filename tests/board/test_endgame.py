@@ -1,0 +1,111 @@
+import _thread
+import json
+import random
+import threading
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pytest
+
+from rowsolver.board import SCRABBLE, Board, PlayFinder, RuleSet, Scorer
+from rowsolver.board.formats.cgp import parse_cgp
+from rowsolver.board.position import Position
+from rowsolver.board.search.endgame import solve_endgame
+from tests.board.oracle import brute_force
+from tests.support import CASES, wait_until
+
+SMALL, FULL = (
+    [json.loads(line) for line in (CASES / name).read_text().splitlines()]
+    for name in ("endgames.jsonl", "endgames_full.jsonl")
+)
+
+
+def points(rack):
+    return sum(SCRABBLE.values.get(tile, 0) for tile in rack)
+
+
+def value_of_line(scorer, position, line):
+    """Plays the line through the Scorer, to the end of the game."""
+    board, racks, value = position.board, [position.rack, position.other_rack], 0
+    for ply, move in enumerate(line):
+        if move:
+            assert scorer.score(board, move, racks[ply % 2]).play == move
+            board, racks[ply % 2] = board.after(move), move.leave
+            value += (-1) ** ply * move.score
+    assert not all(racks) or line[-2:] == (None, None)
+    return value + (1 if all(racks) else 2) * (points(racks[1]) - points(racks[0]))
+
+
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.kernels), *range(1, 50)])
+def test_against_brute_force(seed):
+    rng = random.Random(seed)
+    words = {"".join(rng.choices("abz", k=rng.choice([2, 2, 3, 3, 4]))) for _ in range(12)}
+    squares = ["*", *rng.choices("....:;-=", k=15)]
+    rules = RuleSet(
+        ["".join(squares[n : n + 4]) for n in range(0, 16, 4)], SCRABBLE.values, SCRABBLE.bag
+    )
+    rows = tuple("".join(rng.choices("............ABZ", k=4)) for _ in range(4))
+    racks = ["".join(sorted(rng.sample("AAABBZQ?", rng.randint(1, 3)))) for _ in range(2)]
+
+    @cache
+    def best(rows, mine, theirs, passed):
+        values = [points(theirs) - points(mine) if passed else -best(rows, theirs, mine, True)]
+        for tiles, score in brute_force(rows, mine, words, rules).items():
+            new = dict(tiles)
+            used = Counter("?" if tile.islower() else tile for tile in new.values())
+            left = "".join((Counter(mine) - used).elements())
+            after = tuple("".join(new.get((r, c), rows[r][c]) for c in range(4)) for r in range(4))
+            values.append(
+                score + (-best(after, theirs, left, False) if left else 2 * points(theirs))
+            )
+        return max(values)
+
+    position = Position(Board(rows, rules), *racks)
+    with np.errstate(over="ignore"):  # hashing overflows on purpose, and warns with the JIT off
+        finder = PlayFinder(words, rules)
+        result = solve_endgame(finder, position, jobs=1 + seed % 2)
+    assert (result.value, result.proved) == (best(rows, *racks, False), True)
+    assert value_of_line(Scorer(words), position, result.line) == result.value
+
+
+def test_the_known_endgames(enable_words):
+    finder, scorer = PlayFinder(enable_words), Scorer(enable_words)
+    for case in [*SMALL, *(case for case in FULL if case["exact"])]:
+        position = parse_cgp(case["cgp"], SCRABBLE)
+        result = solve_endgame(finder, position)
+        assert (result.value, result.proved) == (case["value"], True)
+        assert value_of_line(scorer, position, result.line) == case["value"]
+
+
+def test_a_limit_gives_a_whole_legal_line_that_is_not_called_proved(everyday):
+    finder, position = PlayFinder(everyday), parse_cgp(FULL[0]["cgp"], SCRABBLE)
+    for limit in ({"seconds": 1e-9}, {"nodes": 300}):
+        result = solve_endgame(finder, position, **limit)
+        assert not result.proved
+        assert value_of_line(Scorer(everyday), position, result.line) == result.value
+    assert solve_endgame(finder, position, nodes=300) == result
+
+
+def test_ctrl_c_ends_the_search(enable_words):
+    finder, position = PlayFinder(enable_words), parse_cgp(FULL[-1]["cgp"], SCRABBLE)
+    solve_endgame(finder, position, nodes=1)
+    before = set(threading.enumerate())
+    threading.Timer(0.3, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        solve_endgame(finder, position, jobs=2)
+    wait_until(lambda: set(threading.enumerate()) <= before, 20)
+
+
+def test_the_command_infers_the_other_rack(cli, enable_words):
+    cgp = (CASES / "as_saved/end.cgp").read_text().replace("/FOPR", "/")
+    [record] = cli("board", "endgame", cgp, "--words", enable_words.name, "--json").records
+    assert [record[n] for n in ("value", "proved", "line", "other_rack")] == [
+        28,
+        True,
+        ["3A AISLE"],
+        "FOPR",
+    ]
+    best = cli("board", "best", cgp, "--words", enable_words.name, "--by", "equity", "--json")
+    assert (best.records[0]["play"], best.records[0]["equity"]) == ("3A AISLE", 28)
+    assert "bag still has 88" in cli("board", "endgame", "empty", "AEINR").err
