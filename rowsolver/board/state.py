@@ -64,7 +64,7 @@ class GameState:
         """Make a move and draw. It is trusted: take it from a PlayFinder or a Scorer."""
         if self.is_over:
             raise InputError("the game is over")
-        self._before = dict(vars(self))
+        self._before = vars(self).copy()
         player, rack = self.player, self.racks[self.player]
         score, leave = 0, rack
         if isinstance(move, Play):

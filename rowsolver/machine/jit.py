@@ -33,6 +33,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def entry_point(compiled: Function, *arguments: Any) -> Function:
+    """The kernel for arguments of just these types, without the cost of telling them each time."""
+    if not hasattr(compiled, "compile"):
+        return compiled
+    return cast(Function, compiled.compile(tuple(map(numba.typeof, arguments))))
+
+
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -17,26 +17,27 @@ from rowsolver.machine.jit import helper, kernel
 
 class Anagrams(NamedTuple):
     keys: Ints  # [letter, or 26 for a `?`]
-    bits: Bytes
+    words: Bytes
+    with_wild: Bytes  # apart, so that the others stay in the cache
 
 
 def build_anagrams(text: Bytes) -> Anagrams:
     """`text` has each word with a space after it."""
     keys = np.array(Random(0).sample(range(1 << 40), 27))
-    anagrams = Anagrams(keys, np.zeros(2 << len(text).bit_length(), np.uint8))
+    size = 2 << len(text).bit_length()
+    anagrams = Anagrams(keys, np.zeros(max(1, size // 16), np.uint8), np.zeros(size, np.uint8))
     _note_words(text, anagrams)
     return anagrams
 
 
 @helper
-def may_spell(anagrams: Anagrams, key: int) -> bool:
-    """For letters with at most one `?` among them."""
-    return bool(anagrams.bits[np.uint64(key >> 3 & len(anagrams.bits) - 1)] >> (key & 7) & 1)
+def may_spell(bits: Bytes, key: int) -> bool:
+    return bool(bits[np.uint64(key >> 3 & len(bits) - 1)] >> (key & 7) & 1)
 
 
 @helper
-def _note(anagrams: Anagrams, key: int) -> None:
-    anagrams.bits[key >> 3 & len(anagrams.bits) - 1] |= 1 << (key & 7)
+def _note(bits: Bytes, key: int) -> None:
+    bits[key >> 3 & len(bits) - 1] |= 1 << (key & 7)
 
 
 @kernel
@@ -46,7 +47,7 @@ def _note_words(text: Bytes, anagrams: Anagrams) -> None:
         if symbol != SPACE:
             key += anagrams.keys[symbol - A]
             continue
-        _note(anagrams, key)
+        _note(anagrams.words, key)
         for missing in text[start:end]:
-            _note(anagrams, key - anagrams.keys[missing - A] + anagrams.keys[26])
+            _note(anagrams.with_wild, key - anagrams.keys[missing - A] + anagrams.keys[26])
         start, key = end + 1, 0

@@ -30,7 +30,6 @@ from rowsolver.board.search.endgame_kernel import (
 )
 from rowsolver.board.search.finder import PlayFinder, as_play, compiled_board
 from rowsolver.board.search.generator import IS_TOO_SMALL, ints, new_rack, new_scratch
-from rowsolver.board.search.leaves import tiles_kept
 from rowsolver.board.search.lines import LINE, NONE
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Ints
@@ -114,14 +113,9 @@ class _Solver:
         self._scratch = new_scratch()
         self.control = ints(3)
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
-        value = position.board.rules.value
-        sets = range(1 << RACK_SIZE)
         self._search = Search(
             lines=np.repeat(lines[None], PLIES, axis=0),
             racks=(new_rack(), new_rack()),
-            points=np.array(
-                [[sum(map(value, tiles_kept(r, kept))) for kept in sets] for r in self._racks]
-            ),
             frames=ints(PLIES, 14),
             moves=ints(1 << 14, 6),
             order=ints(1 << 14),
@@ -130,7 +124,7 @@ class _Solver:
             table=table,
             control=self.control,
         )
-        kernel.read_racks(self._search, *map(str.encode, self._racks))
+        kernel.read_racks(self._tables, self._search, *map(str.encode, self._racks))
         self._search.frames[0, PASSED] = position.scoreless_turns > 0
 
     def deepen(self, best: Endgame, nodes: int) -> Endgame:

@@ -40,7 +40,7 @@ from rowsolver.board.search.lines import (
     next_gap,
 )
 from rowsolver.machine.heap import heapify, pop
-from rowsolver.machine.instructions import Ints, count_bits, lowest_bit
+from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
 
 PLIES = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between
@@ -59,9 +59,8 @@ STOP, NODES_LEFT, NOISE = range(3)
 
 
 class Search(NamedTuple):
-    lines: Ints  # [ply]
+    lines: Ints32  # [ply]
     racks: tuple[Rack, Rack]  # of the players on turn at even and at odd plies
-    points: Ints  # [ply % 2, set of tiles] -> their points
     frames: Ints  # [ply, field]
     moves: Ints  # [move, field]: each ply's plays, and a pass with no line
     order: Ints  # each ply's moves still to try, as a heap
@@ -130,7 +129,7 @@ def store(table: Ints, key: int, frame: Ints) -> None:
 
 
 @helper
-def mark(search: Search, lines: Ints, number: int, square: int, bit: int) -> None:
+def mark(search: Search, lines: Ints32, number: int, square: int, bit: int) -> None:
     if 0 <= square < len(lines) // 2:
         search.reach[number, square] |= bit
         search.reach[crossing(lines, number, square)] |= bit
@@ -166,7 +165,10 @@ def find_threats(tables: Tables, search: Search, scratch: Scratch, ply: int, roo
 def final_value(search: Search, ply: int, move: Ints) -> int:
     """What a move gains if it ends the game; or else -HUGE."""
     frame = search.frames[ply]
-    mine, theirs = search.points[ply % 2, frame[MINE]], search.points[1 - ply % 2, frame[THEIRS]]
+    mine, theirs = (
+        search.racks[ply % 2].points_of[frame[MINE]],
+        search.racks[1 - ply % 2].points_of[frame[THEIRS]],
+    )
     if move[LINE] == NONE:
         return int(theirs - mine) if frame[PASSED] else -HUGE
     return -HUGE if move[LEAVE] else int(move[SCORE] + 2 * theirs)
@@ -181,7 +183,7 @@ def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
     if not standing:
         return HUGE
     reply = search.threats[lowest_bit(standing)]
-    return int(move[SCORE] - reply - 2 * search.points[ply % 2, move[LEAVE]])
+    return int(move[SCORE] - reply - 2 * search.racks[ply % 2].points_of[move[LEAVE]])
 
 
 @helper
@@ -214,7 +216,9 @@ def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
             frame[VALUE] = max(frame[VALUE], most)
             continue
         name, kept = signature(move), move[LEAVE]
-        promise = 4 * move[SCORE] - 4 * search.points[ply % 2, kept] - 12 * count_bits(kept)
+        promise = (
+            4 * move[SCORE] - 4 * search.racks[ply % 2].points_of[kept] - 12 * count_bits(kept)
+        )
         promise += name * search.control[NOISE] >> 4 & 15
         promise += 10_000 * (name == frame[TIP]) + 5_000 * (name == frame[KILLER])
         order[waiting] = promise << INDEX_BITS | n
@@ -317,6 +321,6 @@ def advance(tables: Tables, search: Search, ply: int) -> None:
 
 
 @kernel
-def read_racks(search: Search, mine: bytes, theirs: bytes) -> None:
-    search.frames[0, MINE] = read_rack(search.racks[0], mine)
-    search.frames[0, THEIRS] = read_rack(search.racks[1], theirs)
+def read_racks(tables: Tables, search: Search, mine: bytes, theirs: bytes) -> None:
+    search.frames[0, MINE] = read_rack(tables, search.racks[0], mine)
+    search.frames[0, THEIRS] = read_rack(tables, search.racks[1], theirs)

@@ -1,7 +1,8 @@
 """The play finder: prepares a position for the kernels, and turns what they find into Plays."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
@@ -31,7 +32,8 @@ from rowsolver.board.search.lines import (
     empty_lines,
 )
 from rowsolver.errors import InputError
-from rowsolver.machine.instructions import Bytes, Floats, Ints
+from rowsolver.machine.instructions import Bytes, Floats, Ints32
+from rowsolver.machine.jit import entry_point
 from rowsolver.rules import Rules
 from rowsolver.wordlists.wordlist import as_word_list
 
@@ -71,7 +73,7 @@ class PlayFinder:
     def best_with(self, board: Board, rack: str, leave_values: Floats) -> Play | None:
         """The play with the most score plus `leave_values[set of tiles kept]`, for a clean rack."""
         with self._lock:
-            found = self._find(board, rack, leave_values, BEST)
+            found = self._find(board, rack, np.ascontiguousarray(leave_values, float), BEST)
             return as_play(board, rack, self._plays[0].tolist()) if found else None
 
     def anchors(self, board: Board) -> list[tuple[int, int]]:
@@ -89,11 +91,16 @@ class PlayFinder:
             raise InputError(f"the board has the {board.rules.name} rules, not the finder's")
         return "".join(board.rows).encode()
 
+    @cached_property
+    def _find_plays(self) -> Callable[..., int]:
+        question = b"", b"", _NO_LEAVE_VALUES, BEST
+        return entry_point(generator.find_plays, self._tables, self._desk, question, self._plays)
+
     def _find(self, board: Board, rack: str, leave_values: Floats, wanted: int) -> int:
         """Fill `_plays`. Few squares change from call to call, and only those are redone."""
-        question = self._squares(board), rack.encode(), np.asarray(leave_values, float), wanted
+        question = self._squares(board), rack.encode(), leave_values, wanted
         while True:
-            count = generator.find_plays(self._tables, self._desk, question, self._plays)
+            count = self._find_plays(self._tables, self._desk, question, self._plays)
             if count == NONE:
                 self._desk = self._desk._replace(
                     scratch=new_scratch(4 * len(self._desk.scratch.parts))
@@ -114,7 +121,7 @@ def ranked_plays(
     return [as_play(board, rack, fields) for fields in found[order].tolist()]
 
 
-def compiled_board(finder: PlayFinder, board: Board) -> tuple[Tables, Ints]:
+def compiled_board(finder: PlayFinder, board: Board) -> tuple[Tables, Ints32]:
     """The finder's tables and a copy of the board's lines, for kernels that play on from it."""
     with finder._lock:
         finder._find(board, "", _NO_LEAVE_VALUES, EVERY)
@@ -127,17 +134,17 @@ def as_bytes(text: str) -> Bytes:
 
 def as_play(board: Board, rack: str, fields: list[int]) -> Play:
     line, start, end, placed, kept, score = fields
-    across = line < board.rules.size
-    if across:
-        row, column, word = line, start, list(board.rows[line][start:end])
+    size = len(board.rows)
+    if line < size:
+        row, column, word = line, start, [*board.rows[line][start:end]]
     else:
-        row, column = start, line - board.rules.size
-        word = [squares[column] for squares in board.rows[start:end]]
+        row, column = start, line - size
+        word = [*"".join(board.rows[start:end])[column::size]]
     for square in range(end - start - 1, -1, -1):
         if word[square] == EMPTY:
             word[square] = _SYMBOLS[placed & 63]
             placed >>= 6
-    return Play(row, column, across, "".join(word), score, tiles_kept(rack, kept))
+    return Play(row, column, line < size, "".join(word), score, tiles_kept(rack, kept))
 
 
 def as_fields(board: Board, play: Play) -> list[int]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE, TILES
 from rowsolver.board.search.anagrams import may_spell
-from rowsolver.board.search.graph import ARCS, LENGTHS, ROOT, Graph
+from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, ROOT, Graph
 from rowsolver.board.search.lines import (
     ALL_LETTERS,
     ALLOWED,
@@ -41,7 +41,15 @@ from rowsolver.board.search.lines import (
     update,
 )
 from rowsolver.machine.heap import heapify, pop
-from rowsolver.machine.instructions import Bytes, Floats, Ints, count_bits, lowest_bit
+from rowsolver.machine.instructions import (
+    Bytes,
+    Floats,
+    Ints,
+    Ints32,
+    count_bits,
+    lowest_bit,
+    prefetch,
+)
 from rowsolver.machine.jit import helper, kernel, routine
 
 at = np.uint64  # numba checks a signed index for being negative, on every read
@@ -51,9 +59,8 @@ EVERY, BEST, GOING_OUT = range(3)  # which plays are wanted
 # the rack's letters that can come next and, 32 bits up, its node's LENGTHS.
 NODE, KEPT, LAID, SQUARE = range(4)
 OUTLOOK = SQUARE
-# The fields of `Scratch.notes`. OWN_LENGTHS are those of the words that the rack makes by itself.
-# RACK_KEY is its key among the anagrams, or NONE if it has several `?` tiles.
-FOUND, HELD, WANTED, PLACE, BEST_PLACE, OWN_LENGTHS, RACK_KEY, IS_TOO_SMALL = range(8)
+# The fields of `Scratch.notes`. RACK_KEY is the rack's key among the anagrams.
+FOUND, HELD, WANTED, PLACE, BEST_PLACE, WILDS, RACK_KEY, IS_TOO_SMALL = range(8)
 PLACE_BITS = 14
 
 
@@ -61,6 +68,7 @@ class Rack(NamedTuple):
     tiles: Ints  # [place on the rack] -> a letter or WILD_INDEX
     showing: Ints  # [letter or WILD_INDEX] -> the set of tiles that show it
     letters_of: Ints  # [set of tiles] -> the letters that they can play
+    points_of: Ints  # [set of tiles] -> their points
     leave_values: Floats  # [set of tiles kept] -> what is added to the score, to rank a play
 
 
@@ -68,6 +76,7 @@ class Scratch(NamedTuple):
     notes: Ints
     floor: Floats  # [0]: the value of the best play so far
     top_points: Ints  # [n] -> the most points that n tiles of the rack have
+    own_points: Ints  # [n] -> the same, of n that make a word by themselves; or NONE
     top_leave: Floats  # [n] -> the best leave's value after playing n tiles
     parts: Ints  # [part, field], shortest first
     part_starts: Ints  # [length] -> its first part
@@ -78,7 +87,7 @@ class Scratch(NamedTuple):
 class Desk(NamedTuple):
     """What a finder keeps from call to call."""
 
-    lines: Ints
+    lines: Ints32
     shown: Bytes  # the board that they hold
     rack: Rack
     scratch: Scratch
@@ -89,7 +98,8 @@ def ints(*shape: int) -> Ints:
 
 
 def new_rack() -> Rack:
-    return Rack(ints(RACK_SIZE), ints(len(TILES)), ints(1 << RACK_SIZE), np.zeros(1 << RACK_SIZE))
+    sets = 1 << RACK_SIZE
+    return Rack(ints(RACK_SIZE), ints(len(TILES)), ints(sets), ints(sets), np.zeros(sets))
 
 
 def new_scratch(parts: int = 1 << 15) -> Scratch:
@@ -98,6 +108,7 @@ def new_scratch(parts: int = 1 << 15) -> Scratch:
         notes=ints(8),
         floor=np.zeros(1),
         top_points=ints(RACK_SIZE + 1),
+        own_points=ints(RACK_SIZE + 1),
         top_leave=np.zeros(RACK_SIZE + 1),
         parts=ints(parts, 4),
         part_starts=ints(RACK_SIZE + 1),
@@ -107,23 +118,25 @@ def new_scratch(parts: int = 1 << 15) -> Scratch:
 
 
 @helper
-def index_rack(rack: Rack, size: int) -> None:
+def index_rack(tables: Tables, rack: Rack, size: int) -> None:
     """Work out the rest from the first `size` of `tiles`."""
     rack.showing[:] = 0
     for tile in range(size):
         letter = rack.tiles[tile]
         rack.showing[letter] |= 1 << tile
         letters = ALL_LETTERS if letter == WILD_INDEX else 1 << letter
+        points = tables.values[letter]
         for others in range(1 << tile):
             rack.letters_of[at(others | 1 << tile)] = rack.letters_of[at(others)] | letters
+            rack.points_of[at(others | 1 << tile)] = rack.points_of[at(others)] + points
 
 
 @helper
-def read_rack(rack: Rack, symbols: bytes) -> int:
+def read_rack(tables: Tables, rack: Rack, symbols: bytes) -> int:
     """Returns the set of all its tiles."""
     for tile, symbol in enumerate(symbols):
         rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - ord("A")
-    index_rack(rack, len(symbols))
+    index_rack(tables, rack, len(symbols))
     return (1 << len(symbols)) - 1
 
 
@@ -139,7 +152,8 @@ def list_left_parts(graph: Graph, rack: Rack, held: int, scratch: Scratch) -> bo
     """List each start of a word that the rack can make and go on from. False if out of room."""
     parts, starts = scratch.parts, scratch.part_starts
     parts[0, NODE], parts[0, KEPT], parts[0, LAID] = ROOT, held, 0
-    starts[0], count, own_lengths = 0, 1, 0
+    starts[0], count = 0, 1
+    scratch.own_points[:] = NONE
     for length in range(count_bits(held)):
         starts[length + 1] = count
         for number in range(starts[length], starts[length + 1]):
@@ -153,88 +167,90 @@ def list_left_parts(graph: Graph, rack: Rack, held: int, scratch: Scratch) -> bo
                 letter = lowest_bit(letters)
                 letters &= letters - 1
                 after = child(graph, node, letter)
-                own_lengths |= (graph[at(after), LENGTHS] & 1) << length + 1
+                prefetch(graph, 3 * graph[at(after), CHILDREN])
+                is_word = graph[at(after), LENGTHS] & 1
                 for as_wild in range(2):
                     left = take(rack, kept, letter, as_wild)
                     if left != NONE:
+                        points = rack.points_of[at(held ^ left)] if is_word else NONE
+                        most = scratch.own_points[at(length + 1)]
+                        scratch.own_points[at(length + 1)] = max(most, points)
                         new = parts[at(count)]
                         new[NODE], new[KEPT] = after, left
                         new[LAID] = part[LAID] << 6 | letter | as_wild * WILD_BIT
                         count += int(graph[at(after), ARCS] & rack.letters_of[at(left)] != 0)
-    scratch.notes[OWN_LENGTHS] = own_lengths
     return True
 
 
 @helper
-def prepare_bounds(tables: Tables, lines: Ints, rack: Rack, held: int, scratch: Scratch) -> None:
+def prepare_bounds(rack: Rack, held: int, scratch: Scratch) -> None:
     scratch.top_points[:] = 0
     scratch.top_leave[:] = -np.inf
-    size = count_bits(held)
+    for played in range(held + 1):
+        if played & held == played:
+            n = at(count_bits(played))
+            scratch.top_points[n] = max(scratch.top_points[n], rack.points_of[at(played)])
+            scratch.top_leave[n] = max(scratch.top_leave[n], rack.leave_values[at(held ^ played)])
+
+
+@helper
+def top_tile(tables: Tables, rack: Rack, held: int, allowed: int) -> int:
+    """The points of the best tile among the letters allowed."""
+    points = 0
     for tile in range(RACK_SIZE):
-        for n in range(size if held >> tile & 1 else 0, 0, -1):
-            with_this = scratch.top_points[n - 1] + tables.values[rack.tiles[tile]]
-            scratch.top_points[n] = max(scratch.top_points[n], with_this)
-    for kept in range(held + 1):
-        n = size - count_bits(kept)
-        if kept & held == kept:
-            scratch.top_leave[at(n)] = max(scratch.top_leave[at(n)], rack.leave_values[at(kept)])
-    for line in lines:
-        for here in line:
-            here[TOP_POINTS] = scratch.top_points[1]
-            if here[IS_ANCHOR] and here[CROSS_POINTS] != NONE:
-                here[TOP_POINTS] = 0
-                for tile in range(RACK_SIZE):
-                    fits = held >> tile & here[ALLOWED] >> rack.tiles[tile] & 1
-                    here[TOP_POINTS] = max(
-                        here[TOP_POINTS], fits * tables.values[at(rack.tiles[tile])]
-                    )
+        letter = rack.tiles[tile]
+        points = max(points, (held >> tile & allowed >> letter & 1) * tables.values[at(letter)])
+    return points
 
 
 @helper
 def possible_ends(
-    tables: Tables, line: Ints, span: tuple[int, int], letters: int, scratch: Scratch
+    tables: Tables, line: Ints32, span: tuple[int, int], letters: int, scratch: Scratch
 ) -> tuple[int, float]:
     """Where a wanted play from a start through an anchor could end, and its highest worth."""
-    (start, anchor), wanted, rack_size = (
-        span,
-        scratch.notes[WANTED],
-        count_bits(scratch.notes[HELD]),
-    )
+    start, anchor = span
+    notes, floor, best_tile = scratch.notes, scratch.floor[0], scratch.top_points[1]
+    wanted, rack_size, key = notes[WANTED], count_bits(notes[HELD]), notes[RACK_KEY]
+    anagrams = tables.anagrams.with_wild if notes[WILDS] else tables.anagrams.words
     ends = placed = points = cross_points = 0
-    times, most, key = 1, -np.inf, scratch.notes[RACK_KEY]
-    has_key = key != NONE
-    for square in range(start, len(line) - 1):
+    times, most = 1, -np.inf
+    for square in range(start, anchor):
         here = line[at(square)]
         if here[LETTER] != NONE:
             points += here[POINTS]
             key += tables.anagrams.keys[at(here[LETTER])]
-        elif placed == rack_size or not here[ALLOWED] & letters:
-            break
         else:
-            placed += 1
-            times *= here[WORD_TIMES]
-            points += (here[LETTER_TIMES] - 1) * here[TOP_POINTS]
-            if here[CROSS_POINTS] != NONE:
-                cross_word = here[CROSS_POINTS] + here[LETTER_TIMES] * here[TOP_POINTS]
-                cross_points += here[WORD_TIMES] * cross_word
-        if square < anchor or line[at(square + 1), LETTER] != NONE:
-            continue
-        if placed == square + 1 - start and not scratch.notes[OWN_LENGTHS] >> placed & 1:
-            continue
-        if placed == rack_size and has_key and not may_spell(tables.anagrams, key):
-            continue
-        if wanted == BEST:
-            score = (points + scratch.top_points[at(placed)]) * times + cross_points
-            worth = score + tables.bingo * (placed == RACK_SIZE) + scratch.top_leave[at(placed)]
-            ends |= int(worth >= scratch.floor[0]) << square + 1
-            most = max(most, worth)
-        else:
-            ends |= int(wanted == EVERY or placed == rack_size) << square + 1
+            placed, times = placed + 1, times * here[WORD_TIMES]
+            points += (here[LETTER_TIMES] - 1) * best_tile
+    square = anchor
+    while placed < rack_size and line[at(square), ALLOWED] & letters:
+        here = line[at(square)]
+        crosses = here[CROSS_POINTS] != NONE
+        tile = here[TOP_POINTS] if crosses else best_tile
+        placed, times = placed + 1, times * here[WORD_TIMES]
+        points += (here[LETTER_TIMES] - 1) * tile
+        cross_points += (
+            crosses * here[WORD_TIMES] * (here[CROSS_POINTS] + here[LETTER_TIMES] * tile)
+        )
+        square += 1
+        while line[at(square), LETTER] != NONE:
+            points += line[at(square), POINTS]
+            key += tables.anagrams.keys[at(line[at(square), LETTER])]
+            square += 1
+        is_alone = placed == square - start
+        tiles = scratch.own_points[at(placed)] if is_alone else scratch.top_points[at(placed)]
+        can_end = (tiles != NONE) & ((placed == rack_size) | (wanted != GOING_OUT))
+        if placed == rack_size and notes[WILDS] < 2:
+            can_end &= may_spell(anagrams, key)
+        score = (points + tiles) * times + cross_points + tables.bingo * (placed == RACK_SIZE)
+        worth = score + scratch.top_leave[at(placed)] if can_end else -np.inf
+        ends |= int(can_end & (worth >= floor)) << square
+        most = max(most, worth)
     return ends, most
 
 
 @helper
-def score_play(tables: Tables, line: Ints, start: int, end: int, tiles: int) -> int:
+def score_play(tables: Tables, line: Ints32, start: int, end: int, tiles: int) -> int:
     placed = points = cross_points = 0
     times = 1
     for square in range(end - 1, start - 1, -1):
@@ -268,7 +284,7 @@ def record(play: tuple[int, ...], rack: Rack, scratch: Scratch, plays: Ints) -> 
 
 
 @helper
-def search_place(tables: Tables, lines: Ints, rack: Rack, scratch: Scratch, plays: Ints) -> None:
+def search_place(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> None:
     """Grow each left part to the right, in every way that can end well."""
     place, held = scratch.notes[PLACE], scratch.notes[HELD]
     number, anchor, length = place >> 8, place >> 3 & 31, place & 7
@@ -306,6 +322,7 @@ def search_place(tables: Tables, lines: Ints, rack: Rack, scratch: Scratch, play
                     if reachable & 1 and count_bits(left) != repeat:
                         score = score_play(tables, line, start, end, placed)
                         record((number, start, end, placed, left, score), rack, scratch, plays)
+                    prefetch(graph, 3 * graph[at(after), CHILDREN])
                     top = stack[at(depth)]
                     top[NODE], top[KEPT], top[LAID], top[SQUARE] = after, left, placed, end
                     going_on = (
@@ -320,13 +337,23 @@ def search_place(tables: Tables, lines: Ints, rack: Rack, scratch: Scratch, play
 
 
 @helper
-def list_places(tables: Tables, lines: Ints, letters: int, scratch: Scratch) -> int:
+def list_places(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch) -> int:
     """Each as its bound, above its position. The first on the board compares greatest."""
-    count, is_ranked = 0, scratch.notes[WANTED] == BEST
+    count, is_ranked, held = 0, scratch.notes[WANTED] == BEST, scratch.notes[HELD]
+    letters = rack.letters_of[held]
     for number, line in enumerate(lines):
-        for anchor in range(len(line) - 1):
-            if not (line[at(anchor), IS_ANCHOR] and line[at(anchor), ALLOWED] & letters):
-                continue
+        anchors = 0
+        for square in range(len(line) - 1):
+            here = line[at(square)]
+            anchors |= (here[IS_ANCHOR] & (here[ALLOWED] & letters != 0)) << square
+        rest = anchors if is_ranked else 0
+        while rest:
+            here = line[at(lowest_bit(rest))]
+            here[TOP_POINTS] = top_tile(tables, rack, held, here[ALLOWED])
+            rest &= rest - 1
+        while anchors:
+            anchor = lowest_bit(anchors)
+            anchors &= anchors - 1
             start = first_tile(line, anchor)
             for length in range(
                 min(count_bits(scratch.notes[HELD]), anchor + 1) if start == anchor else 1
@@ -348,7 +375,7 @@ def list_places(tables: Tables, lines: Ints, letters: int, scratch: Scratch) -> 
 
 
 @routine
-def generate(tables: Tables, lines: Ints, rack: Rack, scratch: Scratch, plays: Ints) -> int:
+def generate(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> int:
     """Find the WANTED plays of the HELD tiles. Returns how many, even if `plays` has no room."""
     notes, held = scratch.notes, scratch.notes[HELD]
     notes[FOUND], scratch.floor[0] = 0, -np.inf
@@ -358,12 +385,11 @@ def generate(tables: Tables, lines: Ints, rack: Rack, scratch: Scratch, plays: I
     notes[RACK_KEY] = 0
     for tile in range(RACK_SIZE):
         notes[RACK_KEY] += (held >> tile & 1) * tables.anagrams.keys[rack.tiles[tile]]
-    if count_bits(held & rack.showing[WILD_INDEX]) > 1:
-        notes[RACK_KEY] = NONE
+    notes[WILDS] = count_bits(held & rack.showing[WILD_INDEX])
     is_ranked = notes[WANTED] == BEST
     if is_ranked:
-        prepare_bounds(tables, lines, rack, held, scratch)
-    count = list_places(tables, lines, rack.letters_of[held], scratch)
+        prepare_bounds(rack, held, scratch)
+    count = list_places(tables, lines, rack, scratch)
     heapify(scratch.places, count if is_ranked else 0)
     for n in range(count):
         key = pop(scratch.places, count - n) if is_ranked else scratch.places[n]
@@ -381,7 +407,7 @@ def find_plays(
     """For a board, a rack, its leave values and what is wanted. NONE if `parts` is too small."""
     squares, symbols, leave_values, desk.scratch.notes[WANTED] = question
     update(tables, desk.lines, desk.shown, squares)
-    held = desk.scratch.notes[HELD] = read_rack(desk.rack, symbols)
+    held = desk.scratch.notes[HELD] = read_rack(tables, desk.rack, symbols)
     for kept in range(min(held + 1, len(leave_values))):
         desk.rack.leave_values[kept] = leave_values[kept]
     count = generate(tables, desk.lines, desk.rack, desk.scratch, plays)

@@ -14,7 +14,7 @@ import numpy as np
 from rowsolver.board.rules import RuleSet
 from rowsolver.board.search.anagrams import Anagrams
 from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, ROOT, Graph
-from rowsolver.machine.instructions import Bytes, Ints, count_bits, lowest_bit
+from rowsolver.machine.instructions import Bytes, Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, routine
 
 WILD_INDEX, WILD_BIT = 26, 32
@@ -38,10 +38,10 @@ class Tables(NamedTuple):
     start_column: int
 
 
-def empty_lines(rules: RuleSet) -> Ints:
+def empty_lines(rules: RuleSet) -> Ints32:
     """[line, square, field]: rows, then columns, each with one more square off the edge."""
     size, (row, column) = rules.size, rules.start
-    lines = np.zeros((2 * size, size + 1, 8), np.int64)
+    lines = np.zeros((2 * size, size + 1, 8), np.int32)
     lines[:, :, [LETTER, CROSS_POINTS]] = NONE
     lines[:, :size, ALLOWED] = ALL_LETTERS
     premiums = np.array([[rules.multipliers(r, c) for c in range(size)] for r in range(size)])
@@ -60,7 +60,7 @@ def child(graph: Graph, node: int, letter: int) -> int:
 
 
 @helper
-def follow(graph: Graph, node: int, line: Ints, square: int) -> tuple[int, int]:
+def follow(graph: Graph, node: int, line: Ints32, square: int) -> tuple[int, int]:
     """Read the board's tiles from `square` on: the node (or NONE) and the square after them."""
     while line[np.uint64(square), LETTER] != NONE:
         letter = line[np.uint64(square), LETTER]
@@ -72,7 +72,7 @@ def follow(graph: Graph, node: int, line: Ints, square: int) -> tuple[int, int]:
 
 
 @helper
-def first_tile(line: Ints, square: int) -> int:
+def first_tile(line: Ints32, square: int) -> int:
     """Where the tiles just before `square` begin."""
     while square > 0 and line[square - 1, LETTER] != NONE:
         square -= 1
@@ -80,7 +80,7 @@ def first_tile(line: Ints, square: int) -> int:
 
 
 @helper
-def next_gap(line: Ints, square: int) -> int:
+def next_gap(line: Ints32, square: int) -> int:
     """The first empty square from `square` on."""
     while line[square, LETTER] != NONE:
         square += 1
@@ -88,14 +88,14 @@ def next_gap(line: Ints, square: int) -> int:
 
 
 @helper
-def crossing(lines: Ints, number: int, square: int) -> tuple[int, int]:
+def crossing(lines: Ints32, number: int, square: int) -> tuple[int, int]:
     """The same square, as its other line has it."""
     size = len(lines) // 2
     return (size + square, number) if number < size else (square, number - size)
 
 
 @routine
-def check_gap(graph: Graph, lines: Ints, number: int, square: int) -> None:
+def check_gap(graph: Graph, lines: Ints32, number: int, square: int) -> None:
     """Work out what this line's tiles allow the other line to put on a square, if it is empty."""
     line = lines[number]
     if not 0 <= square < len(line) - 1 or line[square, LETTER] != NONE:
@@ -121,21 +121,21 @@ def check_gap(graph: Graph, lines: Ints, number: int, square: int) -> None:
 
 
 @helper
-def check_around(graph: Graph, lines: Ints, number: int, square: int) -> None:
+def check_around(graph: Graph, lines: Ints32, number: int, square: int) -> None:
     """Only the gaps at the two ends of a changed square's run of tiles are affected."""
     check_gap(graph, lines, number, first_tile(lines[number], square) - 1)
     check_gap(graph, lines, number, next_gap(lines[number], square + 1))
 
 
 @helper
-def set_square(lines: Ints, number: int, square: int, letter: int, points: int) -> None:
+def set_square(lines: Ints32, number: int, square: int, letter: int, points: int) -> None:
     for place in ((number, square), crossing(lines, number, square)):
         here = lines[place]
         here[LETTER], here[POINTS], here[IS_ANCHOR] = letter, points, False
 
 
 @routine
-def make_play(tables: Tables, lines: Ints, play: Ints) -> None:
+def make_play(tables: Tables, lines: Ints32, play: Ints) -> None:
     number, tiles = play[LINE], play[PLACED]
     for square in range(play[END] - 1, play[START] - 1, -1):
         if lines[number, square, LETTER] == NONE:
@@ -148,26 +148,32 @@ def make_play(tables: Tables, lines: Ints, play: Ints) -> None:
 
 
 @helper
-def copy_lines(source: Ints, target: Ints) -> None:
+def copy_lines(source: Ints32, target: Ints32) -> None:
     for n in range(source.size):
         target.flat[np.uint64(n)] = source.flat[np.uint64(n)]
 
 
 @helper
-def update(tables: Tables, lines: Ints, shown: Bytes, board: bytes) -> None:
+def update(tables: Tables, lines: Ints32, shown: Bytes, board: bytes) -> None:
     """Bring the lines from the board `shown` to `board`. Both are text, row by row."""
     size, tiles = len(lines) // 2, 0
+    changed = lines[:, size, TOP_POINTS]  # off the edge there is room for a set of squares
     for square in range(len(board)):
         symbol = int(board[square])
         tiles += int(symbol != ord("."))
-        if symbol != shown[square]:
+        if symbol != shown[np.uint64(square)]:
             row, column, shown[square] = square // size, square % size, symbol
             letter = NONE if symbol == ord(".") else (symbol | 32) - ord("a")
             points = tables.values[letter] if ord("A") <= symbol <= ord("Z") else 0
             set_square(lines, row, column, letter, points)
-            for number, place in ((row, column), (size + column, row)):
-                check_around(tables.graph, lines, number, place)
-                check_gap(tables.graph, lines, number, place)
+            changed[row] |= 1 << column
+            changed[size + column] |= 1 << row
+    for number in range(2 * size):
+        while changed[number]:
+            square = lowest_bit(np.int64(changed[number]))
+            check_around(tables.graph, lines, number, square)
+            check_gap(tables.graph, lines, number, square)
+            changed[number] &= -1 << next_gap(lines[number], square + 1)
     row, column = tables.start_row, tables.start_column
     check_gap(tables.graph, lines, row, column)
     if not tiles:

@@ -6,7 +6,7 @@ from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.generator import BEST, HELD, WANTED, Rack, Scratch, generate, index_rack
 from rowsolver.board.search.leaves import TURN_COST, Tenths, fill_leave_values
 from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, Tables, copy_lines, make_play
-from rowsolver.machine.instructions import Floats, Ints
+from rowsolver.machine.instructions import Floats, Ints, Ints32
 from rowsolver.machine.jit import helper, kernel
 
 
@@ -14,13 +14,13 @@ class Candidate(NamedTuple):
     play: Ints  # an exchange has no LINE
     leave: Ints  # its tiles
     leave_value: float
-    lines: Ints  # the board before it
+    lines: Ints32  # the board before it
 
 
 class Table(NamedTuple):
     """Where one thread plays. Player 0 made the candidate move."""
 
-    lines: Ints  # [after the candidate, now]
+    lines: Ints32  # [after the candidate, now]
     racks: tuple[Rack, Rack]
     sizes: Ints
     outlooks: Floats  # what each player's last leave is worth
@@ -29,10 +29,10 @@ class Table(NamedTuple):
 
 
 @helper
-def points_of(tables: Tables, rack: Rack, kept: int) -> int:
+def points_held(tables: Tables, table: Table, player: int) -> int:
     points = 0
-    for tile in range(RACK_SIZE):
-        points += (kept >> tile & 1) * tables.values[rack.tiles[tile]]
+    for tile in table.racks[player].tiles[: table.sizes[player]]:
+        points += tables.values[tile]
     return points
 
 
@@ -40,12 +40,12 @@ def points_of(tables: Tables, rack: Rack, kept: int) -> int:
 def choose(tables: Tables, table: Table, scratch: Scratch, player: int, has_bag: bool) -> bool:
     """Put the player's best play in `best`, if there is one."""
     rack, size = table.racks[player], table.sizes[player]
-    index_rack(rack, size)
+    index_rack(tables, rack, size)
     if has_bag:
         fill_leave_values(table.tenths, rack.tiles[:size], rack.leave_values)
     else:
         for kept in range(1 << size):
-            rack.leave_values[kept] = -2 * points_of(tables, rack, kept) - TURN_COST * (kept > 0)
+            rack.leave_values[kept] = -2 * rack.points_of[kept] - TURN_COST * (kept > 0)
     scratch.notes[HELD], scratch.notes[WANTED] = (1 << size) - 1, BEST
     return generate(tables, table.lines[1], rack, scratch, table.best) > 0
 
@@ -78,8 +78,7 @@ def play_on(tables: Tables, table: Table, scratch: Scratch, deal: Ints, plies: i
                     rack.tiles[table.sizes[player]] = rack.tiles[tile]
                     table.sizes[player] += 1
         player = 1 - player
-    mine = points_of(tables, table.racks[0], (1 << table.sizes[0]) - 1)
-    theirs = points_of(tables, table.racks[1], (1 << table.sizes[1]) - 1)
+    mine, theirs = points_held(tables, table, 0), points_held(tables, table, 1)
     if not (table.sizes[0] and table.sizes[1]):
         return spread + 2 * (theirs - mine)
     if passes == 2 and front == back:
