@@ -42,7 +42,7 @@ class Mistake(NamedTuple):
     loss: float
 
     def __str__(self) -> str:
-        step, better = _named(self.step), _named(self.better)
+        step, better = (_as_action(step) for step in (self.step, self.better))
         return f"At {self.start + 1}, {step} loses {self.loss}: {better} is better."
 
 
@@ -152,6 +152,10 @@ def _rivals(graph: RowGraph, best: dict[int, Step]) -> Iterator[Rival]:
 
 def _named(step: str) -> str:
     return step or "(blank)"
+
+
+def _as_action(step: str) -> str:
+    return step if len(step) > 1 else f"{step} alone" if step else "a blank"
 
 
 def _number(exact: Any) -> float:

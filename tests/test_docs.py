@@ -3,14 +3,11 @@
 import doctest
 import re
 import shlex
-import sys
 
 import pytest
 
-from tests.support import ROOT, run
+from tests.docs import PAGES, PICTURE, examples, output_of, picture, steady
 from tests.surface import commands
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def pages_with(text):
@@ -19,17 +16,14 @@ def pages_with(text):
 
 
 @pages_with("```console")
-def test_commands_work_and_print_what_is_shown(cli, page):
-    for block in re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-        for example in re.split(r"(?m)^\$ ", block)[1:]:
-            command, _, shown = example.partition("\n")
-            program, *arguments = shlex.split(command)
-            if program == "python":
-                out = run(sys.executable, ROOT / arguments[0], *arguments[1:], check=True).stdout
-            else:
-                status, out, err = cli(*arguments)
-                assert status == 0, (command, err)
-            assert out == shown if shown else out
+def test_commands_print_what_is_shown(page):
+    for command, shown in examples(page):
+        assert shown, f"show the output of {command}"
+        assert steady(output_of(command)) == steady(shown), command
+
+
+def test_the_picture_is_todays():
+    assert PICTURE.read_text("utf-8") == picture()
 
 
 @pages_with("```pycon")
@@ -40,15 +34,15 @@ def test_python_examples(page):
 @pages_with("](")
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([^)]+)\)", page.read_text("utf-8")):
-        assert (page.parent / target).exists()
+        assert (page.parent / target.partition("#")[0]).exists()
 
 
 def test_every_help_has_an_example_that_works(cli):
-    examples = {}  # in order: grade's example marks what submit's wrote
+    shown = {}  # in order: grade's example marks what submit's wrote
     for path, _ in commands():
         found = re.findall(r"(?m)^ +rowsolver (.+)$", cli(*path, "--help").out)
         assert found, path
-        examples |= dict.fromkeys(found)
-    del examples["words get course"]  # needs the network
-    for example in examples:
+        shown |= dict.fromkeys(found)
+    del shown["words get course"]  # needs the network
+    for example in shown:
         assert cli(*shlex.split(example)).status == 0, example

@@ -15,7 +15,7 @@ from rowsolver.patterns import abbreviate
 from rowsolver.solver import fitting_words
 from rowsolver.wordlists.catalog import BUNDLED, default_source, load_words
 from rowsolver.wordlists.download import DOWNLOADS, fetch
-from rowsolver.wordlists.scowl import SIZES
+from rowsolver.wordlists.scowl import CREDIT, SIZES
 
 app = arg.new_app("Show, search and download word lists.", "words list")
 
@@ -42,6 +42,7 @@ def list_words(as_json: arg.Json = False) -> None:
         print_table(table, "<><")
         print(f"\nscowl-N is SCOWL up to size N: {', '.join(map(str, SIZES))}.")
         print(f"The default here is {printable(default)}.")
+        print(f"\n{CREDIT}")
 
 
 @app.command(cls=RowCommand)

@@ -8,6 +8,9 @@ from rowsolver.files import bundled
 
 SIZES = (10, 20, 35, 40, 50, 55, 60, 70, 80, 95)
 
+CREDIT = """SCOWL is by Kevin Atkinson and others. It includes the UK Advanced Cryptics Dictionary:
+Copyright (c) J Ross Beresford 1993-1999. All Rights Reserved. See SCOWL-COPYRIGHT."""
+
 _LETTER_PLURALS = {f"{letter}s" for letter in "bcdfghjklmnpqrstvwxyz"}
 _UNIT_SYMBOLS = {"csc", "csch", "dkl", "hhd", "kb", "lm", "ln", "lx", "mb", "mf"}
 

@@ -1,0 +1,64 @@
+"""The examples in the README and docs/. `python -m tests.docs` writes their real output in."""
+
+import os
+import re
+import shlex
+import sys
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rowsolver import Solver, load_words
+from rowsolver.pages import render
+from rowsolver.pages.arcs import lines_of
+from tests.support import ROOT, ROWSOLVER, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PICTURE = ROOT / "docs" / "row.svg"
+PICTURED_ROW = "-o----v---c---i--b-l--i-n-u-y-"
+
+_EXAMPLE = re.compile(r"(?ms)^\$ ([^\n]*)\n(.*?)(?=^\$ |^```)")
+_FILE = re.compile(r"(?ms)^```\w+\n# (\S+\.\w+)\n(.*?)^```")
+
+
+def examples(page):
+    """Each command and the output shown for it. The files that the page lists are written first."""
+    text = page.read_text("utf-8")
+    for name, source in _FILE.findall(text):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(source)
+    return _EXAMPLE.findall(text)
+
+
+def output_of(command):
+    program, *arguments = shlex.split(command)
+    start = [sys.executable, ROOT / arguments.pop(0)] if program == "python" else ROWSOLVER
+    result = run(*start, *arguments)
+    assert result.returncode == 0, (command, result.stderr)
+    return result.stdout
+
+
+def steady(output):
+    """The output less what differs from run to run: times, and so the widths of their columns."""
+    timeless = re.sub(r"[\d.,]+ (us|ms|s|times)\b", "TIME", output)
+    return timeless if timeless == output else re.sub(" +", " ", timeless)
+
+
+def picture():
+    [line] = lines_of(Solver(load_words("bundled")).explain(PICTURED_ROW))
+    return render("picture.svg", line=line).lstrip()
+
+
+def main():
+    os.environ.pop("ROWSOLVER_WORDS", None)
+    PICTURE.write_text(picture(), "utf-8")
+    for page in [page for page in PAGES if page.name in sys.argv[1:] or not sys.argv[1:]]:
+        with TemporaryDirectory() as folder, chdir(folder):
+            os.environ["XDG_DATA_HOME"] = folder
+            examples(page)
+            text = _EXAMPLE.sub(lambda m: f"$ {m[1]}\n{output_of(m[1])}", page.read_text("utf-8"))
+        page.write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
