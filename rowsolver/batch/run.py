@@ -27,7 +27,7 @@ from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.seeded import Settings, parse_seeds
 from rowsolver.sweep import Combination
-from rowsolver.wordlists.wordlist import as_word_list, as_word_set
+from rowsolver.wordlists.wordlist import as_word_list
 
 SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
 MOST_CHUNKS_AHEAD = 32  # so that memory does not grow with the threads
@@ -45,6 +45,7 @@ class _Part:
 
     setting: Combination
     engines: Engines
+    referee: Referee
     tasks: Iterator[Task]
 
 
@@ -74,8 +75,7 @@ class Batch:
         self._jobs, self._greedy = job_count(jobs), greedy
         self._check_every = 1 if verify else SAMPLE_EVERY
         self._words, self._rules = as_word_list(words, rules), rules
-        self._word_set = as_word_set(self._words)
-        self._cutter = self._cutter_for(rules)
+        self._set_up(rules)
 
     def seeded(self, seeds: str | Iterable[int], settings: Settings | None = None) -> "Run":
         """The rounds that the course tester draws for each seed: numbers, or `"1-1000,4444"`."""
@@ -95,7 +95,7 @@ class Batch:
     ) -> _Part:
         if setting.rules != self._cutter.engines.vocabulary.rules:
             del self._cutter  # frees its tables before the next are built
-            self._cutter = self._cutter_for(setting.rules)
+            self._set_up(setting.rules)
         if seeds is None:
             tasks = self._cutter.given(patterns or ())
         elif isinstance(seeds, str):
@@ -105,13 +105,13 @@ class Batch:
         else:
             count = length_hint(seeds[: 1 << 30] if isinstance(seeds, range) else seeds)
             tasks = self._cutter.seeded(map(index, seeds), setting.settings, count)
-        return _Part(setting, self._cutter.engines, tasks)
+        return _Part(setting, self._cutter.engines, self._referee, tasks)
 
-    def _cutter_for(self, rules: Rules) -> Cutter:
+    def _set_up(self, rules: Rules) -> None:
         engines = Engines(self._words, rules)
         for engine in (engines.dp, engines.greedy)[: 1 + self._greedy]:
             engine.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
-        return Cutter(engines, self._greedy)
+        self._cutter, self._referee = Cutter(engines, self._greedy), Referee(self._words, rules)
 
 
 def swept_run(
@@ -168,7 +168,7 @@ class Run:
         batch, began = self._batch, time.perf_counter()
         with threads(min(batch._jobs, MOST_CHUNKS_AHEAD)) as pool:
             for part in self._parts:
-                setting, referee = part.setting, Referee(batch._word_set, part.setting.rules)
+                setting, referee = part.setting, part.referee
                 self.summaries.append(Summary())
                 if self._report:
                     self._report.begin(setting, part.engines.dp)

@@ -21,6 +21,8 @@ Ints32 = NDArray[np.int32]
 Bits = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 
+at = np.uint64  # for an index: numba checks a signed one for being negative, on every read
+
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
@@ -134,3 +136,7 @@ def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
     """Whether two runs of 32 bytes differ anywhere that `word` is not 0 and `cells` not `blank`."""
     letters, given = word[at : at + 32], cells[start : start + 32]
     return bool(((letters != given) & (letters != 0) & (given != blank)).any())
+
+
+def ints(*shape: int) -> Ints:
+    return np.zeros(shape, np.int64)

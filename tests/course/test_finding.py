@@ -112,7 +112,7 @@ def test_folders_zips_and_loose_files(caplog):
             "ann/src/scrabblerow.py": GOOD,
             "ann/src/data/table.txt": "",
             "bob.zip": zipped({"x/mine.py": GOOD}),
-            "cy.py": f"import tools\nopen('freq.txt')\n{GOOD}",
+            "cy.py": f"import tools\nopen('freq.txt')  # with 'ann'\n{GOOD}",
             "tools.py": "",
             "freq.txt": "",
             "di.py": "print('no function')",

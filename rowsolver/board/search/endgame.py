@@ -29,10 +29,14 @@ from rowsolver.board.search.endgame_kernel import (
     Search,
 )
 from rowsolver.board.search.finder import PlayFinder, as_play, compiled_board
-from rowsolver.board.search.generator import IS_TOO_SMALL, ints, new_rack, new_scratch
 from rowsolver.board.search.lines import LINE, NONE
+from rowsolver.board.search.racks import new_rack
+from rowsolver.board.search.scratch import (
+    IS_TOO_SMALL,
+    new_scratch,
+)
 from rowsolver.errors import InputError
-from rowsolver.machine.instructions import Ints
+from rowsolver.machine.instructions import Ints, ints
 from rowsolver.machine.pools import threads
 
 log = logging.getLogger(__name__)

@@ -12,17 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.generator import (
-    EVERY,
-    GOING_OUT,
-    HELD,
-    IS_TOO_SMALL,
-    WANTED,
-    Rack,
-    Scratch,
-    generate,
-    read_rack,
-)
+from rowsolver.board.search.generator import generate
 from rowsolver.board.search.lines import (
     END,
     LEAVE,
@@ -38,6 +28,15 @@ from rowsolver.board.search.lines import (
     first_tile,
     make_play,
     next_gap,
+)
+from rowsolver.board.search.racks import Rack, read_rack
+from rowsolver.board.search.scratch import (
+    EVERY,
+    GOING_OUT,
+    HELD,
+    IS_TOO_SMALL,
+    WANTED,
+    Scratch,
 )
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit

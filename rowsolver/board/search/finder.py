@@ -12,14 +12,7 @@ from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
 from rowsolver.board.search import generator
 from rowsolver.board.search.anagrams import build_anagrams
-from rowsolver.board.search.generator import (
-    BEST,
-    EVERY,
-    Desk,
-    ints,
-    new_rack,
-    new_scratch,
-)
+from rowsolver.board.search.generator import Desk
 from rowsolver.board.search.graph import build_graph, spelt_out
 from rowsolver.board.search.leaves import leave_table, tiles_kept
 from rowsolver.board.search.lines import (
@@ -31,8 +24,14 @@ from rowsolver.board.search.lines import (
     Tables,
     empty_lines,
 )
+from rowsolver.board.search.racks import new_rack
+from rowsolver.board.search.scratch import (
+    BEST,
+    EVERY,
+    new_scratch,
+)
 from rowsolver.errors import InputError
-from rowsolver.machine.instructions import Bytes, Floats, Ints32
+from rowsolver.machine.instructions import Bytes, Floats, Ints32, ints
 from rowsolver.machine.jit import entry_point
 from rowsolver.rules import Rules
 from rowsolver.wordlists.wordlist import as_word_list

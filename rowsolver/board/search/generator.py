@@ -2,8 +2,7 @@
 
 Each play belongs to the first anchor that it covers, so it is found once. Its *left part*, before
 that anchor, lies on free squares and depends only on the rack, so left parts are listed once and
-tried at every anchor. A *place* is an anchor and a length of left part. When only the best play is
-wanted, places are tried in the order of the most that they could score, until none can do better.
+tried at every anchor.
 
 Sets are bit masks: of letters, of the rack's tiles, and of the squares where a play may end.
 """
@@ -12,15 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE, TILES
-from rowsolver.board.search.anagrams import may_spell
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, ROOT, Graph
 from rowsolver.board.search.lines import (
-    ALL_LETTERS,
     ALLOWED,
     CROSS_POINTS,
     END,
-    IS_ANCHOR,
     LEAVE,
     LETTER,
     LETTER_TIMES,
@@ -30,7 +26,6 @@ from rowsolver.board.search.lines import (
     POINTS,
     SCORE,
     START,
-    TOP_POINTS,
     WILD_BIT,
     WILD_INDEX,
     WORD_TIMES,
@@ -40,48 +35,38 @@ from rowsolver.board.search.lines import (
     follow,
     update,
 )
+from rowsolver.board.search.places import list_places, possible_ends, prepare_bounds
+from rowsolver.board.search.racks import Rack, read_rack, take
+from rowsolver.board.search.scratch import (
+    BEST,
+    BEST_PLACE,
+    FOUND,
+    HELD,
+    IS_TOO_SMALL,
+    PLACE,
+    PLACE_BITS,
+    RACK_KEY,
+    WANTED,
+    WILDS,
+    Scratch,
+)
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import (
     Bytes,
     Floats,
     Ints,
     Ints32,
+    at,
     count_bits,
     lowest_bit,
     prefetch,
 )
 from rowsolver.machine.jit import helper, kernel, routine
 
-at = np.uint64  # numba checks a signed index for being negative, on every read
-
-EVERY, BEST, GOING_OUT = range(3)  # which plays are wanted
 # The fields of a partial play. On the stack it has its next SQUARE. A left part has an OUTLOOK:
 # the rack's letters that can come next and, 32 bits up, its node's LENGTHS.
 NODE, KEPT, LAID, SQUARE = range(4)
 OUTLOOK = SQUARE
-# The fields of `Scratch.notes`. RACK_KEY is the rack's key among the anagrams.
-FOUND, HELD, WANTED, PLACE, BEST_PLACE, WILDS, RACK_KEY, IS_TOO_SMALL = range(8)
-PLACE_BITS = 14
-
-
-class Rack(NamedTuple):
-    tiles: Ints  # [place on the rack] -> a letter or WILD_INDEX
-    showing: Ints  # [letter or WILD_INDEX] -> the set of tiles that show it
-    letters_of: Ints  # [set of tiles] -> the letters that they can play
-    points_of: Ints  # [set of tiles] -> their points
-    leave_values: Floats  # [set of tiles kept] -> what is added to the score, to rank a play
-
-
-class Scratch(NamedTuple):
-    notes: Ints
-    floor: Floats  # [0]: the value of the best play so far
-    top_points: Ints  # [n] -> the most points that n tiles of the rack have
-    own_points: Ints  # [n] -> the same, of n that make a word by themselves; or NONE
-    top_leave: Floats  # [n] -> the best leave's value after playing n tiles
-    parts: Ints  # [part, field], shortest first
-    part_starts: Ints  # [length] -> its first part
-    places: Ints
-    stack: Ints
 
 
 class Desk(NamedTuple):
@@ -91,60 +76,6 @@ class Desk(NamedTuple):
     shown: Bytes  # the board that they hold
     rack: Rack
     scratch: Scratch
-
-
-def ints(*shape: int) -> Ints:
-    return np.zeros(shape, np.int64)
-
-
-def new_rack() -> Rack:
-    sets = 1 << RACK_SIZE
-    return Rack(ints(RACK_SIZE), ints(len(TILES)), ints(sets), ints(sets), np.zeros(sets))
-
-
-def new_scratch(parts: int = 1 << 15) -> Scratch:
-    """Kernels cannot allocate. If one notes that this IS_TOO_SMALL, try again with more `parts`."""
-    return Scratch(
-        notes=ints(8),
-        floor=np.zeros(1),
-        top_points=ints(RACK_SIZE + 1),
-        own_points=ints(RACK_SIZE + 1),
-        top_leave=np.zeros(RACK_SIZE + 1),
-        parts=ints(parts, 4),
-        part_starts=ints(RACK_SIZE + 1),
-        places=ints(2 * LARGEST_BOARD**2),
-        stack=ints(2 * 26 * RACK_SIZE + 1, 4),
-    )
-
-
-@helper
-def index_rack(tables: Tables, rack: Rack, size: int) -> None:
-    """Work out the rest from the first `size` of `tiles`."""
-    rack.showing[:] = 0
-    for tile in range(size):
-        letter = rack.tiles[tile]
-        rack.showing[letter] |= 1 << tile
-        letters = ALL_LETTERS if letter == WILD_INDEX else 1 << letter
-        points = tables.values[letter]
-        for others in range(1 << tile):
-            rack.letters_of[at(others | 1 << tile)] = rack.letters_of[at(others)] | letters
-            rack.points_of[at(others | 1 << tile)] = rack.points_of[at(others)] + points
-
-
-@helper
-def read_rack(tables: Tables, rack: Rack, symbols: bytes) -> int:
-    """Returns the set of all its tiles."""
-    for tile, symbol in enumerate(symbols):
-        rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - ord("A")
-    index_rack(tables, rack, len(symbols))
-    return (1 << len(symbols)) - 1
-
-
-@helper
-def take(rack: Rack, kept: int, letter: int, as_wild: int) -> int:
-    """The tiles kept after playing a letter, or NONE. Of equal tiles the first goes: no repeats."""
-    tiles = kept & rack.showing[at(WILD_INDEX if as_wild else letter)]
-    return int(kept ^ (tiles & -tiles)) if tiles else NONE
 
 
 @helper
@@ -180,73 +111,6 @@ def list_left_parts(graph: Graph, rack: Rack, held: int, scratch: Scratch) -> bo
                         new[LAID] = part[LAID] << 6 | letter | as_wild * WILD_BIT
                         count += int(graph[at(after), ARCS] & rack.letters_of[at(left)] != 0)
     return True
-
-
-@helper
-def prepare_bounds(rack: Rack, held: int, scratch: Scratch) -> None:
-    scratch.top_points[:] = 0
-    scratch.top_leave[:] = -np.inf
-    for played in range(held + 1):
-        if played & held == played:
-            n = at(count_bits(played))
-            scratch.top_points[n] = max(scratch.top_points[n], rack.points_of[at(played)])
-            scratch.top_leave[n] = max(scratch.top_leave[n], rack.leave_values[at(held ^ played)])
-
-
-@helper
-def top_tile(tables: Tables, rack: Rack, held: int, allowed: int) -> int:
-    """The points of the best tile among the letters allowed."""
-    points = 0
-    for tile in range(RACK_SIZE):
-        letter = rack.tiles[tile]
-        points = max(points, (held >> tile & allowed >> letter & 1) * tables.values[at(letter)])
-    return points
-
-
-@helper
-def possible_ends(
-    tables: Tables, line: Ints32, span: tuple[int, int], letters: int, scratch: Scratch
-) -> tuple[int, float]:
-    """Where a wanted play from a start through an anchor could end, and its highest worth."""
-    start, anchor = span
-    notes, floor, best_tile = scratch.notes, scratch.floor[0], scratch.top_points[1]
-    wanted, rack_size, key = notes[WANTED], count_bits(notes[HELD]), notes[RACK_KEY]
-    anagrams = tables.anagrams.with_wild if notes[WILDS] else tables.anagrams.words
-    ends = placed = points = cross_points = 0
-    times, most = 1, -np.inf
-    for square in range(start, anchor):
-        here = line[at(square)]
-        if here[LETTER] != NONE:
-            points += here[POINTS]
-            key += tables.anagrams.keys[at(here[LETTER])]
-        else:
-            placed, times = placed + 1, times * here[WORD_TIMES]
-            points += (here[LETTER_TIMES] - 1) * best_tile
-    square = anchor
-    while placed < rack_size and line[at(square), ALLOWED] & letters:
-        here = line[at(square)]
-        crosses = here[CROSS_POINTS] != NONE
-        tile = here[TOP_POINTS] if crosses else best_tile
-        placed, times = placed + 1, times * here[WORD_TIMES]
-        points += (here[LETTER_TIMES] - 1) * tile
-        cross_points += (
-            crosses * here[WORD_TIMES] * (here[CROSS_POINTS] + here[LETTER_TIMES] * tile)
-        )
-        square += 1
-        while line[at(square), LETTER] != NONE:
-            points += line[at(square), POINTS]
-            key += tables.anagrams.keys[at(line[at(square), LETTER])]
-            square += 1
-        is_alone = placed == square - start
-        tiles = scratch.own_points[at(placed)] if is_alone else scratch.top_points[at(placed)]
-        can_end = (tiles != NONE) & ((placed == rack_size) | (wanted != GOING_OUT))
-        if placed == rack_size and notes[WILDS] < 2:
-            can_end &= may_spell(anagrams, key)
-        score = (points + tiles) * times + cross_points + tables.bingo * (placed == RACK_SIZE)
-        worth = score + scratch.top_leave[at(placed)] if can_end else -np.inf
-        ends |= int(can_end & (worth >= floor)) << square
-        most = max(most, worth)
-    return ends, most
 
 
 @helper
@@ -334,44 +198,6 @@ def search_place(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, pl
             depth -= 1
             top = stack[at(depth)]
             node, kept, tiles, square = top[NODE], top[KEPT], top[LAID], top[SQUARE]
-
-
-@helper
-def list_places(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch) -> int:
-    """Each as its bound, above its position. The first on the board compares greatest."""
-    count, is_ranked, held = 0, scratch.notes[WANTED] == BEST, scratch.notes[HELD]
-    letters = rack.letters_of[held]
-    for number, line in enumerate(lines):
-        anchors = 0
-        for square in range(len(line) - 1):
-            here = line[at(square)]
-            anchors |= (here[IS_ANCHOR] & (here[ALLOWED] & letters != 0)) << square
-        rest = anchors if is_ranked else 0
-        while rest:
-            here = line[at(lowest_bit(rest))]
-            here[TOP_POINTS] = top_tile(tables, rack, held, here[ALLOWED])
-            rest &= rest - 1
-        while anchors:
-            anchor = lowest_bit(anchors)
-            anchors &= anchors - 1
-            start = first_tile(line, anchor)
-            for length in range(
-                min(count_bits(scratch.notes[HELD]), anchor + 1) if start == anchor else 1
-            ):
-                if length and line[at(anchor - length), IS_ANCHOR]:
-                    break
-                ends, most = 1, 0.0
-                if is_ranked:
-                    ends, most = possible_ends(
-                        tables, line, (start - length, anchor), letters, scratch
-                    )
-                if ends:
-                    bound = int(np.ceil(min(max(most, -1e14), 1e14)))
-                    scratch.places[at(count)] = (
-                        (bound + 1 << PLACE_BITS) - 1 - (number << 8 | anchor << 3 | length)
-                    )
-                    count += 1
-    return count
 
 
 @routine

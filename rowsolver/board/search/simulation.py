@@ -14,12 +14,16 @@ from rowsolver.board.game import Turn
 from rowsolver.board.rules import TILES
 from rowsolver.board.search.equity import leave_of
 from rowsolver.board.search.finder import as_fields, compiled_board
-from rowsolver.board.search.generator import IS_TOO_SMALL, ints, new_rack, new_scratch
 from rowsolver.board.search.leaves import leave_table
 from rowsolver.board.search.lines import NONE
+from rowsolver.board.search.racks import new_rack
+from rowsolver.board.search.scratch import (
+    IS_TOO_SMALL,
+    new_scratch,
+)
 from rowsolver.board.search.simulation_kernel import Candidate, Table, run_trials
 from rowsolver.board.statistics import Z
-from rowsolver.machine.instructions import Floats, Ints
+from rowsolver.machine.instructions import Floats, Ints, ints
 from rowsolver.machine.pools import threads
 
 PLIES = 2  # after the candidate: the other's reply, and one's own next move

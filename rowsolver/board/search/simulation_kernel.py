@@ -3,9 +3,16 @@
 from typing import NamedTuple
 
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.generator import BEST, HELD, WANTED, Rack, Scratch, generate, index_rack
+from rowsolver.board.search.generator import generate
 from rowsolver.board.search.leaves import TURN_COST, Tenths, fill_leave_values
 from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, Tables, copy_lines, make_play
+from rowsolver.board.search.racks import Rack, index_rack
+from rowsolver.board.search.scratch import (
+    BEST,
+    HELD,
+    WANTED,
+    Scratch,
+)
 from rowsolver.machine.instructions import Floats, Ints, Ints32
 from rowsolver.machine.jit import helper, kernel
 

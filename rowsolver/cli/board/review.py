@@ -44,6 +44,10 @@ def review(
     arg.require_apart({"--html": html}, *options.files_read(), ("GAME.gcg", file))
     record = read_gcg(file, GAMES[game])
     steps = replay(record, GAMES[game])
+    if cgp:
+        print(*(as_cgp(step.before) for step in steps if step.turn), sep="\n")
+        if not html:
+            return
     words = options.load_for_board()
     if record.lexicon:
         notice(f"The game was played with {record.lexicon}, but is judged by {words.name}.")
@@ -56,9 +60,7 @@ def review(
         write_text(
             html, review_page(record, verdicts, f"Words: {words}. {game.capitalize()} rules.")
         )
-    if cgp:
-        print(*(as_cgp(step.before) for step in steps if step.turn), sep="\n")
-    elif as_json:
+    if as_json:
         for verdict in verdicts:
             step, event = verdict.step, verdict.step.event
             print_json(
@@ -79,7 +81,7 @@ def review(
                 cgp=as_cgp(step.before),
                 word_list=words.name,
             )
-    else:
+    elif not cgp:
         print_words(words)
         for table, align in ((turn_table, "><<<>><><"), (summary_table, "<>>>>>>>")):
             print()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from rowsolver.errors import InputError
 log = logging.getLogger(__name__)
 
 _TOP = PurePosixPath()
+_TOOLING = ("__init__.py", "setup.py", "conftest.py")  # never a student's name
 
 
 def find_submissions(
@@ -85,7 +87,7 @@ class _Sorter:
         entries = self._unlabelled(every)
         containers = [each for each in entries if _is_container(each)]
         files = [each for each in entries if not _is_container(each)]
-        code = [file for file in files if file.is_code and not file.is_ours]
+        code = [f for f in files if f.is_code and not f.is_ours and f.name.name not in _TOOLING]
         mains = [file for file in code if not is_accessory(file, code)]
         if len(every) > len(entries):  # a download, to which the instructor may have added some
             mains = [file for file in mains if file.has_fill_words]
@@ -130,11 +132,20 @@ class _Sorter:
         taken = [main]
         for file in taken:
             if not _is_container(file) and file.is_code:
-                taken += [each for each in neighbours if _is_needed(each, file, taken)]
+                taken += [each for each in neighbours if self._is_needed(each, file, taken)]
         is_plain = main.module.lower() == "scrabblerow" == _stem(main).lower()
         student = Path(main.shown).resolve().parent.name if is_plain else _stem(main)
         self._add(student.removesuffix(".zip"), main.shown, taken)
         return taken
+
+    def _is_needed(self, neighbour: File, by: File, taken: list[File]) -> bool:
+        name = neighbour.name.name
+        if any(name == file.name.name for file in taken):
+            return False
+        if name.removesuffix(".py") in by.imports - {"scrabblerow"}:
+            return True
+        is_quoted = re.search(rf"""["'/]{re.escape(name)}["'/\\]""", by.source)
+        return bool(is_quoted) and not self._contents([neighbour]).hand_ins()
 
     def _add(self, student: str, shown: str, entries: list[File]) -> None:
         contents = self._contents(entries)
@@ -174,15 +185,6 @@ def _has_named_hand_in(container: File) -> bool:
     return container.path.is_dir() and any(
         child.is_named_hand_in and not _is_container(child) for child in children(container)
     )
-
-
-def _is_needed(neighbour: File, by: File, taken: list[File]) -> bool:
-    if any(neighbour.name.name == file.name.name for file in taken):
-        return False
-    if neighbour.name.suffix == ".py":
-        return neighbour.name.stem in by.imports - {"scrabblerow"}
-    is_quoted = any(quote + neighbour.name.name in by.source for quote in "\"'/")
-    return neighbour.name.name in by.imports or (is_quoted and not is_zip(neighbour.path))
 
 
 def _stem(entry: File) -> str:

@@ -67,7 +67,8 @@ class Worker:
             stderr=subprocess.PIPE,
             cwd=home / "hand-in",
             env=_environment(home, self._mark),
-            start_new_session=True,
+            start_new_session=True,  # so that our Ctrl-C is not taken for its failure
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         dog.toggle(self._process.pid)
         for target, stream in (

@@ -8,6 +8,7 @@ from rowsolver.engines.dp import table_kernels as kernels
 from rowsolver.engines.dp.index import Index, aligned_zeros
 from rowsolver.engines.dp.kernels import MAX_GAP, MIN_GAP, Rows
 from rowsolver.engines.dp.table_kernels import ENDS, WORD_BYTES, Start, Table, Workspace
+from rowsolver.machine.instructions import ints
 
 MOST_LISTED = 20_000_000  # places in the lists, at 9 bytes each
 
@@ -58,9 +59,6 @@ def build_table(index: Index) -> Table | None:
 def look_up(table: Table, rows: Rows, longest: int) -> None:
     """Solve the rows that the table covers."""
     cells = kernels.GROUP_CELLS + min(longest, kernels.LONGEST_ROW) + 2 * WORD_BYTES
-
-    def ints(*shape: int) -> np.ndarray:
-        return np.zeros(shape, np.int64)
 
     work = Workspace(
         cells=np.zeros(cells, np.uint8),

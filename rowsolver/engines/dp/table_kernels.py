@@ -21,6 +21,7 @@ from rowsolver.engines.dp.kernels import ALL, BLANK_CODE, MAX_GAP, MIN_GAP, ONE,
 from rowsolver.machine.instructions import (
     Bytes,
     Ints,
+    at,
     clashes,
     equal_bytes,
     lowest_bit,
@@ -29,7 +30,6 @@ from rowsolver.machine.instructions import (
 from rowsolver.machine.jit import helper, kernel
 
 Values = NDArray[np.uint32]
-at = np.uint64  # numba checks a signed index for being negative, on every read
 
 WORD_BYTES = 32
 GAPS = MAX_GAP - MIN_GAP + 1

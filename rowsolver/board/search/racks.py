@@ -1,0 +1,73 @@
+"""A rack as kernels see it. A set of its tiles is a bit mask."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.board.rules import RACK_SIZE, TILES
+from rowsolver.board.search.lines import (
+    ALL_LETTERS,
+    NONE,
+    WILD_INDEX,
+    Tables,
+)
+from rowsolver.machine.instructions import (
+    Floats,
+    Ints,
+    at,
+    ints,
+)
+from rowsolver.machine.jit import helper
+
+
+class Rack(NamedTuple):
+    tiles: Ints  # [place on the rack] -> a letter or WILD_INDEX
+    showing: Ints  # [letter or WILD_INDEX] -> the set of tiles that show it
+    letters_of: Ints  # [set of tiles] -> the letters that they can play
+    points_of: Ints  # [set of tiles] -> their points
+    leave_values: Floats  # [set of tiles kept] -> what is added to the score, to rank a play
+
+
+def new_rack() -> Rack:
+    sets = 1 << RACK_SIZE
+    return Rack(ints(RACK_SIZE), ints(len(TILES)), ints(sets), ints(sets), np.zeros(sets))
+
+
+@helper
+def index_rack(tables: Tables, rack: Rack, size: int) -> None:
+    """Work out the rest from the first `size` of `tiles`."""
+    rack.showing[:] = 0
+    for tile in range(size):
+        letter = rack.tiles[tile]
+        rack.showing[letter] |= 1 << tile
+        letters = ALL_LETTERS if letter == WILD_INDEX else 1 << letter
+        points = tables.values[letter]
+        for others in range(1 << tile):
+            rack.letters_of[at(others | 1 << tile)] = rack.letters_of[at(others)] | letters
+            rack.points_of[at(others | 1 << tile)] = rack.points_of[at(others)] + points
+
+
+@helper
+def read_rack(tables: Tables, rack: Rack, symbols: bytes) -> int:
+    """Returns the set of all its tiles."""
+    for tile, symbol in enumerate(symbols):
+        rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - ord("A")
+    index_rack(tables, rack, len(symbols))
+    return (1 << len(symbols)) - 1
+
+
+@helper
+def take(rack: Rack, kept: int, letter: int, as_wild: int) -> int:
+    """The tiles kept after playing a letter, or NONE. Of equal tiles the first goes: no repeats."""
+    tiles = kept & rack.showing[at(WILD_INDEX if as_wild else letter)]
+    return int(kept ^ (tiles & -tiles)) if tiles else NONE
+
+
+@helper
+def top_tile(tables: Tables, rack: Rack, held: int, allowed: int) -> int:
+    """The points of the best tile among the letters allowed."""
+    points = 0
+    for tile in range(RACK_SIZE):
+        letter = rack.tiles[tile]
+        points = max(points, (held >> tile & allowed >> letter & 1) * tables.values[at(letter)])
+    return points

@@ -1,0 +1,149 @@
+"""Ranks, marks and records, from answers that are given and not run."""
+
+import csv
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from rowsolver import InputError, Rules, WordList
+from rowsolver.course.exam import Exam, Paper
+from rowsolver.course.ranking import ranked, student_named, with_marks
+from rowsolver.course.records import place_record, ranking_csv, ranking_table, round_record
+from rowsolver.course.results import Status, Submission, Transcript, Trouble
+from rowsolver.course.running.supervisor import Allowance
+from rowsolver.seeded import Settings
+from tests.support import FEW_WORDS, ROOT
+
+
+@pytest.fixture
+def exam():
+    paper = Paper(WordList(FEW_WORDS), Rules(), 0, Settings(), Allowance(1, 1), ("-a--", "q---"))
+    return Exam(paper)
+
+
+@pytest.fixture
+def places(exam):
+    def grade(student, lms_id, *answers, **told):
+        submission = Submission(student, lms_id, f"{student}.py")
+        return exam.grade(submission, Transcript(answers, **told))
+
+    crash = Trouble(Status.RAISED, "KeyError: 1", "a.py, line 3")
+    return ranked(
+        [
+            grade("Al", "", "jazz", stopped=Trouble(Status.NOT_GRADED, "the disk is full")),
+            grade("Eve", "2", "cats", "quiz"),
+            grade("Zed", "", "bats", "q---"),
+            grade("bob", "3", "cats", "quiz"),
+            grade("Eve", "1", "jazz", crash, author="=A" * 30, student_id="0" * 30, seconds=1.256),
+            grade("Top", "", "jazz", "quiz"),
+        ]
+    )
+
+
+def test_ranks_and_marks(places):
+    marked = with_marks(places, places[1].grade.submission)
+    assert [(p.rank, p.grade.submission.key, p.mark) for p in marked] == [
+        (1, "Top", 20),
+        (2, "bob (3)", 10),
+        (2, "Eve (2)", 10),
+        (4, "Eve (1)", 3.48),
+        (5, "Zed", 0),
+        (None, "Al", None),
+    ]
+    for place, cause in ((places[0], "Top has the top total"), (places[-1], "Al was not graded")):
+        with pytest.raises(InputError, match=cause):
+            with_marks(places, place.grade.submission)
+
+
+def test_naming_a_student(places):
+    roll = [place.grade.submission for place in places]
+    found = [student_named(name, roll).key for name in (" BOB ", "2", "Eve (1)", "Zed.py")]
+    assert found == ["bob (3)", "Eve (2)", "Eve (1)", "Zed"]
+    for name, message in (
+        ("eve", r"^several students are called 'eve': .* in Eve \(2\), Eve \(1\)$"),
+        ("", r"^no student is called '': .* in Top, bob \(3\), Eve \(2\), Eve \(1\), Zed$"),
+    ):
+        with pytest.raises(InputError, match=message):
+            student_named(name, roll)
+
+
+def test_a_record_its_csv_and_its_line_of_the_table(places):
+    marked = with_marks(places, places[1].grade.submission)
+    assert place_record(marked[3]) == {
+        "rank": 4,
+        "file": "Eve.py",
+        "author": "=A" * 30,
+        "student_id": "0" * 30,
+        "total": 45,
+        "optimum": 83,
+        "share": 0.5422,
+        "rounds": 2,
+        "optimal_rows": 1,
+        "illegal_rows": 1,
+        "seconds": 1.26,
+        "status": "raised",
+        "detail": "KeyError: 1, in a.py, line 3",
+        "student": "Eve",
+        "lms_id": "1",
+        "mark": 3.48,
+        "notes": [],
+    }
+    assert [*round_record(marked[1].grade.rounds[0]).items()] == [
+        *(("pattern", "-a--"), ("fill", "cats"), ("score", 22), ("fault", None)),
+        *(("best_fill", "jazz"), ("optimum", 45)),
+    ]
+    text = ranking_csv(marked)
+    assert text.startswith('\ufeff"rank","file",') and '\n4,"Eve.py","\'=A=A' in text
+    assert [*csv.reader(text.splitlines())][-1][:7] == ["", "Al.py", "", "", "", "83", ""]
+    table, align = ranking_table(marked)
+    assert [[*map(str, table[n])] for n in (0, 4, 6)] == [
+        [
+            "#",
+            "student",
+            "total",
+            "share",
+            "mark",
+            "optimal",
+            "illegal",
+            "time",
+            "author",
+            "ID",
+            "status",
+        ],
+        [
+            "4",
+            "Eve (1)",
+            "45",
+            "54.2%",
+            "3.48",
+            "1",
+            "1",
+            "1.26 s",
+            "=A" * 20,
+            "0" * 20,
+            "raised (KeyError: 1, in a.py, line 3)",
+        ],
+        ["", "Al", *[""] * 8, "not graded (the disk is full)"],
+    ]
+    assert (align, ranking_table(places)[1]) == ("><>>>>>><<<", "><>>>>><<<")
+
+
+def test_hints_name_the_others_with_the_same_program(places):
+    Path("same.py").write_text("x = 1")
+    paths = [ROOT / "scrabblerow.py", Path("same.py"), Path("same.py"), Path("same.py")]
+    grades = [
+        replace(
+            p.grade,
+            submission=replace(p.grade.submission, files={"scrabblerow.py": path}, notes=("Odd.",)),
+        )
+        for p, path in zip(places, paths, strict=False)
+    ]
+    hinted = ranked(grades)
+    assert [place.notes[1:] for place in hinted[:2]] == [
+        ["Hint: it is rowsolver's own hand-in."],
+        ["Hint: it is the same program as that of Eve (2), Eve (1)."],
+    ]
+    assert (
+        ranking_csv(hinted).splitlines()[1].endswith('"Odd. Hint: it is rowsolver\'s own hand-in."')
+    )
