@@ -1,10 +1,13 @@
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from rowsolver.batch import Batch, Settings
+from tests.oracles import course_patterns
 from tests.pages import reading
-from tests.support import FEW_WORDS
+from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS
 
 pytestmark = pytest.mark.oldest
 
@@ -48,3 +51,17 @@ def test_the_seeds_are_named(monkeypatch, seeds, named, rounds):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 3)
     Batch(FEW_WORDS).seeded(seeds, Settings(rounds=rounds)).finish(report="r.html")
     assert f"{named} Each seed: {rounds} rounds of 40 cells" in Path("r.html").read_text()
+
+
+@pytest.mark.parametrize("chunk_rows", [5, 7, 1000])
+def test_the_best_rows_and_the_most_used_words_of_many(everyday, monkeypatch, chunk_rows):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", chunk_rows)
+    batch, patterns = Batch(everyday), [*course_patterns(2, COURSE_LETTER_COUNTS, 40, 150)]
+    patterns += [next(word for word in everyday if len(word) > 3)] * 9  # word number 0
+    records = list(batch.patterns(patterns).records())
+    batch.patterns(patterns).finish(report="r.html")
+    page, best = Path("r.html").read_text(), sorted(records, key=lambda r: -r.score)[:5]
+    assert [row.lower() for row in reading.rows(page)] == [record.fill for record in best]
+    uses = Counter(word for r in records for word in r.fill.split("-") if len(word) > 1)
+    most_used = sorted(uses.items(), key=lambda use: (-use[1], use[0]))[:24]
+    assert re.findall(r"<li>(\w+) <small>(\d+)", page) == [(w, str(n)) for w, n in most_used]

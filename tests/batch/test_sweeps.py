@@ -58,3 +58,8 @@ def test_given_patterns_have_a_total_for_each_setting(cli, few_words):
     lines = cli("batch", "--input", "in.txt", "--minlen", "4,5", "--greedy").out.splitlines()
     assert lines[1:3] == ["minlen 4  total 135  greedy 107", "minlen 5  total 62  greedy 62"]
     assert lines[-1] == "greedy     169 in all, 14.2% below the optimum"
+
+
+def test_a_sweep_without_greedy_has_one_line(cli):
+    cli(*BATCH, "--bp", "10,90", "--report", "o.html")
+    assert [*reading.lines(Path("o.html").read_text(), "mean-score-of-a-row-by-bp")] == ["optimal"]

@@ -91,6 +91,13 @@ def test_the_report_holds_the_records_means(cli):
         f"{mean(r['variables'] for r in rows):.0f}",
     ]
     assert row[-2:] == [f"{lost(engine, rows):.1f}%" for engine in ("greedy", "cpsat")]
+    shown = [
+        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:7])
+    ]
+    names = ("dp", "greedy", "building", "solving")
+    assert shown == pytest.approx([mean(r[f"{name}_seconds"] for r in rows) for name in names], 0.1)
+    assert "Seed 4444. Words: scowl-20" in page and "--tiles aeinrstlcdo" in page
+    assert [reading.is_logarithmic(chart) for chart in page.split("<svg")[1:3]] == [True, True]
     assert "12 agree, 0 disagree, 0 inconclusive." in page
     assert f"Greedy lost {sum(r['dp'] - r['greedy'] for r in records)} points" in page
     assert (

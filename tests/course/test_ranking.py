@@ -147,3 +147,7 @@ def test_hints_name_the_others_with_the_same_program(places):
     assert (
         ranking_csv(hinted).splitlines()[1].endswith('"Odd. Hint: it is rowsolver\'s own hand-in."')
     )
+
+
+def test_a_status_without_a_cause_stands_alone(places):
+    assert str(places[0].grade.trouble) == "ok"

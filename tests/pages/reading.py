@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import pairwise
 
 
 def bars(page, chart):
@@ -43,3 +44,14 @@ def lines(page, chart):
         name: {int(x): float(y.replace(",", "")) for x, y in re.findall(r"(\d+): ([^;]+)", values)}
         for name, values in found
     }
+
+
+def is_logarithmic(chart):
+    """Whether the numbers up its side, which end where the axis begins, go up in tens."""
+    ticks = re.findall(r"text-anchor: end[^>]*>([\d.,]+)<", chart)
+    values = [float(tick.replace(",", "")) for tick in ticks]
+    return (
+        len(values) > 1
+        and all(round(b / a) == 10 for a, b in pairwise(values) if a)
+        and all(values)
+    )
