@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from functools import cache
 
-import numpy as np
 import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, RuleSet, Scorer
@@ -37,6 +36,7 @@ def value_of_line(scorer, position, line):
     return value + (1 if all(racks) else 2) * (points(racks[1]) - points(racks[0]))
 
 
+@pytest.mark.filterwarnings("ignore:overflow")  # hashing means to, and warns with the JIT off
 @pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.kernels), *range(1, 50)])
 def test_against_brute_force(seed):
     rng = random.Random(seed)
@@ -62,9 +62,7 @@ def test_against_brute_force(seed):
         return max(values)
 
     position = Position(Board(rows, rules), *racks)
-    with np.errstate(over="ignore"):  # hashing overflows on purpose, and warns with the JIT off
-        finder = PlayFinder(words, rules)
-        result = solve_endgame(finder, position, jobs=1 + seed % 2)
+    result = solve_endgame(PlayFinder(words, rules), position, jobs=1 + seed % 2)
     assert (result.value, result.proved) == (best(rows, *racks, False), True)
     assert value_of_line(Scorer(words), position, result.line) == result.value
 

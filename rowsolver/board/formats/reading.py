@@ -80,6 +80,8 @@ def _from_file(text: str, path: str | Path, rules: RuleSet) -> Position:
 
 def _from_lines(lines: Lines, rules: RuleSet) -> Position:
     text = "\n".join(line for _, line in lines)
+    if not text.strip():
+        raise InputError("it is empty, or all comments")
     if is_play_list(text):
         return parse_play_list(text, rules)
     positions = [(number, line) for number, line in lines if is_cgp(line)]

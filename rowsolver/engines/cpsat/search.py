@@ -1,5 +1,7 @@
 """Running CP-SAT on a model: within a time limit, hearing Ctrl-C, and exactly for any points."""
 
+from __future__ import annotations  # older OR-Tools has no name for a status's type
+
 import logging
 import math
 import time
