@@ -26,6 +26,7 @@ def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
         "median": "22",
         "best": "83",
     }
+    assert "Words: custom (9 words)" in page and "Seeds" not in page
     assert reading.rows(page) == ["Quiz-Jazz", "Zebra", "Quiz", "Cats", "Cats"]
     assert "<b>22</b> &middot; row 1<" in page and "<b>22</b> &middot; row 8<" not in page
     assert {tip: h for tip, h in reading.bars(page, "rows-by-row-score").items() if h} == {
@@ -44,7 +45,12 @@ def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
 
 @pytest.mark.parametrize(
     ("seeds", "named"),
-    [("1-3,4444,-2", "1-3, 4444, -2."), ([*range(0, 26, 2), 23], "20, 22 and 2 more.")],
+    [
+        ("1-3,4444,-2", "1-3, 4444, -2."),
+        ("1-4,9,6-10", "1-4, 9, 6-10."),
+        ("1-9", "Seeds: 1-9."),
+        ([*range(0, 26, 2), 23], "20, 22 and 2 more."),
+    ],
 )
 @pytest.mark.parametrize("rounds", [1, 7])
 def test_the_seeds_are_named(monkeypatch, seeds, named, rounds):

@@ -4,6 +4,7 @@ from statistics import mean
 
 import pytest
 
+from tests.oracles import plain_score
 from tests.pages import reading
 
 BATCH = ["batch", "--words", "scowl-20", "--seeds", "1-2", "--rounds", 5]
@@ -46,6 +47,8 @@ def test_a_sweep_with_greedy(cli, monkeypatch, chunk_rows):
         f"{1 - last[1] / last[0]:.1%}",
     ]
     blocks = [block for r in rows for block in r["fill"][1:].split("-") if len(block) > 1]
+    of_five = [plain_score(word) for word in blocks if len(word) == 5]
+    assert f"5: {mean(of_five):.1f}" in reading.bars(page, "mean-score-of-a-word-by-word-length")
     commonest = min(blocks, key=lambda word: (-blocks.count(word), word))
     assert (
         f'"columns"><li>{commonest} <small>{blocks.count(commonest)}<' in page

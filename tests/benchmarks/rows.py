@@ -75,7 +75,7 @@ def report(words):
             one_core: batch_of(one),
             all_cores: batch_of(every),
         },
-        turns=7,
+        turns=5,
     )
     table(
         ["Filling rows of 40 cells", "Time for a row", "Rows a second", "Times the baseline"],

@@ -51,7 +51,7 @@ def report(words, hand_in_row):
             "bundled": command(*solve, "bundled"),
             "hand over": lambda _: float(run(sys.executable, "-c", HAND_OVER, words.name).stdout),
         },
-        turns=9,
+        turns=7,
     )
 
     def row(label, name, baseline, unit):
