@@ -46,7 +46,7 @@ timed(lambda: [play_game(finder, [greedy, greedy], 1, n) for n in range(600)], 6
 """
 
 
-def report(course, enable):
+def report(course, enable, turns=1):
     archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
     if archive.returncode:
         print(f"\nSkipped the comparison with {COMMIT}, which needs the git history.")
@@ -56,11 +56,11 @@ def report(course, enable):
             files.extractall(Path(folder, "old"), filter="data")
         table(
             [f"Against {COMMIT}", "Then", "Now", "Times as fast"],
-            *_rows(Path(folder), course, enable),
+            *_rows(Path(folder), course, enable, turns),
         )
 
 
-def _rows(folder, course, enable):
+def _rows(folder, course, enable, turns):
     def run(home, *command):
         environment = {**os.environ, "PYTHONPATH": str(home)}
         return subprocess.run(
@@ -94,7 +94,8 @@ def _rows(folder, course, enable):
         command(f"batch --input rows.csv {files} again.csv")(home)
     for name, job in jobs.items():
         times = medians(
-            {home: lambda _, job=job, home=home: job(home) for home in (folder / "old", ROOT)}, 3
+            {home: lambda _, job=job, home=home: job(home) for home in (folder / "old", ROOT)},
+            turns,
         )
         then, now = times.values()
         yield name, show(then), show(now), ratio(then / now)

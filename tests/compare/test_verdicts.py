@@ -1,9 +1,12 @@
 """Each verdict, from engines that are made to give chosen answers."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
 from rowsolver import Fill, NoLegalFill, OutOfTime
-from rowsolver.compare import Comparer
+from rowsolver.compare import Comparer, Effort
 from rowsolver.engines import ENGINES
 from tests.support import FEW_WORDS
 
@@ -19,8 +22,10 @@ WEAK = fill("cats", 22, optimal=False)
 class Says:
     def __init__(self, answer):
         self.answer = answer
+        self.asked = []
 
     def solve(self, pattern, request=None):
+        self.asked.append((pattern, request.presolve))
         if isinstance(self.answer, Fill):
             return self.answer
         raise self.answer("no fill")
@@ -76,3 +81,16 @@ def test_under_a_side_rule_dp_is_the_bound(monkeypatch, tiles, cpsat, verdict, c
     monkeypatch.setitem(ENGINES, "greedy", lambda _: Says(WEAK))
     result = comparer.compare("-a--", tiles=tiles)
     assert (result.verdict, result.rule_cost) == (verdict, cost)
+
+
+def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(monkeypatch):
+    clock, cpsat = itertools.count(100), Says(NoLegalFill)
+    monkeypatch.setattr(
+        "rowsolver.compare.comparer.time", SimpleNamespace(perf_counter=clock.__next__)
+    )
+    comparer = Comparer(FEW_WORDS)
+    monkeypatch.setitem(ENGINES, "cpsat", lambda _: cpsat)
+    result = comparer.compare("-a--")
+    assert cpsat.asked == [("-a--", True), ("-a--", False)]
+    assert (result.pattern, result.cpsat.seconds, result.cpsat.effort) == ("-a--", 1, Effort())
+    assert comparer.setup_seconds == dict.fromkeys(ENGINES, 1)
