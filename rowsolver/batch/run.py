@@ -30,7 +30,7 @@ from rowsolver.sweep import Combination
 from rowsolver.wordlists.wordlist import as_word_list
 
 SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
-MOST_CHUNKS_AHEAD = 32  # so that memory does not grow with the threads
+MOST_CHUNKS_AHEAD = 18  # so that memory does not grow with the threads
 
 Totals = list[tuple[int | None, float]]
 
