@@ -29,8 +29,8 @@ def endgame(
     """Find the best line for both sides once the bag is empty, and its exact value.
 
     \b
-    Example, from a game that `board play --gcg games` wrote:
-      rowsolver board endgame games/game-1.gcg --turn 22
+    Example, for a turn of a saved game at which the bag is empty:
+      rowsolver board endgame games/game-1.gcg --turn 21
     """
     from rowsolver.board import PlayFinder, Scorer
     from rowsolver.board.board import move_name
