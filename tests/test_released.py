@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 import runpy
 import shutil
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rowsolver import load_words
+from rowsolver import Solver, load_words
 from rowsolver.batch import read_patterns
 from tests import surface
 from tests.oracles import plain_score
@@ -103,3 +104,9 @@ def test_downloaded_lists_are_found_where_they_were_stored(tmp_path):
     for name, file in (("course", "words_sorted.txt"), ("enable", "enable1.txt")):
         (folder / file).write_bytes(b"cats\r\n" + name.encode())
         assert list(load_words(name)) == ["cats", name]
+
+
+def test_a_used_solver_can_be_sent_to_another_process():
+    solver = Solver(FEW_WORDS)
+    fill = solver.solve("-a--")
+    assert pickle.loads(pickle.dumps(solver)).solve("-a--") == fill

@@ -28,11 +28,16 @@ _KEPT_SCRATCH = 1_000  # cells
 Kernel = Callable[[Tables, Rows, Scratch], None]
 
 
+class _PerThread(threading.local):
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _PerThread, ()  # a copy for another process starts empty
+
+
 class DpEngine:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._index = Index(vocabulary.words, vocabulary.rules.score)
-        self._thread = threading.local()
+        self._thread = _PerThread()
         self._table: Table | None = None
         self._cells_expected = 0
 
@@ -80,7 +85,7 @@ class DpEngine:
     def expect(self, cells: int) -> None:
         """So many cells of patterns like the course's are coming. Enough of them get the table."""
         before, self._cells_expected = self._cells_expected, self._cells_expected + cells
-        if before <= TABLE_AFTER_CELLS < self._cells_expected and self._index.adds_exactly:
+        if before <= TABLE_AFTER_CELLS < self._cells_expected and self.adds_scores:
             from rowsolver.engines.dp.table import build_table
 
             self._table = build_table(self._index)
