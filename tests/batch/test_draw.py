@@ -29,6 +29,11 @@ def test_seeds_of_any_size():
     assert_draws_as_random(EDGES, COURSE_LETTER_COUNTS, 40, 5, 30)
 
 
+@pytest.mark.kernels
+def test_more_seeds_than_are_seeded_side_by_side():
+    assert_draws_as_random([*range(35), *range(2**40, 2**40 + 33)], COURSE_LETTER_COUNTS, 3, 5, 30)
+
+
 def assert_draws_as_random(seeds, weights, patlen, mb, bp):
     drawer = Drawer(weights, Settings(patlen, 25, mb, bp))
     expected = [list(course_patterns(seed, weights, patlen, 25, mb, bp)) for seed in seeds]
