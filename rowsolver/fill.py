@@ -17,7 +17,7 @@ class PlacedWord(NamedTuple):
         return f"{self.word} at {self.start + 1} ({self.score})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Fill:
     """A finished row. `optimal` says that it is proved best; no fill scores above `bound`."""
 
@@ -29,6 +29,29 @@ class Fill:
     bound: float | None = None  # set where a proof was left unfinished
     wild_cells: tuple[int, ...] = ()  # with limited tiles: where `?` tiles stand, counted from 0
     tiles_left: str | None = None
+
+    def __init__(
+        self,
+        pattern: str,
+        row: str,
+        score: float,
+        words: tuple[PlacedWord, ...],
+        optimal: bool = True,
+        bound: float | None = None,
+        wild_cells: tuple[int, ...] = (),
+        tiles_left: str | None = None,
+    ) -> None:
+        # A frozen dataclass's own constructor takes half as long as finding the fill.
+        vars(self).update(
+            pattern=pattern,
+            row=row,
+            score=score,
+            words=words,
+            optimal=optimal,
+            bound=bound,
+            wild_cells=wild_cells,
+            tiles_left=tiles_left,
+        )
 
     def __str__(self) -> str:
         return f"{self.row} ({self.score})"

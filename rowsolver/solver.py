@@ -12,7 +12,7 @@ from rowsolver.engines import Engines, choose_engine
 from rowsolver.engines.base import Request
 from rowsolver.errors import InputError
 from rowsolver.fill import Fill, PlacedWord
-from rowsolver.patterns import BLANK, are_clean, is_like_the_courses, parse_pattern
+from rowsolver.patterns import BLANK, are_clean, parse_pattern
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.wordlists.wordlist import WordList
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rowsolver.explain import Explanation
 
 _BULK_ROWS, _BULK_CELLS = 500, 1_000_000
+_SAMPLE_EVERY = 128  # calls of `solve`
 
 
 class Solver:
@@ -28,6 +29,7 @@ class Solver:
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
         self._engines = Engines(words, rules)
+        self._calls = 0
 
     def solve(
         self,
@@ -45,6 +47,9 @@ class Solver:
         """
         pattern = parse_pattern(pattern)
         if engine is None and not no_repeats and tiles is None:
+            self._calls += 1
+            if not self._calls % _SAMPLE_EVERY:  # a long loop is likely to go on half as long again
+                self._engines.dp.expect(_SAMPLE_EVERY // 2, [pattern])
             return self._engines.dp.solve(pattern)
         request = Request(no_repeats, tiles, time_limit)
         return self._engines[choose_engine(engine, request.has_side_rules)].solve(pattern, request)
@@ -65,8 +70,8 @@ class Solver:
             if not are_clean(group, _BULK_CELLS):
                 yield [None] * len(group)
                 continue
-            if not first and is_like_the_courses(group[0]):
-                self._engines.dp.expect(len(patterns) * len(group[0]))
+            if not first:
+                self._engines.dp.expect(len(patterns), group[::16])
             yield self._engines.dp.fills(group)
 
     def top(self, pattern: str, count: int) -> list[Fill]:

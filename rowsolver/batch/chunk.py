@@ -1,11 +1,12 @@
 """A chunk: the few thousand rows that one task solves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 from rowsolver.engines.many import Fills, Patterns
+from rowsolver.sweep import Combination
 
 
 class Record(NamedTuple):
@@ -80,3 +81,24 @@ class Chunk:
             fills.scores.reshape(len(self.seeds), len(self.rounds)).sum(axis=1).tolist()
         )
         return totals
+
+
+def subtotals_of(
+    chunks: Iterable[tuple[Combination, Chunk]], is_seeded: bool
+) -> Iterator[Subtotals]:
+    """One for each chunk. It is empty while a seed, or a setting's patterns, are unfinished."""
+    carried: Subtotals | None = None
+    for setting, chunk in chunks:
+        greedy = chunk.by_seed(chunk.greedy) if chunk.greedy else None
+        sums = Subtotals(setting.swept, chunk.seeds, chunk.by_seed(chunk.best), greedy)
+        if carried and chunk.rounds.start == 1:
+            yield carried
+        elif carried:
+            sums.totals[0] += carried.totals[0]
+            if greedy and carried.greedy:
+                greedy[0] += carried.greedy[0]
+        is_whole = is_seeded and chunk.rounds.stop - 1 == setting.settings.rounds
+        carried = None if is_whole else sums
+        yield sums if is_whole else Subtotals(setting.swept, [], [], None)
+    if not is_seeded:
+        yield carried or Subtotals({}, [None], [0], None)

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from importlib import import_module
 from operator import itemgetter
 from statistics import fmean
 
@@ -25,13 +26,19 @@ def words_used(chunk: Chunk) -> Ints32:
     return chunk.best.words.compress(chunk.best.words >= 0)
 
 
+def load_charts() -> None:
+    """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
+    import_module("rowsolver.pages.charts")
+
+
 class Report:
     """Tallies chunks, in memory bounded by the word list, and then writes the page."""
 
     def __init__(self) -> None:
         self._seeds = _SeedRanges()
         self._best: list[tuple[float, Record, str]] = []
-        self._settings: list[Combination] = []
+        self._parts: list[tuple[Combination, Summary]] = []
+        self._word_list: WordList | None = None
         self._dp: DpEngine | None = None
         self._counts = np.zeros(0, np.int64)  # of that engine's words
         self._uses: Counter[str] = Counter()
@@ -39,36 +46,38 @@ class Report:
         self._points: defaultdict[int, float] = defaultdict(float)
 
     def begin(self, setting: Combination, dp: DpEngine) -> None:
-        self._settings.append(setting)
+        self._parts.append((setting, Summary()))
+        self._word_list = dp.vocabulary.word_list
         if dp is not self._dp:
             self._fold_counts()
             self._dp, self._counts = dp, np.zeros(len(dp.vocabulary.words), np.int64)
 
     def add(self, chunk: Chunk, used: Ints32) -> None:
-        if chunk.rounds.start == 1 and len(self._settings) == 1:
+        setting, summary = self._parts[-1]
+        if setting.swept:
+            summary.add(chunk)
+        if chunk.rounds.start == 1 and len(self._parts) == 1:
             self._seeds.add(chunk.seeds)
         np.add.at(self._counts, used, 1)
         scores, worthy = chunk.best.scores, chunk.best.is_filled
         if len(self._best) == BEST_ROWS:
             worthy = worthy & (scores > self._best[-1][0])
         rows = heapq.nlargest(BEST_ROWS, np.flatnonzero(worthy).tolist(), key=scores.item)
-        best = [(scores.item(row), chunk.record(row), str(self._settings[-1])) for row in rows]
+        best = [(scores.item(row), chunk.record(row), str(setting)) for row in rows]
         self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=itemgetter(0))
 
-    def html(
-        self, words: WordList, summary: Summary, summaries: list[Summary], is_seeded: bool
-    ) -> str:
+    def html(self, summary: Summary, is_seeded: bool) -> str:
         from rowsolver.pages import charts, render
 
-        self._fold_counts()
+        parts = self._parts
+        self._fold_counts(is_all=not self._uses)
         total = sum(self._points.values()) or 1
         means = {n: self._points[n] / self._words[n] for n in sorted(self._words)}
-        parts = list(zip(self._settings, summaries, strict=True))
         least = min(heapq.nlargest(MOST_USED, self._uses.values()), default=0)
         most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
         return render(
             "batch.html",
-            words=words,
+            words=self._word_list,
             parts=parts,
             seeds=self._seeds if is_seeded else None,
             summary=summary,
@@ -87,16 +96,15 @@ class Report:
             best=self._best,
         )
 
-    def _fold_counts(self) -> None:
+    def _fold_counts(self, is_all: bool = False) -> None:
+        """Add up an engine's counts. If they are all there is, only the highest need spelling."""
         if self._dp is None:
             return
         numbers = np.flatnonzero(self._counts)
-        words, counts = (
-            [*map(self._dp.vocabulary.words.__getitem__, numbers.tolist())],
-            self._counts[numbers],
-        )
-        self._uses.update(dict(zip(words, counts.tolist(), strict=True)))
-        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        counts, lengths = self._counts[numbers], self._dp.word_lengths(numbers)
+        least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
+        words = map(self._dp.vocabulary.words.__getitem__, numbers[counts >= least].tolist())
+        self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
         points = np.bincount(lengths, counts * self._dp.word_scores(numbers).astype(float))
         for length, count in enumerate(np.bincount(lengths, counts).tolist()):
             if count:

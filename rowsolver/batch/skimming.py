@@ -12,25 +12,27 @@ import numpy as np
 from rowsolver import limits
 from rowsolver.engines.many import Patterns
 from rowsolver.files.pattern_files import PatternFile
-from rowsolver.machine.instructions import Bytes, Ints
+from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
 
 BLOCK_CHARACTERS = 600_000
 
 NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
-DASH, A, Z, ZERO, NINE = b"-az09"
+DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"aza", b"az-"))  # a range, and one more byte
+PADDING = bytes(64)  # so that a vector can be read from any place, and every run ends
 
 
 def skim(file: PatternFile) -> Iterator[Patterns]:
     template = _template(*sample) if (sample := file.sample()) else None
     while template is not None:
-        text = np.frombuffer(file.lines.block(BLOCK_CHARACTERS), np.uint8)
-        cells, starts = np.empty(len(text), np.uint8), np.empty(len(text) // 2 + 1, np.int64)
+        block = file.lines.block(BLOCK_CHARACTERS)
+        text = np.frombuffer(block + PADDING, np.uint8)
+        cells, starts = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
         rows, used = _match(text, template, cells, starts)
-        file.lines.give_back(text[used:].tobytes(), lines_taken=rows)
+        file.lines.give_back(block[used:], lines_taken=rows)
         if rows:
             yield Patterns(cells[: starts[rows]], starts[: rows + 1])
-        if not used or used < len(text):
+        if not used or used < len(block):
             return
 
 
@@ -49,14 +51,14 @@ def _template(line: str, pattern: str) -> Bytes | None:
 
 
 @helper
-def _end_of_run(text: Bytes, place: int, kind: int) -> int:
-    low, high, other = (ZERO, NINE, ZERO) if kind == NUMBER else (A, Z, DASH)
-    while place < len(text):
-        byte = text[np.uint64(place)]
-        if not ((low <= byte) & (byte <= high) | (byte == other)):
-            break
-        place += 1
-    return place
+def _end_of_run(text: Bytes, place: int, kind: tuple[int, ...]) -> int:
+    low, high, other = kind
+    while True:
+        inside = bytes_between(text, place, np.uint8(low), np.uint8(high))
+        outside = ~(inside | equal_bytes(text, place, np.uint8(other)))
+        if outside:
+            return place + lowest_bit(outside)
+        place += 64
 
 
 @kernel
@@ -64,21 +66,21 @@ def _match(text: Bytes, template: Bytes, cells: Bytes, starts: Ints) -> tuple[in
     """Copy out the patterns of the lines that fit. Returns how many, and the bytes they take."""
     rows = used = starts[0] = 0
     while True:
-        place, blanks, size = used, 0, 0
+        place, has_a_blank, size = used, False, 0
         for expected in template:
             if expected > PATTERN:
-                end = place + int(place < len(text) and text[np.uint64(place)] == expected)
+                end = place + int(text[at(place)] == expected)
             else:
-                end = _end_of_run(text, place, expected)
+                end = _end_of_run(text, place, DIGITS if expected == NUMBER else CELLS)
             if end == place or end - place > limits.ROW_CELLS:
                 return rows, used
             if expected == PATTERN:
-                size = end - place
+                size, first = end - place, starts[rows]
                 for n in range(size):
-                    cell = cells[np.uint64(starts[rows] + n)] = text[np.uint64(place + n)]
-                    blanks += int(cell == DASH)
+                    cells[at(first + n)] = text[at(place + n)]
+                has_a_blank = _end_of_run(text, place, LETTERS) < end
             place = end
-        if not blanks:  # it may be a header again
+        if not has_a_blank:  # it may be a header again
             return rows, used
         starts[rows + 1] = starts[rows] + size
         rows, used = rows + 1, place

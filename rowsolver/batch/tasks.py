@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
+from operator import length_hint
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rowsolver.engines.many import Patterns
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes
-from rowsolver.patterns import is_like_the_courses, parse_pattern
+from rowsolver.patterns import parse_pattern
 from rowsolver.seeded import Settings, count_letters
 
 Task = Callable[[], Chunk]
@@ -22,6 +23,7 @@ Task = Callable[[], Chunk]
 # Short enough for Ctrl-C, and long enough to hide Python's share.
 CHUNK_CELLS = 320_000
 CHUNK_ROWS = 8_000
+_SAMPLE_ROWS = 32  # that tell whether the table would cover a job's rows
 _SKIM_AFTER = 64  # rows read one by one, before the rest of a file is skimmed again
 
 
@@ -30,20 +32,26 @@ class Cutter:
     engines: Engines
     greedy: bool
 
+    def compile(self) -> None:
+        """Now, and not on the first task's thread, where Ctrl-C would not be heard."""
+        self._solve([None], range(1, 2), Patterns.of(["-"]))
+
+    @cached_property
+    def _letter_counts(self) -> list[int]:
+        """As `count_letters`, which may not use numpy, and so takes as long as 20,000 rows."""
+        vocabulary = self.engines.vocabulary
+        text = "".join(vocabulary.rules.in_range(vocabulary.word_list)).encode()
+        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=ord("z") + 1)[ord("a") :]
+        return counts.tolist() if text else count_letters([])  # which says what is wrong
+
     def seeded(self, seeds: Iterable[int], settings: Settings, seed_count: int) -> Iterator[Task]:
         """`seed_count` is how many seeds there are at least."""
-        vocabulary = self.engines.vocabulary
-        drawer = Drawer(count_letters(vocabulary.rules.in_range(vocabulary.word_list)), settings)
-        drawer.draw_on(drawer.draw([0], 0)[1], 0)  # compile here, where Ctrl-C is heard
+        drawer = Drawer(self._letter_counts, settings)
         chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
         rounds = range(1, settings.rounds + 1)
-
-        def expect(rows: int) -> None:
-            """Count the cells of the rows that are likely to have no run of six blanks."""
-            six = (settings.bp / 100) ** 5 * (settings.mb > 5)
-            self.engines.dp.expect(
-                rows * round(settings.patlen * (1 - six) ** (settings.patlen / 2))
-            )
+        # This also compiles the kernels here, where Ctrl-C is heard.
+        drawn = drawer.draw_on(drawer.draw([0], 0)[1], min(chunk_rows, _SAMPLE_ROWS))
+        sample = Patterns(drawn, np.arange(0, len(drawn) + 1, settings.patlen)).texts()
 
         def solve(group: Sequence[int], part: range, cells: Bytes) -> Chunk:
             starts = np.arange(len(group) * len(part) + 1) * settings.patlen
@@ -53,10 +61,11 @@ class Cutter:
             return solve(group, rounds, drawer.draw(group, len(rounds))[0])
 
         def tasks() -> Iterator[Task]:
-            expect(seed_count * settings.rounds)
+            self.engines.dp.expect(seed_count * settings.rounds, sample)
             remaining = iter(seeds)
             while group := list(islice(remaining, max(1, chunk_rows // max(1, settings.rounds)))):
-                expect(0 if seed_count else len(group) * settings.rounds)
+                if not seed_count:
+                    self.engines.dp.expect(len(group) * settings.rounds, sample)
                 if settings.rounds <= chunk_rows:
                     yield partial(draw_and_solve, group)
                     continue
@@ -68,16 +77,21 @@ class Cutter:
         return tasks()
 
     def given(self, patterns: Iterable[str]) -> Iterator[Task]:
-        done = 0
-        for group in _groups(iter(patterns)):
-            rounds = range(done + 1, done + len(group.starts))
-            self.engines.dp.expect(len(group.cells) * is_like_the_courses(group.text(0)))
-            yield partial(self._solve, [None], rounds, group)
-            done += len(rounds)
+        remaining, done, expected = iter(patterns), 0, 0
+        for group in _groups(remaining):
+            rows = len(group.starts) - 1
+            unexpected = max(0, done + rows + length_hint(remaining) - expected)
+            sample = [*map(group.text, range(0, rows, -(-rows // _SAMPLE_ROWS)))]
+            self.engines.dp.expect(unexpected, sample)
+            yield partial(self._solve, [None], range(done + 1, done + rows + 1), group)
+            done, expected = done + rows, expected + unexpected
 
     def _solve(self, seeds: Sequence[int | None], rounds: range, patterns: Patterns) -> Chunk:
-        greedy = self.engines.greedy.solve_all(patterns) if self.greedy else None
-        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), greedy)
+        if self.greedy:
+            return Chunk(
+                seeds, rounds, patterns, *self.engines.greedy.solve_all_beside_dp(patterns)
+            )
+        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None)
 
 
 def _groups(patterns: Iterator[str]) -> Iterator[Patterns]:

@@ -58,10 +58,11 @@ def batch(
         patterns.check()
     words = options.load()
 
-    from rowsolver.batch.run import Batch, finish_run, swept_run
+    from rowsolver.batch.job import Job
+    from rowsolver.batch.plan import Planner
 
-    scorer = Batch(words, sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
-    run = swept_run(scorer, sweep, None if patterns else seeds, patterns or ())
+    planner = Planner(words, sweep[0].rules, greedy)
+    job = Job(planner.plan(sweep, None if patterns else seeds, patterns or ()), jobs, verify)
     many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
     shows_histogram = on_terminal and many and not as_json  # in place of the totals
     if not as_json:
@@ -74,11 +75,11 @@ def batch(
     with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
         def on_subtotals(subtotals: "Subtotals") -> None:
-            show_done(run.summary.rows)
+            show_done(job.summary.rows)
             if subtotals.seeds and not shows_histogram:
                 write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
 
-        summary = finish_run(run, output, report, on_subtotals)
+        summary = job.finish(output, report, on_subtotals)
     sys.stdout.write("".join(held))
 
     for text in ["", *str(summary).splitlines()]:

@@ -4,7 +4,6 @@ import re
 
 from rowsolver.engines.base import PLAIN, Request
 from rowsolver.engines.dp.engine import DpEngine
-from rowsolver.engines.dp.kernels import solve_rows_greedily
 from rowsolver.engines.dp.steps import Step, after
 from rowsolver.engines.many import Fills, Patterns
 from rowsolver.fill import Fill
@@ -16,14 +15,15 @@ class GreedyEngine:
     def __init__(self, dp: DpEngine) -> None:
         self._dp = dp  # for its index
 
-    def solve_all(self, patterns: Patterns) -> Fills:
+    def solve_all_beside_dp(self, patterns: Patterns) -> tuple[Fills, Fills]:
+        """The best fills, and greedy's."""
         if self._dp.adds_scores:
-            return self._dp.solve_all_with(solve_rows_greedily, patterns)
-        return self._dp.one_by_one(self.solve, patterns)
+            return self._dp.solve_all_both_ways(patterns)
+        return self._dp.solve_all(patterns), self._dp.one_by_one(self.solve, patterns)
 
     def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
         if self._dp.is_compiled:
-            return self._dp.solve_with(solve_rows_greedily, pattern, optimal=False)
+            return self._dp.solve_compiled(pattern, optimal=False)
         graph = self._dp.graph(pattern)
         has_dead_ends = re.search("[a-z]{2}", pattern)
         fillable = graph.best_steps() if has_dead_ends else range(graph.end + 1)

@@ -57,6 +57,10 @@ class PatternFile(Iterator[str]):
         self._last = (self._line, pattern) if self._lines_read == 1 else None
         return pattern
 
+    def __length_hint__(self) -> int:
+        """About how many patterns are still to come, if lines go on as they began."""
+        return self.lines.guess_the_rest()
+
     def check(self) -> None:
         """Read the first pattern now, so that a bad file fails before a long job starts."""
         self._patterns = chain([next(self._patterns)], self._patterns)

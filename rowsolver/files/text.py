@@ -7,7 +7,7 @@ import gzip
 import io
 import sys
 import zlib
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generator, Iterator, TextIO
 
@@ -89,14 +89,16 @@ class Lines:
 
     def __init__(self, path: str | Path, longest: int) -> None:
         self._name, self._longest = display_name(path), longest
-        self._number = 0
+        self._number = self._characters = 0
         self._given_back = io.StringIO()
         self._reader = _pieces_of(path, longest + 2)
         next(self._reader)
+        self._path = path
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         while line := self._given_back.readline() or self._reader.send(0):
             self._number += 1
+            self._characters += len(line)
             if len(line.rstrip("\n")) > self._longest:
                 raise InputError(
                     f"{self._name}, line {self._number}: "
@@ -108,11 +110,22 @@ class Lines:
 
     def block(self, characters: int) -> bytes:
         """About so much of what comes next, in whole lines. `give_back` what you do not take."""
-        return (self._given_back.read() or self._reader.send(characters)).encode()
+        block = (self._given_back.read() or self._reader.send(characters)).encode()
+        self._characters += len(block)
+        return block
 
     def give_back(self, rest: bytes, lines_taken: int) -> None:
         self._given_back = io.StringIO(rest.decode())
         self._number += lines_taken
+        self._characters -= len(rest)
+
+    def guess_the_rest(self) -> int:
+        """How many lines are left, going by the file's size. A stream has none, so it says 0."""
+        with suppress(OSError):
+            if self._path != STANDARD_INPUT and self._characters:
+                left = Path(self._path).stat().st_size - self._characters
+                return max(0, left * self._number // self._characters)
+        return 0
 
     def close(self) -> None:
         self._reader.close()

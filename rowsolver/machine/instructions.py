@@ -98,7 +98,28 @@ def _vector_compare(_typing: Any, array: Any, at: Any, value: Any) -> Any:
 @_compiled_as(_vector_compare)
 def equal_bytes(array: Bytes, at: int, value: Any) -> np.uint64:
     """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
-    return np.uint64(np.packbits(array[at : at + 64] == value, bitorder="little").view("<u8")[0])
+    return _as_bits(array[at : at + 64] == value)
+
+
+def _vector_range(_typing: Any, array: Any, at: Any, low: Any, high: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(_BYTE, 64)
+        _, found = _line(context, builder, array, args[0], args[1], line)
+        not_below = builder.icmp_unsigned(">=", found, _all(builder, line, args[2]))
+        not_above = builder.icmp_unsigned("<=", found, _all(builder, line, args[3]))
+        return builder.bitcast(builder.and_(not_below, not_above), _INT64)
+
+    return numba.uint64(array, numba.int64, numba.uint8, numba.uint8), emit
+
+
+@_compiled_as(_vector_range)
+def bytes_between(array: Bytes, at: int, low: Any, high: Any) -> np.uint64:
+    """As `equal_bytes`, for any value from `low` to `high`."""
+    return _as_bits((low <= array[at : at + 64]) & (array[at : at + 64] <= high))
+
+
+def _as_bits(flags: NDArray[np.bool]) -> np.uint64:
+    return np.uint64(np.packbits(flags, bitorder="little").view("<u8")[0])
 
 
 def _prefetch(_typing: Any, array: Any, at: Any) -> Any:

@@ -11,7 +11,7 @@ from rowsolver.batch import Batch, Settings, read_patterns, skimming
 from tests.oracles import course_patterns
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS
 
-PATTERNS = [p for n in (7, 12) for p in course_patterns(n, COURSE_LETTER_COUNTS, n, 150)]
+PATTERNS = [p for n in (7, 12, 64, 130) for p in course_patterns(n, COURSE_LETTER_COUNTS, n, 75)]
 
 
 @pytest.mark.kernels
@@ -71,3 +71,16 @@ def test_a_bad_line_after_skimmed_ones_is_named_by_its_number(skimmed):
     with pytest.raises(InputError, match="line 301"):
         run.finish()
     assert (run.summary.rows, bool(skimmed)) == (300, True)
+
+
+@pytest.mark.parametrize(("rows", "has_table"), [(900, False), (1_100, True)])
+def test_a_files_size_decides_on_the_table_before_its_rows_are_read(
+    skimmed, monkeypatch, rows, has_table
+):
+    monkeypatch.setattr("rowsolver.engines.dp.engine.TABLE_AFTER_CELLS", 4 * 1_000)
+    Path("in").write_text("-a--\n" * rows)
+    batch = Batch(FEW_WORDS, jobs=1)
+    records, dp = batch.patterns(read_patterns("in")).records(), batch._planner._cutter.engines.dp
+    next(records)
+    assert bool(dp._table) == has_table
+    assert (len(list(records)), bool(dp._table)) == (rows - 1, has_table)

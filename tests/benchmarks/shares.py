@@ -22,7 +22,7 @@ SEEDS, ROWS = 800, 8_000
 
 def report(words):
     dp, drawer = Engines(words, Rules()).dp, Drawer(COURSE_LETTER_COUNTS, Settings())
-    building = seconds(dp.expect, 10**9)
+    building = seconds(dp.expect, 10**9, ["-a-"])
     form = LineFormat(True, False, {})
 
     def draw(turn):

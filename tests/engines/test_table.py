@@ -13,15 +13,20 @@ from tests.support import COURSE_LETTER_COUNTS
 
 
 def both_ways(words, rules, patterns):
-    """Each fill and score with the table, and how many rows it left to the general search."""
+    """The best fills with the table, and how many rows it left. Greedy's are compared too."""
     dp, rows = Engines(words, rules).dp, Patterns.of(patterns)
-    searched = dp.solve_all(rows)
-    dp.expect(10**9)
-    found, alone = dp.solve_all(rows), engine._unsolved(rows)
-    assert found.rows.texts() == searched.rows.texts()
-    assert (found.scores == searched.scores).all() and (found.words == searched.words).all()
+    searched = dp.solve_all_both_ways(rows)
+    dp.expect(10**9, ["-a-"])
+    for fills, same in zip(dp.solve_all_both_ways(rows), searched, strict=True):
+        assert fills.rows.texts() == same.rows.texts()
+        assert (fills.scores == same.scores).all() and (fills.words == same.words).all()
+    alone, greedy = kernels.unsolved(rows), kernels.unsolved(rows)
     if dp._table:
-        table.look_up(dp._table, alone, max(map(len, patterns)))
+        look_up, *arguments = dp._table.call_for(alone, greedy)
+        look_up(*arguments)
+    assert ((alone.scores == kernels.UNSOLVED) == (greedy.scores == kernels.UNSOLVED)).all()
+    found = dp.solve_all(rows)
+    assert found.rows.texts() == searched[0].rows.texts()
     return found, (alone.scores == kernels.UNSOLVED).sum()
 
 
@@ -68,7 +73,8 @@ def test_what_the_table_cannot_hold_does_without_it(words, scoring):
 
 def test_a_list_too_large_and_a_job_too_small_do_without_it(everyday, monkeypatch):
     dp = Engines(everyday, Rules()).dp
-    dp.expect(engine.TABLE_AFTER_CELLS)
+    dp.expect(engine.TABLE_AFTER_CELLS // 4, ["-a--"])
+    dp.expect(10**9, ["ab--", "a------", "-a" * 10_001])  # rows that it would not cover
     assert dp._table is None
     monkeypatch.setattr(table, "MOST_LISTED", 1000)
     assert both_ways(everyday, Rules(), ["-a--"])[1] == 1
@@ -90,3 +96,31 @@ def test_solve_many_in_bulk_is_solve_for_each_and_goes_on_after_an_error(everyda
     with pytest.raises(NoLegalFill):
         next(fills)
     assert next(fills) == solver.solve("c---")
+
+
+def test_a_long_loop_of_single_rows_gets_the_table_and_the_same_fills(everyday, monkeypatch):
+    monkeypatch.setattr(engine, "TABLE_AFTER_CELLS", 40 * 100)
+    solver, patterns = Solver(everyday), [*course_patterns(3, COURSE_LETTER_COUNTS, 40, 200)]
+    patterns += ["qu--", "-" * 9, "-a" * 2_000]
+    before = [*map(solver.solve, patterns)]
+    assert solver._engines.dp._table is None
+    [*map(solver.solve, patterns)]
+    assert solver._engines.dp._table is not None
+    assert [*map(solver.solve, patterns)] == before
+    with pytest.raises(NoLegalFill, match="xx"):
+        solver.solve("-a-xx")
+
+
+@pytest.mark.kernels
+def test_a_fill_has_nothing_left_over_from_the_row_before():
+    solver = Solver(["a", "i", "at", "cats"], Rules(1, 30, len))
+    patterns = ["a-" * 600 + "a", "a-i-a-i", "c----i", "x", "a", "x-x-at"]
+    for fills in ([*map(solver.solve, patterns)], [*solver.solve_many(patterns)]):
+        assert [fill.words for fill in fills] == [
+            tuple(("a", start, 1) for start in range(0, 1201, 2)),
+            (("a", 0, 1), ("i", 2, 1), ("a", 4, 1), ("i", 6, 1)),
+            (("cats", 0, 4), ("i", 5, 1)),
+            (),
+            (("a", 0, 1),),
+            (("at", 4, 2),),
+        ]

@@ -2,33 +2,39 @@
 
 import threading
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rowsolver.engines.base import PLAIN, Request, Vocabulary
 from rowsolver.engines.dp import kernels
+from rowsolver.engines.dp.desk import Desk, Search
 from rowsolver.engines.dp.index import Index, as_cells
-from rowsolver.engines.dp.kernels import NO_FILL, NO_WORD, UNSOLVED, Rows, Scratch, Tables
-from rowsolver.engines.dp.steps import RowGraph, Step, no_legal_fill
+from rowsolver.engines.dp.kernels import NO_FILL, TABLE_ROW_CELLS, Rows, unsolved
+from rowsolver.engines.dp.placed import placed_words, room_for_places, take_places
+from rowsolver.engines.dp.steps import RowGraph, Step
 from rowsolver.engines.dp.top import RankedSteps, top_rows
 from rowsolver.engines.many import Fills, Patterns, Scores
 from rowsolver.errors import NoLegalFill
-from rowsolver.fill import Fill, PlacedWord
+from rowsolver.fill import Fill
+from rowsolver.machine.instructions import ints
+from rowsolver.patterns import is_like_the_courses
 
 if TYPE_CHECKING:
-    from rowsolver.engines.dp.table_kernels import Table
+    from rowsolver.engines.dp.table import Table
 
 # Solving this many cells without the table takes about as long as building it.
 TABLE_AFTER_CELLS = 2_000_000
-_KEPT_SCRATCH = 1_000  # cells
-
-Kernel = Callable[[Tables, Rows, Scratch], None]
+_KEPT_DESK = 1_000  # cells
 
 
 class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.desks: dict[bool, Desk] = {}
+
     def __reduce__(self) -> tuple[type, tuple[()]]:
         return _PerThread, ()  # a copy for another process starts empty
 
@@ -37,88 +43,70 @@ class DpEngine:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self._index = Index(vocabulary.words, vocabulary.rules.score)
+        # Whether a kernel can add the scores. If not, it only finds each span's best word.
+        self.is_compiled = self._index.adds_exactly
+        # Whether its totals are then the scores themselves.
+        self.adds_scores = self.is_compiled and self._index.scale == 1
         self._thread = _PerThread()
         self._table: Table | None = None
         self._cells_expected = 0
 
-    @property
-    def is_compiled(self) -> bool:
-        """Whether a kernel can add the scores. If not, it only finds each span's best word."""
-        return self._index.adds_exactly
-
     def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
         if not self.is_compiled:
             return self.vocabulary.as_fill(pattern, self.graph(pattern).best_row())
-        return self.solve_with(kernels.solve_rows, pattern, optimal=True)
+        return self.solve_compiled(pattern, True)
 
-    def solve_with(self, kernel: Kernel, pattern: str, optimal: bool) -> Fill:
-        index = self._index
-        rows, scratch = self._room_for(len(pattern))
-        rows.cells[: len(pattern)] = as_cells(pattern)
-        rows.starts[1], rows.scores[0] = len(pattern), UNSOLVED
-        numbers = rows.words[: len(pattern)]
-        numbers.fill(NO_WORD)
-        kernel(index.tables, rows, scratch)
-        if (score := rows.scores.item()) == NO_FILL:
-            raise no_legal_fill(pattern, int(np.argmax(scratch.best != NO_FILL)))
-        row = rows.cells[: len(pattern)].tobytes().decode()
-        if not index.points_are_scores:
-            return self.vocabulary.as_fill(pattern, row, optimal)
-        words = [
-            PlacedWord(self.vocabulary.words[number], start, index.points.item(number))
-            for start, number in enumerate(numbers.tolist())
-            if number != NO_WORD
+    def solve_compiled(self, pattern: str, optimal: bool) -> Fill:
+        """The best fill, or else greedy's."""
+        desks = self._thread.desks if len(pattern) <= _KEPT_DESK else {}
+        if optimal not in desks:
+            search = kernels.solve_rows if optimal else kernels.solve_rows_greedily
+            table = self._table if optimal else None
+            desks[optimal] = Desk(self._index, search, table, max(len(pattern), _KEPT_DESK))
+        fill = desks[optimal].solve(pattern, optimal)
+        if self._index.points_are_scores:
+            return fill
+        return self.vocabulary.as_fill(pattern, fill.row, optimal)
+
+    def expect(self, rows: int, sample: Sequence[str]) -> None:
+        """So many rows like these are coming. Once they would repay the table, it is built."""
+        covered = [
+            row for row in sample if len(row) <= TABLE_ROW_CELLS and is_like_the_courses(row)
         ]
-        return Fill(pattern, row, score, tuple(words), optimal)
-
-    def _room_for(self, cells: int) -> tuple[Rows, Scratch]:
-        """Each thread keeps one for short rows: making it would cost as much as solving."""
-        is_short = cells <= _KEPT_SCRATCH
-        room: tuple[Rows, Scratch] | None = vars(self._thread).get("room") if is_short else None
-        if room is None:
-            size = max(cells, _KEPT_SCRATCH)
-            room = _unsolved(Patterns.of(["-" * size])), self._index.scratch(size)
-            if is_short:
-                self._thread.room = room
-        return room
-
-    def expect(self, cells: int) -> None:
-        """So many cells of patterns like the course's are coming. Enough of them get the table."""
-        before, self._cells_expected = self._cells_expected, self._cells_expected + cells
+        before = self._cells_expected
+        self._cells_expected += rows * sum(map(len, covered)) // len(sample)
         if before <= TABLE_AFTER_CELLS < self._cells_expected and self.adds_scores:
             from rowsolver.engines.dp.table import build_table
 
-            self._table = build_table(self._index)
+            self._table, self._thread = build_table(self._index), _PerThread()
             self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
 
     def solve_all(self, patterns: Patterns) -> Fills:
         """Threads may call this at once."""
         if not self.adds_scores:
             return self.one_by_one(self.solve, patterns)
-        rows = _unsolved(patterns)
+        return _as_fills(self._solved(patterns))
+
+    def solve_all_both_ways(self, patterns: Patterns) -> tuple[Fills, Fills]:
+        """The best fills and greedy's, if `adds_scores`. The table finds their words only once."""
+        greedy = unsolved(patterns)
+        best = self._solved(patterns, greedy)
+        self._finish(kernels.solve_rows_greedily, greedy)
+        return _as_fills(best), _as_fills(greedy)
+
+    def _solved(self, patterns: Patterns, greedy: Rows | None = None) -> Rows:
+        rows = unsolved(patterns)
         if self._table:
-            from rowsolver.engines.dp.table import look_up
+            look_up, *arguments = self._table.call_for(rows, greedy)
+            look_up(*arguments)
+        self._finish(kernels.solve_rows, rows)
+        return rows
 
-            look_up(self._table, rows, int(np.diff(rows.starts).max(initial=0)))
-        return self._finished(kernels.solve_rows, rows)
-
-    @property
-    def adds_scores(self) -> bool:
-        """Whether a kernel's totals are the scores themselves."""
-        return self._index.adds_exactly and self._index.scale == 1
-
-    def solve_all_with(self, kernel: Kernel, patterns: Patterns) -> Fills:
-        return self._finished(kernel, _unsolved(patterns))
-
-    def _finished(self, kernel: Kernel, rows: Rows) -> Fills:
-        kernel(self._index.tables, rows, self._index.scratch(np.diff(rows.starts).max(initial=0)))
-        is_filled = rows.scores != NO_FILL
-        return Fills(
-            Patterns(rows.cells, rows.starts), rows.scores * is_filled, is_filled, rows.words
-        )
+    def _finish(self, search: Search, rows: Rows) -> None:
+        search(self._index.tables, rows, self._index.scratch(np.diff(rows.starts).max(initial=0)))
 
     def one_by_one(self, solve: Callable[[str], Fill], patterns: Patterns) -> Fills:
-        rows = _unsolved(patterns)
+        rows = unsolved(patterns)
         scores, is_filled = np.zeros(len(rows.scores), object), np.zeros(len(rows.scores), bool)
         for number, (first, pattern) in enumerate(zip(rows.starts, patterns.texts(), strict=False)):
             with suppress(NoLegalFill):
@@ -132,19 +120,17 @@ class DpEngine:
     def fills(self, patterns: list[str]) -> Iterator[Fill | None]:
         """As `solve` for each pattern, but faster. None where `solve` has to be asked after all."""
         if not self._index.points_are_scores:
-            return iter([None] * len(patterns))
-        solved = self.solve_all(Patterns.of(patterns))
-        cells, starts = np.flatnonzero(solved.words != NO_WORD), solved.rows.starts
-        numbers, cuts = solved.words[cells], np.searchsorted(cells, starts)
-        offsets = cells - np.repeat(starts[:-1], np.diff(cuts))
-        spelt = map(self.vocabulary.words.__getitem__, numbers.tolist())
-        words = tuple(
-            map(PlacedWord, spelt, offsets.tolist(), self._index.points[numbers].tolist())
-        )
-        by_row = map(words.__getitem__, map(slice, cuts.tolist(), cuts[1:].tolist()))
-        fills = map(Fill, patterns, solved.rows.texts(), solved.scores.tolist(), by_row)
+            return repeat(None, len(patterns))
+        rows = self._solved(Patterns.of(patterns))
+        places, counts = np.empty(room_for_places(rows), np.int64), ints(len(patterns))
+        places = places[: take_places(rows, self._index.points, places, counts)]
+        # Each Fill is made only when it is asked for, so the garbage collector has no work.
+        words = placed_words(rows.cells.tobytes().decode(), places.tolist())
+        texts = Patterns(rows.cells, rows.starts).texts()
+        results = zip(patterns, texts, rows.scores.tolist(), counts.tolist(), strict=True)
         return (
-            fill if ok else None for fill, ok in zip(fills, solved.is_filled.tolist(), strict=True)
+            None if score == NO_FILL else Fill(pattern, row, score, tuple(islice(words, count)))
+            for pattern, row, score, count in results
         )
 
     def word_scores(self, numbers: np.ndarray) -> Scores:
@@ -153,6 +139,9 @@ class DpEngine:
             return np.asarray(self._index.points[numbers])
         words = map(self.vocabulary.words.__getitem__, numbers.tolist())
         return np.array(self.vocabulary.rules.score.of_each(words), object)
+
+    def word_lengths(self, numbers: np.ndarray) -> np.ndarray:
+        return np.asarray(np.diff(self._index.word_starts)[numbers] - 1)
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         ranked = top_rows(self.graph(pattern), self._index.fitting, count)
@@ -165,7 +154,6 @@ class DpEngine:
         return RowGraph(pattern, self.vocabulary, self._index.best_words)
 
 
-def _unsolved(patterns: Patterns) -> Rows:
-    scores = np.full(len(patterns.starts) - 1, UNSOLVED)
-    words = np.full(len(patterns.cells), NO_WORD, np.int32)
-    return Rows(patterns.cells.copy(), patterns.starts, scores, words)
+def _as_fills(rows: Rows) -> Fills:
+    is_filled = rows.scores != NO_FILL
+    return Fills(Patterns(rows.cells, rows.starts), rows.scores * is_filled, is_filled, rows.words)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.engines.many import Patterns
 from rowsolver.machine.instructions import (
     Bits,
     Bytes,
@@ -25,6 +26,7 @@ from rowsolver.machine.jit import helper, kernel
 
 BLANK_CODE, A = ord("-"), ord("a")
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
+TABLE_ROW_CELLS = 20_000  # the longest row that the table takes
 PAIRS = (MAX_GAP - MIN_GAP + 1) * 26 * 26
 NO_WORD = -1
 NO_FILL = -(2**62)  # below every score, with room to add one
@@ -54,6 +56,12 @@ class Rows(NamedTuple):
     starts: Ints  # [row] -> its first cell; one more entry ends the last row
     scores: Ints  # UNSOLVED until then
     words: Ints32  # [cell] -> the number of the word that starts there, or NO_WORD
+
+
+def unsolved(patterns: Patterns) -> Rows:
+    scores = np.full(len(patterns.starts) - 1, UNSOLVED)
+    words = np.full(len(patterns.cells), NO_WORD, np.int32)
+    return Rows(patterns.cells.copy(), patterns.starts, scores, words)
 
 
 class Scratch(NamedTuple):
@@ -242,6 +250,8 @@ def solve_rows(tables: Tables, rows: Rows, scratch: Scratch) -> None:
 def solve_rows_greedily(tables: Tables, rows: Rows, scratch: Scratch) -> None:
     """Greedy chooses as the sweep does, but as if the rest of the row were worth nothing."""
     for number in range(len(rows.scores)):
+        if rows.scores[number] != UNSOLVED:
+            continue
         first, last = rows.starts[number], rows.starts[number + 1]
         row, words = rows.cells[first:last], rows.words[first:last]
         find_givens(row, scratch)

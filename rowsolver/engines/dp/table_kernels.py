@@ -17,7 +17,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rowsolver.engines.dp.kernels import ALL, BLANK_CODE, MAX_GAP, MIN_GAP, ONE, A, Rows
+from rowsolver.engines.dp.kernels import (
+    ALL,
+    BLANK_CODE,
+    MAX_GAP,
+    MIN_GAP,
+    ONE,
+    TABLE_ROW_CELLS,
+    A,
+    Rows,
+)
 from rowsolver.machine.instructions import (
     Bytes,
     Ints,
@@ -30,6 +39,7 @@ from rowsolver.machine.instructions import (
 from rowsolver.machine.jit import helper, kernel
 
 Values = NDArray[np.uint32]
+Offsets = tuple[int, int, int]
 
 WORD_BYTES = 32
 GAPS = MAX_GAP - MIN_GAP + 1
@@ -41,12 +51,11 @@ TWO_LETTERS = ONE_LETTER + ENDS * 26
 THREE_LETTERS = TWO_LETTERS + ENDS * 26 * NEXT_KEYS
 KEYS = THREE_LETTERS + ENDS * 26 * NEXT_KEYS**2
 GROUP_CELLS = 200  # few enough that what a stage asked for is still in the cache
-LONGEST_ROW = 20_000
 NEVER = -(2**62)
 WALL = ord("#")
 
 
-class Table(NamedTuple):
+class Arrays(NamedTuple):
     entries: Values  # [ENTRY * key + field]
     listed: Values  # the lists of three-letter keys, as word numbers
     columns: Bytes  # [len(listed) * (gap - MIN_GAP) + place] -> the letter so far past the key
@@ -70,13 +79,13 @@ class Workspace(NamedTuple):
     starts: Start
     hits: Ints  # start << 32 | a place in the lists, and then a word
     best: Ints  # [cell] -> the best score from there on, shifted past the rank bits
-    choices: Ints  # [cell] -> the low bits of the value of that fill's first word
+    choices: Ints  # [cell] -> the same, with the low bits of that fill's first word
     rests: Ints  # [ENDS * given + n] -> `best` after a word that ends n cells past that letter
     rows: Ints  # [row]: its number, its first cell here, and the range of its given letters
 
 
 @helper
-def key_of(offsets: tuple[int, int, int], words: Bytes, first: int, letters: int) -> int:
+def key_of(offsets: Offsets, words: Bytes, first: int, letters: int) -> int:
     """Keys with the same offsets lie together, which keeps building in the cache."""
     one, two, three = offsets
     shape, spelling, base = one, int(words[at(first + one)]) - A, ONE_LETTER
@@ -97,20 +106,36 @@ def spell_words(text: Bytes, word_starts: Ints, words: Bytes) -> None:
 
 
 @kernel
-def add_keys(table: Table, by_length: Table, longer_than: Ints, offsets: Ints, place: int) -> int:
-    """Fill the entries, and the lists from `place` on, for the keys with one, two or three offsets.
+def add_keys(table: Arrays, by_length: Arrays, longer_than: Ints, shapes: Ints) -> None:
+    """Fill the entries and the lists. `by_length` has the words again, the longest first.
 
-    `by_length` has the words again, the longest first. Returns where the lists now end.
+    A shape is how many given letters its keys have, and their offsets, the last one repeated.
     """
-    letters, last, entries, words = len(offsets), offsets[-1], table.entries, by_length.words
-    shape = offsets[0], offsets[min(1, letters - 1)], last
+    place = 0
+    for n in range(len(shapes)):
+        offsets = shapes[n, 1], shapes[n, 2], shapes[n, 3]
+        add_entries(table, by_length, longer_than, offsets, shapes[n, 0])
+        going_on = longer_than[offsets[2] + MIN_GAP]
+        if shapes[n, 0] == 3 and going_on:
+            add_lists(table, by_length, going_on, offsets, place)
+            place += going_on
+
+
+@helper
+def add_entries(
+    table: Arrays, by_length: Arrays, longer_than: Ints, shape: Offsets, letters: int
+) -> None:
+    last, entries, words = shape[2], table.entries, by_length.words
     for end in range(ENDS):
         for word in range(longer_than[last + end + 1], longer_than[last + end]):
             field = at(ENTRY * key_of(shape, words, WORD_BYTES * word, letters) + end)
             entries[field] = max(entries[field], by_length.values[word])
-    going_on = longer_than[last + MIN_GAP] if letters == 3 else 0
-    if not going_on:
-        return place
+
+
+@helper
+def add_lists(table: Arrays, by_length: Arrays, going_on: int, shape: Offsets, place: int) -> None:
+    """A counting sort of the first `going_on` words, by key, into the lists from `place` on."""
+    last, entries, words = shape[2], table.entries, by_length.words
     for word in range(going_on):
         entries[at(ENTRY * key_of(shape, words, WORD_BYTES * word, 3) + COUNT)] += 1
     lowest = key_of(shape, words, 0, 3)
@@ -125,7 +150,6 @@ def add_keys(table: Table, by_length: Table, longer_than: Ints, offsets: Ints, p
         for gap in range(GAPS):
             letter = words[at(WORD_BYTES * word + last + MIN_GAP + gap)]
             table.columns[at(len(table.listed) * gap + int(entries[field]))] = letter
-    return place
 
 
 @helper
@@ -149,7 +173,7 @@ def read_row(row: Bytes, work: Workspace, first: int, given: int) -> int:
 
 @helper
 def find_keys(
-    table: Table, work: Workspace, first: int, givens: tuple[int, int], count: int
+    table: Arrays, work: Workspace, first: int, givens: tuple[int, int], count: int
 ) -> int:
     """List a row's starts that have a given letter ahead. Returns how many the group now has."""
     starts, cells, (low, high) = work.starts, work.cells, givens
@@ -179,7 +203,7 @@ def find_keys(
 
 
 @helper
-def find_long_words(table: Table, work: Workspace, count: int) -> int:
+def find_long_words(table: Arrays, work: Workspace, count: int) -> int:
     """The words that fit spans of four or more given letters, in `hits`. Returns how many."""
     starts, hits, found, kept = work.starts, work.hits, 0, 0
     for start in range(count):
@@ -220,12 +244,18 @@ def find_long_words(table: Table, work: Workspace, count: int) -> int:
 
 
 @helper
-def length_of(table: Table, word: int) -> int:
+def word_of(table: Arrays, total: int) -> int:
+    """The word whose rank is in a total's low bits; -1 for none."""
+    return (~total & (1 << table.rank_bits) - 1) - 1
+
+
+@helper
+def length_of(table: Arrays, word: int) -> int:
     return lowest_bit(equal_bytes(table.words, WORD_BYTES * word, np.uint8(BLANK_CODE)))
 
 
 @helper
-def best_total(table: Table, entry: int, rests: Ints, given: int) -> int:
+def best_total(table: Arrays, entry: int, rests: Ints, given: int) -> int:
     """The most that a word of an entry and the rest of the row can be worth."""
     total = NEVER
     for end in range(ENDS):
@@ -234,7 +264,7 @@ def best_total(table: Table, entry: int, rests: Ints, given: int) -> int:
 
 
 @helper
-def with_blank_spans(table: Table, best: Ints, cell: int, given: int, total: int) -> int:
+def with_blank_spans(table: Arrays, best: Ints, cell: int, given: int, total: int) -> int:
     """`total`, or more from a word that ends before the given letter at that cell."""
     for length in range(1, given - cell):
         total = max(total, int(table.entries[at(length - 1)]) + best[at(cell + length + 1)])
@@ -243,23 +273,21 @@ def with_blank_spans(table: Table, best: Ints, cell: int, given: int, total: int
 
 @helper
 def sweep(
-    table: Table, work: Workspace, givens: tuple[int, int], left: tuple[int, int]
+    table: Arrays, work: Workspace, givens: tuple[int, int], left: tuple[int, int], kept: int
 ) -> tuple[int, int]:
-    """One row's dynamic programming. It uses up the last starts and hits; returns those left."""
-    starts, best, rests, (low, high), (start, hit) = (
-        work.starts,
-        work.best,
-        work.rests,
-        givens,
-        left,
-    )
+    """One row's dynamic programming. It uses up the last starts and hits; returns those left.
+
+    `kept` masks a total on its way into `best`. Greedy keeps nothing: to it no rest has any worth.
+    """
+    starts, best, rests = work.starts, work.best, work.rests
+    (low, high), (start, hit) = givens, left
     ranks = (1 << table.rank_bits) - 1  # a step with no word has them all, so it wins ties
     for n in range(ENDS * high, ENDS * (high + 2)):
         rests[at(n)] = NEVER
     wall = work.givens[at(high)]
     for cell in range(wall - 1, work.givens[at(high - 1)] + 1, -1):
         total = with_blank_spans(table, best, cell, wall, best[at(cell + 1)] | ranks)
-        best[at(cell)], work.choices[at(cell)] = total & ~ranks, total & ranks
+        best[at(cell)], work.choices[at(cell)] = total & kept, total
     for given in range(high - 1, low - 1, -1):
         letter, following = work.givens[at(given)], work.givens[at(given + 1)]
         for end in range(ENDS):
@@ -269,7 +297,7 @@ def sweep(
         while start and starts.given[at(start - 1)] == given:
             start -= 1
             cell = starts.cell[at(start)]
-            total = with_blank_spans(table, best, cell, letter, total | ranks)
+            total = with_blank_spans(table, best, cell, letter, total & kept | ranks)
             for n in range(3):
                 total = max(
                     total, best_total(table, starts.keys[at(3 * start + n)], rests, given + n)
@@ -279,18 +307,19 @@ def sweep(
                 word = work.hits[at(hit)] & 0xFFFFFFFF
                 rest = cell + length_of(table, word) + 1
                 total = max(total, int(table.values[at(word)]) + best[at(rest)])
-            best[at(cell)], work.choices[at(cell)] = total & ~ranks, total & ranks
+            best[at(cell)], work.choices[at(cell)] = total & kept, total
+            prefetch(table.words, WORD_BYTES * word_of(table, total))
     return start, hit
 
 
 @helper
-def write_fill(table: Table, work: Workspace, first: int, rows: Rows, number: int) -> None:
+def write_fill(table: Arrays, work: Workspace, first: int, rows: Rows, number: int) -> None:
     """Follow the choices from the left, and put their words into the row."""
-    ranks, offset = (1 << table.rank_bits) - 1, rows.starts[number] - first
+    offset, score = rows.starts[number] - first, 0
     cell, end = first, rows.starts[number + 1] - offset
-    rows.scores[number] = work.best[at(first)] >> table.rank_bits
     while cell < end:
-        word = ranks - 1 - work.choices[at(cell)]
+        total = work.choices[at(cell)]
+        word = word_of(table, total)
         if word < 0:
             cell += 1 + int(work.cells[at(cell)] != BLANK_CODE)
         else:
@@ -299,26 +328,35 @@ def write_fill(table: Table, work: Workspace, first: int, rows: Rows, number: in
             for n in range(length):
                 rows.cells[at(offset + cell + n)] = table.words[at(WORD_BYTES * word + n)]
             cell += length + 1
+            score += total - work.best[at(cell)] >> table.rank_bits
+    rows.scores[number] = score
 
 
 @kernel
-def solve_rows(table: Table, rows: Rows, work: Workspace) -> None:
-    """Fill the rows that the table covers. The others stay unsolved."""
+def solve_rows(table: Arrays, rows: Rows, greedy: Rows, work: Workspace) -> None:
+    """Fill the rows that the table covers. The others stay unsolved.
+
+    `greedy` has the same rows, for greedy to fill, or none.
+    """
     number = 0
     while number < len(rows.scores):
         size = cell = given = count = 0
         while number < len(rows.scores) and cell < GROUP_CELLS:
             row = rows.cells[rows.starts[number] : rows.starts[number + 1]]
-            high = read_row(row, work, cell, given) if len(row) <= LONGEST_ROW else -1
+            high = read_row(row, work, cell, given) if len(row) <= TABLE_ROW_CELLS else -1
             if high >= 0:
                 count = find_keys(table, work, cell, (given, high), count)
                 work.rows[size, 0], work.rows[size, 1] = number, cell
                 work.rows[size, 2], work.rows[size, 3] = given, high
                 size, cell, given = size + 1, cell + len(row) + 2, high + 2
             number += 1
-        left = count, find_long_words(table, work, count)
-        if left[1] >= 0:
+        hits = find_long_words(table, work, count)
+        if hits < 0:
+            continue
+        for is_greedy in range(2 if len(greedy.scores) else 1):
+            left, kept = (count, hits), 0 if is_greedy else -1 << table.rank_bits
             for n in range(size - 1, -1, -1):
-                left = sweep(table, work, (work.rows[n, 2], work.rows[n, 3]), left)
+                left = sweep(table, work, (work.rows[n, 2], work.rows[n, 3]), left, kept)
+            filled = greedy if is_greedy else rows
             for n in range(size):
-                write_fill(table, work, work.rows[n, 1], rows, work.rows[n, 0])
+                write_fill(table, work, work.rows[n, 1], filled, work.rows[n, 0])
