@@ -16,7 +16,7 @@ from rowsolver.batch.twister import (
     start,
 )
 from rowsolver.machine.instructions import Bytes, Floats, at
-from rowsolver.machine.jit import helper, kernel, routine
+from rowsolver.machine.jit import kernel, pasted
 from rowsolver.seeded import Settings
 
 BLANK_CODE, A = ord("-"), ord("a")
@@ -43,21 +43,23 @@ class Drawer:
     def draw(self, seeds: Sequence[int], rounds: int) -> tuple[Bytes, Twister]:
         """The first `rounds` patterns of each seed, and the last seed's generator after them."""
         twister, states = Twister.unseeded(), np.empty((SIZE, SIDE_BY_SIDE), np.uint32)
-        cells = np.full((len(seeds), rounds * self._recipe.patlen), BLANK_CODE, np.uint8)
-        done = 0
+        cells, done = self._blank(len(seeds), rounds), 0
         for keys in keys_of(seeds):
-            _draw_seeds(self._recipe, keys, states, twister, cells[done:])
+            _draw_seeds(self._recipe, keys, states, twister, cells[done : done + keys.shape[1]])
             done += keys.shape[1]
         return cells.ravel(), twister
 
     def draw_on(self, twister: Twister, rounds: int) -> Bytes:
         """The next `rounds` patterns of a seed that `draw` began."""
-        cells = np.full(rounds * self._recipe.patlen, BLANK_CODE, np.uint8)
-        _draw_rounds(self._recipe, twister, cells)
-        return cells
+        cells, nothing = self._blank(1, rounds), np.empty((0, 0), np.uint32)
+        _draw_seeds(self._recipe, nothing, nothing, twister, cells)
+        return cells.ravel()
+
+    def _blank(self, seeds: int, rounds: int) -> Bytes:
+        return np.full((seeds, rounds * self._recipe.patlen), BLANK_CODE, np.uint8)
 
 
-@helper
+@pasted
 def _letter(recipe: Recipe, high: int, low: int) -> int:
     """`choices` over a to z, from two random numbers."""
     point = (high >> 5 << 26 | low >> 6) * 2.0**-53 * recipe.cumulative[25]
@@ -67,7 +69,7 @@ def _letter(recipe: Recipe, high: int, low: int) -> int:
     return A + letter
 
 
-@routine
+@pasted
 def _draw(recipe: Recipe, twister: Twister, cells: Bytes) -> None:
     """Put letters into blank rows. Chance decides each step, so arithmetic stands in for `if`."""
     numbers, place = twister.numbers, int(twister.place[0])
@@ -91,16 +93,13 @@ def _draw(recipe: Recipe, twister: Twister, cells: Bytes) -> None:
 
 
 @kernel
-def _draw_rounds(recipe: Recipe, twister: Twister, cells: Bytes) -> None:
-    _draw(recipe, twister, cells)
-
-
-@kernel
 def _draw_seeds(
     recipe: Recipe, keys: Numbers, states: Numbers, twister: Twister, cells: Bytes
 ) -> None:
-    for seed in range(keys.shape[1]):
-        if seed % SIDE_BY_SIDE == 0:
-            seed_side_by_side(states, keys, seed)
-        start(twister, states, seed % SIDE_BY_SIDE)
+    """Each line of `cells` is one seed's. With no keys, the twister goes on from where it is."""
+    for seed in range(len(cells)):
+        if len(keys):
+            if seed % SIDE_BY_SIDE == 0:
+                seed_side_by_side(states, keys, seed)
+            start(twister, states, seed % SIDE_BY_SIDE)
         _draw(recipe, twister, cells[seed])

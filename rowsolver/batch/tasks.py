@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from operator import length_hint
 
 import numpy as np
@@ -16,13 +16,14 @@ from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes
 from rowsolver.patterns import parse_pattern
-from rowsolver.seeded import Settings, count_letters
+from rowsolver.seeded import Settings, count_letters, seeded_patterns
 
 Task = Callable[[], Chunk]
 
 # Short enough for Ctrl-C, and long enough to hide Python's share.
 CHUNK_CELLS = 320_000
 CHUNK_ROWS = 8_000
+_SMALL_JOB = 10_000  # cells, which plain Python draws sooner than a kernel loads
 _SAMPLE_ROWS = 32  # that tell whether the table would cover a job's rows
 _SKIM_AFTER = 64  # rows read one by one, before the rest of a file is skimmed again
 
@@ -46,35 +47,40 @@ class Cutter:
 
     def seeded(self, seeds: Iterable[int], settings: Settings, seed_count: int) -> Iterator[Task]:
         """`seed_count` is how many seeds there are at least."""
-        drawer = Drawer(self._letter_counts, settings)
-        chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
-        rounds = range(1, settings.rounds + 1)
-        # This also compiles the kernels here, where Ctrl-C is heard.
-        drawn = drawer.draw_on(drawer.draw([0], 0)[1], min(chunk_rows, _SAMPLE_ROWS))
-        sample = Patterns(drawn, np.arange(0, len(drawn) + 1, settings.patlen)).texts()
+        return self._seeded(iter(seeds), settings, seed_count, self._letter_counts)
 
-        def solve(group: Sequence[int], part: range, cells: Bytes) -> Chunk:
-            starts = np.arange(len(group) * len(part) + 1) * settings.patlen
-            return self._solve(group, part, Patterns(cells, starts))
+    def _seeded(
+        self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
+    ) -> Iterator[Task]:
+        chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
+        rounds, group_size = range(1, settings.rounds + 1), chunk_rows // max(1, settings.rounds)
+        groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
+        first = next(groups, [])
+        if len(first) < group_size and len(first) * len(rounds) * settings.patlen <= _SMALL_JOB:
+            rows = [row for seed in first for row in seeded_patterns(seed, letter_counts, settings)]
+            yield from [partial(self._solve, first, rounds, Patterns.of(rows))] if first else []
+            return
+
+        def as_rows(cells: Bytes) -> Patterns:
+            return Patterns(cells, np.arange(0, len(cells) + 1, settings.patlen))
 
         def draw_and_solve(group: Sequence[int]) -> Chunk:
-            return solve(group, rounds, drawer.draw(group, len(rounds))[0])
+            return self._solve(group, rounds, as_rows(drawer.draw(group, len(rounds))[0]))
 
-        def tasks() -> Iterator[Task]:
-            self.engines.dp.expect(seed_count * settings.rounds, sample)
-            remaining = iter(seeds)
-            while group := list(islice(remaining, max(1, chunk_rows // max(1, settings.rounds)))):
-                if not seed_count:
-                    self.engines.dp.expect(len(group) * settings.rounds, sample)
-                if settings.rounds <= chunk_rows:
-                    yield partial(draw_and_solve, group)
-                    continue
-                _, state = drawer.draw(group, 0)
-                for first in range(0, settings.rounds, chunk_rows):
-                    part = rounds[first : first + chunk_rows]
-                    yield partial(solve, group, part, drawer.draw_on(state, len(part)))
-
-        return tasks()
+        drawer = Drawer(letter_counts, settings)
+        # This also compiles the kernel here, where Ctrl-C is heard.
+        sample = as_rows(drawer.draw([0], min(chunk_rows, _SAMPLE_ROWS))[0]).texts()
+        self.engines.dp.expect(seed_count * len(rounds), sample)
+        for group in filter(None, chain([first], groups)):
+            if not seed_count:
+                self.engines.dp.expect(len(group) * len(rounds), sample)
+            if group_size:
+                yield partial(draw_and_solve, group)
+                continue
+            _, twister = drawer.draw(group, 0)
+            for done in range(0, len(rounds), chunk_rows):
+                part = rounds[done : done + chunk_rows]
+                yield partial(self._solve, group, part, as_rows(drawer.draw_on(twister, len(part))))
 
     def given(self, patterns: Iterable[str]) -> Iterator[Task]:
         remaining, done, expected = iter(patterns), 0, 0

@@ -46,6 +46,11 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
+def pasted(function: Function) -> Function:
+    """As `helper`, for one that is tiny or has few callers. Pasted in, it compiles sooner."""
+    return cast(Function, numba.njit(**_OPTIONS, inline="always")(function))
+
+
 def routine(function: Function) -> Function:
     """As `helper`, for a long function that a kernel calls from several places."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -62,4 +62,8 @@ def ratio(number):
 def table(heading, *rows):
     print()
     for row in (heading, ["---"] * len(heading), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
+        print_row(row)
+
+
+def print_row(row):
+    print(f"| {' | '.join(row)} |", flush=True)

@@ -8,7 +8,7 @@ import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.measuring import medians, ratio, seconds, show, table
+from tests.benchmarks.measuring import medians, print_row, ratio, seconds, show, table
 from tests.support import ROOT, ROWSOLVER
 
 COMMIT = "c9d36b2"
@@ -24,10 +24,17 @@ def timed(work, count):
     print((time.perf_counter() - began) / count)
 """
 SOLVER = "solver = Solver(words); [solver.solve('-', engine=e) for e in ('dp', 'greedy')]; "
-ONE_AT_A_TIME = (
-    SOLVER + "r = rows(20_000); timed(lambda: [solver.solve(p).score for p in r], len(r))"
-)
-MANY = SOLVER + "r = rows(100_000); timed(lambda: [f.score for f in solver.solve_many(r)], len(r))"
+LOOP = SOLVER + "r = rows({}); timed(lambda: [solver.solve(p).score for p in r], len(r))"
+MANY = SOLVER + "r = rows({}); timed(lambda: [f.score for f in solver.solve_many(r)], len(r))"
+SIDE_BY_SIDE = """
+from rowsolver.batch import Batch
+r = [p[:20] + "-er-" + p[24:] for p in rows(100_000)]
+timed(Batch(words, jobs=1).patterns(r).finish, len(r))
+"""
+LONG_RUNS = """
+from rowsolver.batch import Batch
+timed(Batch(words, jobs=1).seeded(range(20_000), Settings(mb=12, bp=80)).finish, 200_000)
+"""
 GREEDY = (
     SOLVER
     + """
@@ -46,7 +53,7 @@ timed(lambda: [play_game(finder, [greedy, greedy], 1, n) for n in range(600)], 6
 """
 
 
-def report(course, enable, turns=1):
+def report(course, enable, turns=3):
     archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
     if archive.returncode:
         print(f"\nSkipped the comparison with {COMMIT}, which needs the git history.")
@@ -54,21 +61,28 @@ def report(course, enable, turns=1):
     with TemporaryDirectory() as folder:
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(Path(folder, "old"), filter="data")
-        table(
-            [f"Against {COMMIT}", "Then", "Now", "Times as fast"],
-            *_rows(Path(folder), course, enable, turns),
-        )
+        table([f"Against {COMMIT}", "Then", "Now", "Times as fast"])
+        for row in _rows(Path(folder), course, enable, turns):  # each takes up to minutes
+            print_row(row)
 
 
 def _rows(folder, course, enable, turns):
-    def run(home, *command):
-        environment = {**os.environ, "PYTHONPATH": str(home)}
+    def run(home, *command, **variables):
+        environment = {**os.environ, "PYTHONPATH": str(home), **variables}
         return subprocess.run(
             [*map(str, command)], cwd=folder, env=environment, check=True, capture_output=True
         ).stdout
 
     def command(text):
         return lambda home: seconds(run, home, *ROWSOLVER, *text.split(), "--words", course)
+
+    def first_use(text):
+        def measure(home):
+            with TemporaryDirectory() as empty:
+                arguments = *ROWSOLVER, *text.split(), "--words", course
+                return seconds(lambda: run(home, *arguments, NUMBA_CACHE_DIR=empty))
+
+        return measure
 
     def script(code, words=course):
         return lambda home: float(run(home, sys.executable, "-c", SET_UP + code, words))
@@ -82,20 +96,27 @@ def _rows(folder, course, enable, turns):
             f"batch --seeds 1-100000 {files} rows.csv"
         ),
         "The same rows from `--input`": command(f"batch --input rows.csv {files} again.csv"),
-        "`Solver.solve`, one row at a time": script(ONE_AT_A_TIME),
-        "`Solver.solve_many`, a row of 100,000": script(MANY),
+        "`Solver.solve`, a row of 20,000": script(LOOP.format(20_000)),
+        "`Solver.solve`, a row of 300,000": script(LOOP.format(300_000)),
+        "`Solver.solve_many`, a row of 100,000": script(MANY.format(100_000)),
+        "`Solver.solve_many`, a row of 300,000": script(MANY.format(300_000)),
         "Greedy, a row (now with its optimum, in `batch --greedy`)": script(GREEDY),
+        "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
+        "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS),
         "A cold `solve`": command("solve -a--e--"),
+        "The first `solve`, which compiles": first_use("solve -a--e--"),
+        "The first `batch`, which compiles": first_use("batch"),
     }
     if enable:
         jobs["A game of greedy self-play on ENABLE"] = script(GAMES, enable)
     for home in (folder / "old", ROOT):  # compile
         command(f"batch --seeds 1-6000 {files} rows.csv")(home)
         command(f"batch --input rows.csv {files} again.csv")(home)
+        command("solve -a--e-- --engine greedy")(home)
     for name, job in jobs.items():
         times = medians(
             {home: lambda _, job=job, home=home: job(home) for home in (folder / "old", ROOT)},
-            turns,
+            turns * (5 if "cold" in name else 1),
         )
         then, now = times.values()
         yield name, show(then), show(now), ratio(then / now)

@@ -22,6 +22,7 @@ SEEDS, ROWS = 800, 8_000
 
 def report(words):
     dp, drawer = Engines(words, Rules()).dp, Drawer(COURSE_LETTER_COUNTS, Settings())
+    Engines(words, Rules()).dp.expect(10**9, ["-a-"])  # loads the kernels
     building = seconds(dp.expect, 10**9, ["-a-"])
     form = LineFormat(True, False, {})
 
@@ -35,6 +36,9 @@ def report(words):
     steps = {
         "Drawing the pattern": lambda turn: seconds(draw, turn),
         "Finding and writing its fill": lambda turn: seconds(dp.solve_all, draw(turn + 99)),
+        "The same with greedy's fill too": lambda turn: seconds(
+            dp.solve_all_both_ways, draw(turn + 199)
+        ),
         "Its line of CSV": lambda turn: seconds(form.lines, chunk(turn)),
         "Its words, for the report": lambda turn: seconds(words_used, chunk(turn)),
     }

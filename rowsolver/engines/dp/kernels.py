@@ -22,7 +22,7 @@ from rowsolver.machine.instructions import (
     lowest_bit,
     prefetch,
 )
-from rowsolver.machine.jit import helper, kernel
+from rowsolver.machine.jit import helper, kernel, pasted
 
 BLANK_CODE, A = ord("-"), ord("a")
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
@@ -74,12 +74,12 @@ class Scratch(NamedTuple):
     alive: Bits  # [lane] -> the trays that passed the sieve
 
 
-@helper
+@pasted
 def letter_at(tables: Tables, slot: int, offset: int) -> int:
     return int(tables.columns[tables.tray_starts[slot >> 6] + 64 * offset + (slot & 63)])
 
 
-@helper
+@pasted
 def pair_number(gap: int, first: int, second: int) -> int:
     return ((gap - MIN_GAP) * 26 + int(first) - A) * 26 + int(second) - A
 
@@ -101,7 +101,7 @@ def fill_tables(tables: Tables, text: Bytes, slot_starts: Ints) -> None:
                     tables.pair_trays[np.uint64(pair), np.uint64(lane)] |= bit
 
 
-@helper
+@pasted
 def find_givens(pattern: Bytes, scratch: Scratch) -> None:
     count = 0
     for cell in range(len(pattern)):
@@ -154,14 +154,14 @@ def first_fit(tables: Tables, pattern: Bytes, start: int, tray: int, scratch: Sc
     return 64 * tray + lowest_bit(words) if words else NO_WORD
 
 
-@helper
+@pasted
 def points(tables: Tables, slot: int) -> int:
     """The word's score. Most trays have only one, which saves a trip to main memory."""
     high, low = tables.tray_highs[slot >> 6], tables.tray_lows[slot >> 6]
     return int(high if high == low else tables.slot_points[slot])
 
 
-@helper
+@pasted
 def precedes(tables: Tables, shorter: int, longer: int) -> bool:
     """Whether one slot's word comes before a longer one in alphabetical order."""
     for offset in range(tables.tray_lengths[shorter >> 6]):
@@ -179,7 +179,7 @@ def is_word(tables: Tables, pattern: Bytes, cell: int, scratch: Scratch) -> bool
     return first_fit(tables, pattern, cell, tray, scratch) != NO_WORD
 
 
-@helper
+@pasted
 def choose(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> None:
     """Set `best[start]` and `choices[start]`, from the best scores further right."""
     score, choice = NO_FILL, NO_WORD
@@ -206,7 +206,7 @@ def choose(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> None
     scratch.best[start], scratch.choices[start] = score, choice
 
 
-@helper
+@pasted
 def take_step(tables: Tables, row: Bytes, words: Ints32, start: int, slot: int) -> int:
     """Put the slot's word, if there is one, into the row. Returns the next start."""
     if slot == NO_WORD:
@@ -218,7 +218,7 @@ def take_step(tables: Tables, row: Bytes, words: Ints32, start: int, slot: int) 
     return int(start + length + 1)
 
 
-@helper
+@pasted
 def sweep(tables: Tables, row: Bytes, scratch: Scratch) -> None:
     """The dynamic programming: the best score and choice at each start, from right to left."""
     scratch.best[len(row) + 1] = 0
