@@ -34,7 +34,9 @@ class Settings:
         require_between("bp", self.bp, 0, 100)
 
     def __str__(self) -> str:
-        return f"{self.rounds:,} rounds of {self.patlen:,} cells, mb {self.mb}, bp {self.bp}"
+        rounds = f"{self.rounds:,} round{'s' * (self.rounds != 1)}"
+        cells = f"{self.patlen:,} cell{'s' * (self.patlen != 1)}"
+        return f"{rounds} of {cells}, mb {self.mb}, bp {self.bp}"
 
 
 def count_letters(words: Iterable[str]) -> list[int]:

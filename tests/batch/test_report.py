@@ -52,11 +52,11 @@ def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
         ([*range(0, 26, 2), 23], "20, 22 and 2 more."),
     ],
 )
-@pytest.mark.parametrize("rounds", [1, 7])
-def test_the_seeds_are_named(monkeypatch, seeds, named, rounds):
+@pytest.mark.parametrize(("rounds", "spelt"), [(1, "1 round"), (7, "7 rounds")])
+def test_the_seeds_are_named(monkeypatch, seeds, named, rounds, spelt):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 3)
     Batch(FEW_WORDS).seeded(seeds, Settings(rounds=rounds)).finish(report="r.html")
-    assert f"{named} Each seed: {rounds} rounds of 40 cells" in Path("r.html").read_text()
+    assert f"{named} Each seed: {spelt} of 40 cells" in Path("r.html").read_text()
 
 
 @pytest.mark.parametrize("chunk_rows", [5, 7, 1000])
