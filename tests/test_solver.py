@@ -98,7 +98,7 @@ def test_threads_may_share_a_solver(everyday):
         ("run(['board', 'score', 'empty', '8H AT', '--words', 'everyday'])", "numpy numba ortools"),
         (
             "run(['solve', '----', '--words', 'everyday'])",
-            "ortools rowsolver.board jinja2 matplotlib",
+            "ortools rowsolver.board rowsolver.course jinja2 matplotlib multiprocessing",
         ),
         ("run(['solve', '----', '--words', 'everyday', '--engine', 'cpsat'])", "numba"),
     ],

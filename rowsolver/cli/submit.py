@@ -10,8 +10,6 @@ from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import print_json, print_words
 from rowsolver.cli.groups import RuleOptions, with_groups
-from rowsolver.course.hand_in import write_hand_in
-from rowsolver.course.results import Status, Submission
 from rowsolver.files.escaping import printable
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
@@ -35,7 +33,9 @@ def submit(
     """
     from rowsolver.course.exam import Exam, Paper
     from rowsolver.course.grading import grade_all
+    from rowsolver.course.hand_in import write_hand_in
     from rowsolver.course.records import grade_record
+    from rowsolver.course.results import Status, Submission
     from rowsolver.course.running.supervisor import Allowance
 
     rules, words = options.rules(), options.load()

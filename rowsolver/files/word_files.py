@@ -122,7 +122,8 @@ def _text_of(path: str | Path) -> str:
             if not is_one_value:
                 while "\n\n" in piece:
                     piece = piece.replace("\n\n", "\n")
-                entries += piece.count("\n") - piece.startswith("\n") - piece.count("\n#")
+                comments = piece.count("\n#") if "#" in piece else 0  # the count is slow
+                entries += piece.count("\n") - piece.startswith("\n") - comments
             for count, limit, unit in (
                 (entries, limits.LIST_WORDS, "words"),
                 (lines, limits.LIST_LINES, "lines"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from bisect import bisect_left
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import PurePath
 from typing import AbstractSet, Iterable, Iterator
 
@@ -28,8 +28,10 @@ class WordList:
             raise InputError(f"the word {stray!r} has a character outside a-z")
         if not letters.islower():
             ordered = [word.lower() for word in ordered]
-        ordered.sort()
-        self._words = tuple(compress(ordered, map(operator.ne, ordered, ["", *ordered])))
+        if not all(map(operator.lt, chain([""], ordered), ordered)):  # most lists come in order
+            ordered.sort()
+            ordered = list(compress(ordered, map(operator.ne, ordered, ["", *ordered])))
+        self._words = tuple(ordered)
         self.name = name
 
     def __iter__(self) -> Iterator[str]:

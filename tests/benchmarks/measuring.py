@@ -3,6 +3,7 @@
 import statistics
 import subprocess
 import time
+from collections import deque
 from contextlib import suppress
 
 import psutil
@@ -22,7 +23,7 @@ def seconds(work, *arguments):
 
 
 def per_row(solve, rows):
-    return seconds(lambda: [solve(row) for row in rows]) / len(rows)
+    return seconds(deque, map(solve, rows), 0) / len(rows)
 
 
 def medians(contenders, turns):

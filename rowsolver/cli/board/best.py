@@ -11,7 +11,6 @@ from rowsolver.cli.board.common import Table, print_board, write_page
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import WordOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.machine.pools import job_count
 from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:
@@ -60,6 +59,7 @@ def best(
     from rowsolver.board.game import turn_at
     from rowsolver.board.rules import GAMES
     from rowsolver.board.search.equity import Equity, leave_of
+    from rowsolver.machine.pools import job_count
 
     if top is not None:
         limits.require_between(

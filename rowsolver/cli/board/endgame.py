@@ -9,7 +9,6 @@ from rowsolver.cli.board import common
 from rowsolver.cli.board.common import Table, print_board, write_page
 from rowsolver.cli.console import print_json, print_table, print_words, status
 from rowsolver.cli.groups import WordOptions, with_groups
-from rowsolver.machine.pools import job_count
 
 
 @with_groups
@@ -38,6 +37,7 @@ def endgame(
     from rowsolver.board.formats.reading import load_position
     from rowsolver.board.rules import GAMES
     from rowsolver.board.search.endgame import solve_endgame, with_both_racks
+    from rowsolver.machine.pools import job_count
 
     common.refuse_both(cgp, as_json)
     arg.require_apart({"--html": html}, *options.files_read(), ("POSITION", position))

@@ -13,6 +13,7 @@ from rowsolver.scoring import LETTER_VALUES, Formula, Scoring
 
 # With scores up to this, no row's total comes near NO_FILL.
 _KERNEL_POINTS = -NO_FILL // (2 * limits.ROW_CELLS)
+_VALUE_OF_CODE = np.array([LETTER_VALUES.get(chr(code), 0) for code in range(128)])
 
 
 class Index:
@@ -27,7 +28,7 @@ class Index:
         self.points_are_scores = True  # so no scoring need be called again
         if isinstance(scoring, Formula):
             sums = np.empty_like(lengths)
-            kernels.letter_sums(text, np.array([*LETTER_VALUES.values()]), word_starts, sums)
+            kernels.letter_sums(text, _VALUE_OF_CODE, sums)
             points = scoring.combine(lengths, sums)
         else:
             scores = scoring.of_each(words)

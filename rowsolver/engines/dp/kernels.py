@@ -17,6 +17,7 @@ from rowsolver.machine.instructions import (
     Bytes,
     Ints,
     Ints32,
+    at,
     equal_bytes,
     intersect_eight,
     lowest_bit,
@@ -88,17 +89,19 @@ def pair_number(gap: int, first: int, second: int) -> int:
 def fill_tables(tables: Tables, text: Bytes, slot_starts: Ints) -> None:
     """Copy each slot's word from `text` to the columns, and note the pairs that each tray has."""
     for slot, start in enumerate(slot_starts):
+        prefetch(text, slot_starts[min(slot + 16, len(slot_starts) - 1)])
         column = tables.tray_starts[slot >> 6] + (slot & 63)
         for offset in range(tables.tray_lengths[slot >> 6]):
-            tables.columns[column + 64 * offset] = text[start + offset]
+            tables.columns[at(column + 64 * offset)] = text[at(start + offset)]
     for offset, trays in enumerate(tables.trays_above):  # this order keeps the writes in cache
         for gap in range(MIN_GAP, min(offset, MAX_GAP) + 1):
             for tray in range(trays):
                 lane, bit = tables.lane_starts[offset] + (tray >> 6), ONE << np.uint64(tray & 63)
-                firsts = tables.columns[tables.tray_starts[tray] + 64 * (offset - gap) :]
+                column = tables.tray_starts[tray] + 64 * offset
                 for slot in range(64):
-                    pair = pair_number(gap, firsts[slot], firsts[slot + 64 * gap])
-                    tables.pair_trays[np.uint64(pair), np.uint64(lane)] |= bit
+                    first = tables.columns[at(column + slot - 64 * gap)]
+                    pair = pair_number(gap, first, tables.columns[at(column + slot)])
+                    tables.pair_trays[at(pair), at(lane)] |= bit
 
 
 @pasted
@@ -292,10 +295,11 @@ def best_slots(tables: Tables, pattern: Bytes, scratch: Scratch) -> int:
 
 
 @kernel
-def letter_sums(text: Bytes, letter_values: Ints, word_starts: Ints, sums: Ints) -> None:
-    """Add up the letter values of each word."""
-    for word in range(len(sums)):
-        total = 0
-        for letter in text[word_starts[word] : word_starts[word + 1] - 1]:
-            total += letter_values[letter - A]
-        sums[word] = total
+def letter_sums(text: Bytes, letter_values: Ints, sums: Ints) -> None:
+    """Add up the letter values of each word. A loop for each would often guess its end wrongly."""
+    total = word = 0
+    for cell in range(len(text)):
+        total += letter_values[at(text[cell])]
+        sums[at(word)] = total
+        is_end = int(text[cell] == BLANK_CODE)
+        word, total = word + is_end, total * (1 - is_end)
