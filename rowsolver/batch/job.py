@@ -23,7 +23,7 @@ from rowsolver.referee import Referee
 from rowsolver.sweep import Combination
 
 SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
-MOST_CHUNKS_AHEAD = 18  # so that memory does not grow with the threads
+MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
 
 
 class RefereeDisagrees(RowsolverError):
@@ -48,7 +48,7 @@ class Job:
 
     def __init__(self, plan: Plan, jobs: int | None, verify: bool) -> None:
         self.summary = Summary()
-        self._plan, self._jobs = plan, job_count(jobs)
+        self._plan, self._jobs = plan, min(job_count(jobs), MOST_THREADS)
         self._check_every = 1 if verify else SAMPLE_EVERY
         self._is_used = False
 
@@ -94,8 +94,8 @@ class Job:
     def _chunks(
         self, output: _Output | None = None, report: Report | None = None
     ) -> Generator[tuple[Combination, Chunk], None, None]:
-        began, ahead = time.perf_counter(), min(2 * self._jobs, MOST_CHUNKS_AHEAD)
-        with threads(min(self._jobs, MOST_CHUNKS_AHEAD)) as pool:
+        began, ahead = time.perf_counter(), min(2 * self._jobs, MOST_THREADS + 2)
+        with threads(self._jobs) as pool:
             if report and self._jobs > 1:
                 pool.submit(load_charts)  # on the core that is idle while the table is built
             for part in self._plan.parts:

@@ -52,7 +52,8 @@ class Planner:
 
     def _part(self, setting: Combination, seeds: Seeds | None, patterns: Iterable[str]) -> Part:
         if setting.rules != self._cutter.engines.vocabulary.rules:
-            del self._cutter  # frees its tables before the next are built
+            self._cutter.engines.dp.drop_table()  # a report may still hold the engine
+            del self._cutter, self._referee
             self._set_up(setting.rules)
         if seeds is None:
             tasks = self._cutter.given(patterns)

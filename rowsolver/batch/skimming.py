@@ -15,7 +15,8 @@ from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
 
-BLOCK_CHARACTERS = 600_000
+BLOCK_CELLS = 160_000  # of patterns
+MOST_CHARACTERS = 1_000_000  # in a block
 
 NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
 DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"aza", b"az-"))  # a range, and one more byte
@@ -23,15 +24,19 @@ PADDING = bytes(64)  # so that a vector can be read from any place, and every ru
 
 
 def skim(file: PatternFile) -> Iterator[Patterns]:
-    template = _template(*sample) if (sample := file.sample()) else None
-    while template is not None:
-        block = file.lines.block(BLOCK_CHARACTERS)
+    sample = file.sample()
+    if not sample or (template := _template(*sample)) is None:
+        return
+    line, pattern = sample
+    characters = min(BLOCK_CELLS * len(line) // len(pattern), MOST_CHARACTERS)
+    while True:
+        block = file.lines.block(characters)
         text = np.frombuffer(block + PADDING, np.uint8)
         cells, starts = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
         rows, used = _match(text, template, cells, starts)
         file.lines.give_back(block[used:], lines_taken=rows)
         if rows:
-            yield Patterns(cells[: starts[rows]], starts[: rows + 1])
+            yield Patterns(cells[: starts[rows]].copy(), starts[: rows + 1].copy())  # less to hold
         if not used or used < len(block):
             return
 

@@ -20,11 +20,11 @@ from rowsolver.seeded import Settings, count_letters, seeded_patterns
 
 Task = Callable[[], Chunk]
 
-# Short enough for Ctrl-C, and long enough to hide Python's share.
-CHUNK_CELLS = 320_000
-CHUNK_ROWS = 8_000
+# Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
+CHUNK_CELLS = 160_000
+CHUNK_ROWS = 4_000
 _SMALL_JOB = 10_000  # cells, which plain Python draws sooner than a kernel loads
-_SAMPLE_ROWS = 32  # that tell whether the table would cover a job's rows
+_SAMPLE_ROWS = 16  # that tell whether the table would cover a job's rows
 _SKIM_AFTER = 64  # rows read one by one, before the rest of a file is skimmed again
 
 

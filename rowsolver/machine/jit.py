@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime a kernel cannot allocate, so callers pass scratch arrays in. In return
 # it counts no references, which would cost more than the search and make threads contend.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)(?: import \(?([\w\s,]+))?")
 
 
@@ -42,7 +42,7 @@ def entry_point(compiled: Function, *arguments: Any) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
@@ -53,8 +53,7 @@ def pasted(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """As `helper`, for a long function that a kernel calls from several places."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
 
 
 def _with_public_cache(function: Callable[..., Any], stamp: int) -> Callable[..., Any]:

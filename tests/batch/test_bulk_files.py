@@ -39,7 +39,7 @@ def test_fractions_are_numbers_in_json():
 def skimmed(monkeypatch):
     """Makes skimming start early, and counts the rows that it takes."""
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 30)
-    monkeypatch.setattr(skimming, "BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(skimming, "MOST_CHARACTERS", 500)
     counts, real = [], skimming._match
     monkeypatch.setattr(skimming, "_match", lambda *a: counts.append(real(*a)) or counts[-1])
     return counts

@@ -1,9 +1,11 @@
 import csv
+import weakref
 from pathlib import Path
 from statistics import mean
 
 import pytest
 
+from rowsolver.engines.dp import table
 from tests.oracles import plain_score
 from tests.pages import reading
 
@@ -66,3 +68,18 @@ def test_given_patterns_have_a_total_for_each_setting(cli, few_words):
 def test_a_sweep_without_greedy_has_one_line(cli):
     cli(*BATCH, "--bp", "10,90", "--report", "o.html")
     assert [*reading.lines(Path("o.html").read_text(), "mean-score-of-a-row-by-bp")] == ["optimal"]
+
+
+def test_a_sweep_never_holds_two_tables(cli, few_words, monkeypatch):
+    real, built = table.build_table, []
+
+    def build(index):
+        assert [entries() for entries in built] == [None] * len(built)
+        new = real(index)
+        built.append(weakref.ref(new.arrays.entries))
+        return new
+
+    monkeypatch.setattr(table, "build_table", build)
+    monkeypatch.setattr("rowsolver.engines.dp.engine.TABLE_AFTER_CELLS", 1)
+    cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")
+    assert len(built) == 3

@@ -116,7 +116,7 @@ def _rows(folder, course, enable, turns):
     for name, job in jobs.items():
         times = medians(
             {home: lambda _, job=job, home=home: job(home) for home in (folder / "old", ROOT)},
-            turns * (5 if "cold" in name else 1),
+            turns * (15 if "cold" in name else 3 if "first" in name else 1),
         )
         then, now = times.values()
         yield name, show(then), show(now), ratio(then / now)

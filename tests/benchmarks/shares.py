@@ -1,23 +1,32 @@
 """Where a batch's time goes, and how much of it more cores cannot share."""
 
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 
 from rowsolver import Rules
-from rowsolver.batch import Batch, Settings, read_patterns
+from rowsolver.batch import Batch, Settings, draw, output, read_patterns
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.batch.output import LineFormat
 from rowsolver.batch.report import words_used
 from rowsolver.engines import Engines
+from rowsolver.engines.dp import kernels, table_kernels
 from rowsolver.engines.many import Patterns
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
 from tests.support import COURSE_LETTER_COUNTS
 
-SEEDS, ROWS = 800, 8_000
+SEEDS, ROWS = 400, 4_000
+WORKERS_KERNELS = [
+    (draw, "_draw_seeds"),
+    (table_kernels, "solve_rows"),
+    (kernels, "solve_rows"),
+    (output, "_write"),
+]
 
 
 def report(words):
@@ -26,18 +35,18 @@ def report(words):
     building = seconds(dp.expect, 10**9, ["-a-"])
     form = LineFormat(True, False, {})
 
-    def draw(turn):
+    def drawn(turn):
         seeds = [*range(turn * SEEDS, (turn + 1) * SEEDS)]
         return Patterns(drawer.draw(seeds, 10)[0], 40 * np.arange(ROWS + 1))
 
     def chunk(turn):
-        return Chunk([*range(SEEDS)], range(1, 11), draw(turn), dp.solve_all(draw(turn)), None)
+        return Chunk([*range(SEEDS)], range(1, 11), drawn(turn), dp.solve_all(drawn(turn)), None)
 
     steps = {
-        "Drawing the pattern": lambda turn: seconds(draw, turn),
-        "Finding and writing its fill": lambda turn: seconds(dp.solve_all, draw(turn + 99)),
+        "Drawing the pattern": lambda turn: seconds(drawn, turn),
+        "Finding and writing its fill": lambda turn: seconds(dp.solve_all, drawn(turn + 99)),
         "The same with greedy's fill too": lambda turn: seconds(
-            dp.solve_all_both_ways, draw(turn + 199)
+            dp.solve_all_both_ways, drawn(turn + 199)
         ),
         "Its line of CSV": lambda turn: seconds(form.lines, chunk(turn)),
         "Its words, for the report": lambda turn: seconds(words_used, chunk(turn)),
@@ -51,6 +60,7 @@ def report(words):
     with TemporaryDirectory() as folder:
         rows, again, page = (Path(folder, name) for name in ("rows.csv", "again.csv", "page.html"))
         batch.seeded(range(10_000)).finish(rows, page)
+        batch.patterns(read_patterns(rows)).finish()  # loads the kernel that reads
         shares = {
             "Totals only": _serial_share(batch.seeded(range(100_000))),
             "`--output` and `--report`": _serial_share(batch.seeded(range(100_000)), rows, page),
@@ -59,7 +69,7 @@ def report(words):
             ),
         }
     table(
-        ["Between set-up and the last row", "On the main thread", "16 cores could give at most"],
+        ["Between set-up and the last row", "Serial", "16 cores could give at most"],
         *(
             [name, f"{s:.1%}", f"{ratio(1 / (s + (1 - s) / 16))} times one"]
             for name, s in shares.items()
@@ -68,7 +78,21 @@ def report(words):
 
 
 def _serial_share(run, *files):
-    clocks = []
-    run.finish(*files, on_totals=lambda _: clocks.append((time.thread_time(), time.process_time())))
-    (thread, process), (thread_end, process_end) = clocks[0], clocks[-1]
-    return (thread_end - thread) / (process_end - process)
+    """All counts as serial but the workers' time in kernels, which never hold Python's lock."""
+    shared, clocks = [], []
+
+    def timed(kernel):
+        def call(*arguments):
+            began = time.thread_time()
+            result = kernel(*arguments)
+            shared.append(time.thread_time() - began)
+            return result
+
+        return call
+
+    with ExitStack() as patches:
+        for module, name in WORKERS_KERNELS:
+            patches.enter_context(patch.object(module, name, timed(getattr(module, name))))
+        run.finish(*files, on_totals=lambda _: clocks.append((sum(shared), time.process_time())))
+    (kernel, process), (kernel_end, process_end) = clocks[0], clocks[-1]
+    return 1 - (kernel_end - kernel) / (process_end - process)

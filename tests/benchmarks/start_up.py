@@ -75,13 +75,14 @@ def report(words, hand_in_row):
         few, many, most = (
             peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 20_000, 200_000)
         )
-        page = Path(folder, "rows.html")
-        crowded = peak_megabytes(*batch, "--seeds", "1-100000", "--report", page, "--jobs", "256")
+        everything = ["--report", Path(folder, "rows.html"), "--greedy", "--jobs", "256"]
+        quietly(*batch, *everything)  # compile
+        crowded = peak_megabytes(*batch, *everything, "--seeds", "1-100000")
     table(
         ["Peak memory", "MB"],
         ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
         ["`batch --output`, 20,000 rows", f"{few:.0f}"],
         ["`batch --output`, 200,000 rows, which get the table", f"{many:.0f}"],
         ["`batch --output`, 2,000,000 rows", f"{most:.0f}"],
-        ["`batch --output --report --jobs 256`, 1,000,000 rows", f"{crowded:.0f}"],
+        ["`batch --output --report --greedy --jobs 256`, 1,000,000 rows", f"{crowded:.0f}"],
     )

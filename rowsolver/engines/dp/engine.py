@@ -13,7 +13,7 @@ from rowsolver.engines.base import PLAIN, Request, Vocabulary
 from rowsolver.engines.dp import kernels
 from rowsolver.engines.dp.desk import Desk, Search
 from rowsolver.engines.dp.index import Index, as_cells
-from rowsolver.engines.dp.kernels import NO_FILL, TABLE_ROW_CELLS, Rows, unsolved
+from rowsolver.engines.dp.kernels import NO_FILL, TABLE_ROW_CELLS, UNSOLVED, Rows, unsolved
 from rowsolver.engines.dp.placed import placed_words, room_for_places, take_places
 from rowsolver.engines.dp.steps import RowGraph, Step
 from rowsolver.engines.dp.top import RankedSteps, top_rows
@@ -81,6 +81,10 @@ class DpEngine:
             self._table, self._thread = build_table(self._index), _PerThread()
             self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
 
+    def drop_table(self) -> None:
+        """Give its memory back."""
+        self._table, self._thread, self._cells_expected = None, _PerThread(), 0
+
     def solve_all(self, patterns: Patterns) -> Fills:
         """Threads may call this at once."""
         if not self.adds_scores:
@@ -103,7 +107,8 @@ class DpEngine:
         return rows
 
     def _finish(self, search: Search, rows: Rows) -> None:
-        search(self._index.tables, rows, self._index.scratch(np.diff(rows.starts).max(initial=0)))
+        if UNSOLVED in rows.scores:
+            search(self._index.tables, rows, self._index.scratch(np.diff(rows.starts).max()))
 
     def one_by_one(self, solve: Callable[[str], Fill], patterns: Patterns) -> Fills:
         rows = unsolved(patterns)
