@@ -1,11 +1,14 @@
 import csv
+import json
+import re
 import weakref
+from collections import Counter
 from pathlib import Path
 from statistics import mean
 
 import pytest
 
-from rowsolver.engines.dp import table
+from rowsolver.engines.dp import engine, table
 from tests.oracles import plain_score
 from tests.pages import reading
 
@@ -70,16 +73,31 @@ def test_a_sweep_without_greedy_has_one_line(cli):
     assert [*reading.lines(Path("o.html").read_text(), "mean-score-of-a-row-by-bp")] == ["optimal"]
 
 
-def test_a_sweep_never_holds_two_tables(cli, few_words, monkeypatch):
-    real, built = table.build_table, []
+def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, monkeypatch):
+    build_table, index, built, held = table.build_table, engine.Index, [], []
 
-    def build(index):
-        assert [entries() for entries in built] == [None] * len(built)
-        new = real(index)
+    def build(*arguments):
+        new = build_table(*arguments)
         built.append(weakref.ref(new.arrays.entries))
         return new
 
+    def set_up(*arguments):
+        held.append(sum(entries() is not None for entries in built))
+        return index(*arguments)
+
     monkeypatch.setattr(table, "build_table", build)
-    monkeypatch.setattr("rowsolver.engines.dp.engine.TABLE_AFTER_CELLS", 1)
+    monkeypatch.setattr(engine, "Index", set_up)
+    monkeypatch.setattr(engine, "TABLE_AFTER_CELLS", 1)
     cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")
-    assert len(built) == 3
+    assert (len(built), held) == (3, [0, 0, 0])
+
+
+@pytest.mark.parametrize("maxlen", ["5", "4,5", "5,4"])
+def test_the_most_used_words_are_counted_over_all_settings(cli, maxlen):
+    files = ["--output", "o.jsonl", "--report", "r.html"]
+    cli("batch", "--words", "everyday", "--seeds", "1-20", "--maxlen", maxlen, *files)
+    fills = [json.loads(line)["fill"] for line in Path("o.jsonl").read_text().splitlines()]
+    uses = Counter(re.findall("[a-z]{2,}", " ".join(fills)))
+    shown = re.findall(r"<li>([a-z]+) <small>(\d+)<", Path("r.html").read_text())
+    most = sorted(uses.items(), key=lambda use: (-use[1], use[0]))[:24]
+    assert [(word, int(count)) for word, count in shown] == most
