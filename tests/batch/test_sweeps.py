@@ -78,7 +78,7 @@ def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, 
 
     def build(*arguments):
         new = build_table(*arguments)
-        built.append(weakref.ref(new.arrays.entries))
+        built.append(weakref.ref(new.entries))
         return new
 
     def set_up(*arguments):

@@ -17,16 +17,15 @@ def both_ways(words, rules, patterns):
     dp, rows = Engines(words, rules).dp, Patterns.of(patterns)
     searched = dp.solve_all_both_ways(rows)
     dp.expect(10**9, ["-a-"])
-    for fills, same in zip(dp.solve_all_both_ways(rows), searched, strict=True):
+    found = dp.solve_all(rows)
+    pairs = [(found, searched[0]), *zip(dp.solve_all_both_ways(rows), searched, strict=True)]
+    for fills, same in pairs:
         assert fills.rows.texts() == same.rows.texts()
         assert (fills.scores == same.scores).all() and (fills.words == same.words).all()
     alone, greedy = kernels.unsolved(rows), kernels.unsolved(rows)
     if dp._table:
-        look_up, *arguments = dp._table.call_for(alone, greedy)
-        look_up(*arguments)
+        table.look_up_call(dp._table, alone, greedy)()
     assert ((alone.scores == kernels.UNSOLVED) == (greedy.scores == kernels.UNSOLVED)).all()
-    found = dp.solve_all(rows)
-    assert found.rows.texts() == searched[0].rows.texts()
     return found, (alone.scores == kernels.UNSOLVED).sum()
 
 
@@ -124,3 +123,12 @@ def test_a_fill_has_nothing_left_over_from_the_row_before():
             (("a", 0, 1),),
             (("at", 4, 2),),
         ]
+
+
+def test_a_threads_desk_grows_with_its_rows_but_a_huge_one_is_not_kept():
+    solver, desks = Solver(["a"], Rules(1, 30, len)), []
+    for words in (2, 600, 700, 2, 10_001, 30_000):
+        assert solver.solve("a-" * words).score == words
+        desks.append(solver._engines.dp._thread.desks[True])
+    assert [desk.size for desk in desks] == [1_000, *[2_048] * 5]
+    assert len(set(desks)) == 2

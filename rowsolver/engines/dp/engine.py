@@ -11,9 +11,17 @@ import numpy as np
 
 from rowsolver.engines.base import PLAIN, Request, Vocabulary
 from rowsolver.engines.dp import kernels
-from rowsolver.engines.dp.desk import Desk, Search
+from rowsolver.engines.dp.desk import Desk
 from rowsolver.engines.dp.index import Index, as_cells
-from rowsolver.engines.dp.kernels import NO_FILL, TABLE_ROW_CELLS, UNSOLVED, Rows, unsolved
+from rowsolver.engines.dp.kernels import (
+    NO_FILL,
+    TABLE_ROW_CELLS,
+    UNSOLVED,
+    Rows,
+    Scratch,
+    Tables,
+    unsolved,
+)
 from rowsolver.engines.dp.placed import placed_words, room_for_places, take_places
 from rowsolver.engines.dp.steps import RowGraph, Step
 from rowsolver.engines.dp.top import RankedSteps, top_rows
@@ -24,11 +32,13 @@ from rowsolver.machine.instructions import ints
 from rowsolver.patterns import is_like_the_courses
 
 if TYPE_CHECKING:
-    from rowsolver.engines.dp.table import Table
+    from rowsolver.engines.dp.table_kernels import Table
 
 # Solving this many cells without the table takes about as long as building it.
 TABLE_AFTER_CELLS = 2_000_000
-_KEPT_DESK = 1_000  # cells
+_LONGEST_KEPT = 20_000  # cells; a longer row's desk is not kept, and costs little beside the search
+
+Search = Callable[[Tables, Rows, Scratch], None]
 
 
 class _PerThread(threading.local):
@@ -58,12 +68,13 @@ class DpEngine:
 
     def solve_compiled(self, pattern: str, optimal: bool) -> Fill:
         """The best fill, or else greedy's."""
-        desks = self._thread.desks if len(pattern) <= _KEPT_DESK else {}
-        if optimal not in desks:
-            search = kernels.solve_rows if optimal else kernels.solve_rows_greedily
-            table = self._table if optimal else None
-            desks[optimal] = Desk(self._index, search, table, max(len(pattern), _KEPT_DESK))
-        fill = desks[optimal].solve(pattern, optimal)
+        desk = self._thread.desks.get(optimal)
+        if not desk or desk.size < len(pattern):
+            size = max(1_000, 1 << len(pattern).bit_length())  # doubling, so it seldom grows
+            desk = Desk(self._index, self._table, size, optimal)
+            if len(pattern) <= _LONGEST_KEPT:
+                self._thread.desks[optimal] = desk
+        fill = desk.solve(pattern)
         if self._index.points_are_scores:
             return fill
         return self.vocabulary.as_fill(pattern, fill.row, optimal)
@@ -101,8 +112,9 @@ class DpEngine:
     def _solved(self, patterns: Patterns, greedy: Rows | None = None) -> Rows:
         rows = unsolved(patterns)
         if self._table:
-            look_up, *arguments = self._table.call_for(rows, greedy)
-            look_up(*arguments)
+            from rowsolver.engines.dp.table import look_up_call
+
+            look_up_call(self._table, rows, greedy)()
         self._finish(kernels.solve_rows, rows)
         return rows
 

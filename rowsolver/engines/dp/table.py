@@ -1,14 +1,14 @@
 """Building the look-up table that table_kernels.py describes, for jobs that repay it."""
 
+from functools import partial
 from itertools import accumulate, product
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from rowsolver.engines.dp import table_kernels as kernels
 from rowsolver.engines.dp.index import Index, aligned_zeros
 from rowsolver.engines.dp.kernels import MAX_GAP, MIN_GAP, TABLE_ROW_CELLS, Rows, unsolved
-from rowsolver.engines.dp.table_kernels import ENDS, WORD_BYTES, Arrays, Start, Workspace
+from rowsolver.engines.dp.table_kernels import ENDS, WORD_BYTES, Start, Table, Workspace
 from rowsolver.engines.many import Patterns
 from rowsolver.machine.instructions import ints
 
@@ -18,26 +18,6 @@ _GAPS = range(MIN_GAP, MAX_GAP + 1)
 _OFFSETS = [[*accumulate(gaps)] for n in range(3) for gaps in product(range(ENDS), *[_GAPS] * n)]
 _SHAPES = np.array([[len(each), *(each + 2 * each[-1:])[:3]] for each in _OFFSETS])
 _NO_ROWS = unsolved(Patterns.of([]))
-
-
-class Table(NamedTuple):
-    arrays: Arrays
-
-    def call_for(self, rows: Rows, greedy: Rows | None = None) -> tuple[Any, ...]:
-        """The kernel that solves those of the rows that the table covers, and its arguments."""
-        longest = min(int(np.diff(rows.starts).max(initial=0)), TABLE_ROW_CELLS)
-        cells = kernels.GROUP_CELLS + longest + 2 * WORD_BYTES
-        work = Workspace(
-            cells=np.zeros(cells, np.uint8),
-            givens=ints(2 * cells),
-            starts=Start(ints(cells), ints(cells), ints(3 * cells), ints(cells)),
-            hits=ints(32 * cells),
-            best=ints(cells),
-            choices=ints(cells),
-            rests=ints(2 * ENDS * cells),
-            rows=ints(cells, 4),
-        )
-        return kernels.solve_rows, self.arrays, rows, greedy or _NO_ROWS, work
 
 
 def build_table(index: Index) -> Table | None:
@@ -57,7 +37,7 @@ def build_table(index: Index) -> Table | None:
         return None
 
     ranks = (1 << rank_bits) - 2 - np.arange(len(points))
-    table = Arrays(
+    table = Table(
         entries=aligned_zeros(4 * kernels.ENTRY * kernels.KEYS).view(np.uint32),
         listed=np.zeros(places, np.uint32),
         columns=np.zeros(kernels.GAPS * places, np.uint8),
@@ -75,4 +55,21 @@ def build_table(index: Index) -> Table | None:
         of_length = by_length.values[longer_than[length] : longer_than[length - 1]]
         table.entries[length - 1] = of_length.max(initial=0)
     kernels.add_keys(table, by_length, longer_than, _SHAPES)
-    return Table(table)
+    return table
+
+
+def look_up_call(table: Table, rows: Rows, greedy: Rows | None = None) -> partial[None]:
+    """A call that solves those of the rows that the table covers."""
+    longest = min(int(np.diff(rows.starts).max(initial=0)), TABLE_ROW_CELLS)
+    cells = kernels.GROUP_CELLS + longest + 2 * WORD_BYTES
+    work = Workspace(
+        cells=np.zeros(cells, np.uint8),
+        givens=ints(2 * cells),
+        starts=Start(ints(cells), ints(cells), ints(3 * cells), ints(cells)),
+        hits=ints(32 * cells),
+        best=ints(cells),
+        choices=ints(cells),
+        rests=ints(2 * ENDS * cells),
+        rows=ints(cells, 4),
+    )
+    return partial(kernels.solve_rows, table, rows, greedy or _NO_ROWS, work)

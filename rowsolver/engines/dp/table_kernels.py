@@ -55,7 +55,7 @@ NEVER = -(2**62)
 WALL = ord("#")
 
 
-class Arrays(NamedTuple):
+class Table(NamedTuple):
     entries: Values  # [ENTRY * key + field]
     listed: Values  # the lists of three-letter keys, as word numbers
     columns: Bytes  # [len(listed) * (gap - MIN_GAP) + place] -> the letter so far past the key
@@ -106,7 +106,7 @@ def spell_words(text: Bytes, word_starts: Ints, words: Bytes) -> None:
 
 
 @kernel
-def add_keys(table: Arrays, by_length: Arrays, longer_than: Ints, shapes: Ints) -> None:
+def add_keys(table: Table, by_length: Table, longer_than: Ints, shapes: Ints) -> None:
     """Fill the entries and the lists. `by_length` has the words again, the longest first.
 
     A shape is how many given letters its keys have, and their offsets, the last one repeated.
@@ -123,7 +123,7 @@ def add_keys(table: Arrays, by_length: Arrays, longer_than: Ints, shapes: Ints) 
 
 @helper
 def add_entries(
-    table: Arrays, by_length: Arrays, longer_than: Ints, shape: Offsets, letters: int
+    table: Table, by_length: Table, longer_than: Ints, shape: Offsets, letters: int
 ) -> None:
     last, entries, words = shape[2], table.entries, by_length.words
     for end in range(ENDS):
@@ -133,7 +133,7 @@ def add_entries(
 
 
 @helper
-def add_lists(table: Arrays, by_length: Arrays, going_on: int, shape: Offsets, place: int) -> None:
+def add_lists(table: Table, by_length: Table, going_on: int, shape: Offsets, place: int) -> None:
     """A counting sort of the first `going_on` words, by key, into the lists from `place` on."""
     last, entries, words = shape[2], table.entries, by_length.words
     for word in range(going_on):
@@ -173,7 +173,7 @@ def read_row(row: Bytes, work: Workspace, first: int, given: int) -> int:
 
 @helper
 def find_keys(
-    table: Arrays, work: Workspace, first: int, givens: tuple[int, int], count: int
+    table: Table, work: Workspace, first: int, givens: tuple[int, int], count: int
 ) -> int:
     """List a row's starts that have a given letter ahead. Returns how many the group now has."""
     starts, cells, (low, high) = work.starts, work.cells, givens
@@ -203,7 +203,7 @@ def find_keys(
 
 
 @helper
-def find_long_words(table: Arrays, work: Workspace, count: int) -> int:
+def find_long_words(table: Table, work: Workspace, count: int) -> int:
     """The words that fit spans of four or more given letters, in `hits`. Returns how many."""
     starts, hits, found, kept = work.starts, work.hits, 0, 0
     for start in range(count):
@@ -244,18 +244,12 @@ def find_long_words(table: Arrays, work: Workspace, count: int) -> int:
 
 
 @helper
-def word_of(table: Arrays, total: int) -> int:
-    """The word whose rank is in a total's low bits; -1 for none."""
-    return (~total & (1 << table.rank_bits) - 1) - 1
-
-
-@helper
-def length_of(table: Arrays, word: int) -> int:
+def length_of(table: Table, word: int) -> int:
     return lowest_bit(equal_bytes(table.words, WORD_BYTES * word, np.uint8(BLANK_CODE)))
 
 
 @helper
-def best_total(table: Arrays, entry: int, rests: Ints, given: int) -> int:
+def best_total(table: Table, entry: int, rests: Ints, given: int) -> int:
     """The most that a word of an entry and the rest of the row can be worth."""
     total = NEVER
     for end in range(ENDS):
@@ -264,7 +258,7 @@ def best_total(table: Arrays, entry: int, rests: Ints, given: int) -> int:
 
 
 @helper
-def with_blank_spans(table: Arrays, best: Ints, cell: int, given: int, total: int) -> int:
+def with_blank_spans(table: Table, best: Ints, cell: int, given: int, total: int) -> int:
     """`total`, or more from a word that ends before the given letter at that cell."""
     for length in range(1, given - cell):
         total = max(total, int(table.entries[at(length - 1)]) + best[at(cell + length + 1)])
@@ -273,7 +267,7 @@ def with_blank_spans(table: Arrays, best: Ints, cell: int, given: int, total: in
 
 @helper
 def sweep(
-    table: Arrays, work: Workspace, givens: tuple[int, int], left: tuple[int, int], kept: int
+    table: Table, work: Workspace, givens: tuple[int, int], left: tuple[int, int], kept: int
 ) -> tuple[int, int]:
     """One row's dynamic programming. It uses up the last starts and hits; returns those left.
 
@@ -308,18 +302,17 @@ def sweep(
                 rest = cell + length_of(table, word) + 1
                 total = max(total, int(table.values[at(word)]) + best[at(rest)])
             best[at(cell)], work.choices[at(cell)] = total & kept, total
-            prefetch(table.words, WORD_BYTES * word_of(table, total))
     return start, hit
 
 
 @helper
-def write_fill(table: Arrays, work: Workspace, first: int, rows: Rows, number: int) -> None:
+def write_fill(table: Table, work: Workspace, first: int, rows: Rows, number: int) -> None:
     """Follow the choices from the left, and put their words into the row."""
-    offset, score = rows.starts[number] - first, 0
+    ranks, offset, score = (1 << table.rank_bits) - 1, rows.starts[number] - first, 0
     cell, end = first, rows.starts[number + 1] - offset
     while cell < end:
         total = work.choices[at(cell)]
-        word = word_of(table, total)
+        word = ranks - 1 - (total & ranks)
         if word < 0:
             cell += 1 + int(work.cells[at(cell)] != BLANK_CODE)
         else:
@@ -333,7 +326,7 @@ def write_fill(table: Arrays, work: Workspace, first: int, rows: Rows, number: i
 
 
 @kernel
-def solve_rows(table: Arrays, rows: Rows, greedy: Rows, work: Workspace) -> None:
+def solve_rows(table: Table, rows: Rows, greedy: Rows, work: Workspace) -> None:
     """Fill the rows that the table covers. The others stay unsolved.
 
     `greedy` has the same rows, for greedy to fill, or none.
