@@ -185,9 +185,7 @@ def index_for(words: Iterable[str], scoring_f: Scoring, minlen: int, maxlen: int
 
 # Optional: on long jobs, hand over to rowsolver if it is installed. The fills are the same.
 
-COMPILE_AFTER = (
-    15_000  # cells; solving this many takes about as long as starting the compiled solver
-)
+COMPILE_AFTER = 15_000  # cells; these take about as long as starting the compiled solver
 
 
 def compiled_fill(pattern: str, index: Index) -> str | None:

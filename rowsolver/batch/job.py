@@ -17,7 +17,7 @@ from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
 from rowsolver.files.record_files import is_csv, record_file
 from rowsolver.machine.instructions import Ints32
-from rowsolver.machine.pools import in_order, job_count, threads
+from rowsolver.machine.pools import in_order, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.sweep import Combination
@@ -46,9 +46,9 @@ class _Finished(NamedTuple):
 class Job:
     """One pass over a plan, on `jobs` threads. `summary` grows as it goes."""
 
-    def __init__(self, plan: Plan, jobs: int | None, verify: bool) -> None:
+    def __init__(self, plan: Plan, jobs: int, verify: bool) -> None:
         self.summary = Summary()
-        self._plan, self._jobs = plan, min(job_count(jobs), MOST_THREADS)
+        self._plan, self._jobs = plan, min(jobs, MOST_THREADS)
         self._check_every = 1 if verify else SAMPLE_EVERY
         self._is_used = False
 

@@ -15,7 +15,6 @@ from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
 
-BLOCK_CELLS = 160_000  # of patterns
 MOST_CHARACTERS = 1_000_000  # in a block
 
 NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
@@ -23,12 +22,13 @@ DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"aza", b"az-"))  # a range, and on
 PADDING = bytes(64)  # so that a vector can be read from any place, and every run ends
 
 
-def skim(file: PatternFile) -> Iterator[Patterns]:
+def skim(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
+    """The patterns, in blocks of about so many cells."""
     sample = file.sample()
     if not sample or (template := _template(*sample)) is None:
         return
     line, pattern = sample
-    characters = min(BLOCK_CELLS * len(line) // len(pattern), MOST_CHARACTERS)
+    characters = min(block_cells * len(line) // len(pattern), MOST_CHARACTERS)
     while True:
         block = file.lines.block(characters)
         text = np.frombuffer(block + PADDING, np.uint8)

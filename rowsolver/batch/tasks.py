@@ -55,10 +55,11 @@ class Cutter:
         chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
         rounds, group_size = range(1, settings.rounds + 1), chunk_rows // max(1, settings.rounds)
         groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
-        first = next(groups, [])
+        if not (first := next(groups, None)):
+            return
         if len(first) < group_size and len(first) * len(rounds) * settings.patlen <= _SMALL_JOB:
             rows = [row for seed in first for row in seeded_patterns(seed, letter_counts, settings)]
-            yield from [partial(self._solve, first, rounds, Patterns.of(rows))] if first else []
+            yield partial(self._solve, first, rounds, Patterns.of(rows))
             return
 
         def as_rows(cells: Bytes) -> Patterns:
@@ -71,7 +72,7 @@ class Cutter:
         # This also compiles the kernel here, where Ctrl-C is heard.
         sample = as_rows(drawer.draw([0], min(chunk_rows, _SAMPLE_ROWS))[0]).texts()
         self.engines.dp.expect(seed_count * len(rounds), sample)
-        for group in filter(None, chain([first], groups)):
+        for group in chain([first], groups):
             if not seed_count:
                 self.engines.dp.expect(len(group) * len(rounds), sample)
             if group_size:
@@ -113,7 +114,7 @@ def _groups(patterns: Iterator[str]) -> Iterator[Patterns]:
                 if isinstance(patterns, PatternFile):  # it is a long one
                     from rowsolver.batch.skimming import skim
 
-                    for skimmed in skim(patterns):
+                    for skimmed in skim(patterns, CHUNK_CELLS):
                         yield skimmed
                         most = _SKIM_AFTER if len(skimmed.starts) > _SKIM_AFTER else most
     except InputError:

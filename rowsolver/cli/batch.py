@@ -60,7 +60,9 @@ def batch(
 
     from rowsolver.batch.job import Job
     from rowsolver.batch.plan import Planner
+    from rowsolver.machine.pools import job_count
 
+    jobs = job_count(jobs)
     planner = Planner(words, sweep[0].rules, greedy)
     job = Job(planner.plan(sweep, None if patterns else seeds, patterns or ()), jobs, verify)
     many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
