@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rowsolver.engines.dp.steps import RowGraph, Step, after
+from rowsolver.engines.dp.top import RankedSteps
 from rowsolver.engines.points import Exact
 from rowsolver.files.columns import aligned
 from rowsolver.fill import Fill
@@ -70,9 +71,8 @@ class Explanation:
 
     def table(self) -> list[tuple[object, ...]]:
         """The choices as text, under a heading. A * marks the starts that the best fill visits."""
-        rows: list[tuple[object, ...]] = [
-            ("", "start", "step", "points", "+ rest", "= best", "runner-up", "loses")
-        ]
+        rows: list[tuple[object, ...]]
+        rows = [("", "start", "step", "points", "+ rest", "= best", "runner-up", "loses")]
         for choice in self.choices:
             if choice.on_path or len(self.fill.row) <= _WHOLE_TABLE_UP_TO:
                 rest = round(choice.best - choice.points, 9)
@@ -103,13 +103,12 @@ def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
     path = dict(graph.walk(lambda start: best[start].letters))
 
     def choice(start: int) -> Choice:
-        first, *others = dp.ranked_steps(graph, best, start).first(2)[:2]
+        first, *others = RankedSteps(graph, best, dp.index.fitting, start).first(2)[:2]
         second = others[0].letters if others else None
         loss = _number(others[0].cost - first.cost) if others else None
         points = _number(-graph.cost(first.letters))
-        return Choice(
-            start, _number(-first.cost), first.letters, points, second, loss, start in path
-        )
+        total = _number(-first.cost)
+        return Choice(start, total, first.letters, points, second, loss, start in path)
 
     return Explanation(
         fill=dp.vocabulary.as_fill(pattern, BLANK.join(path.values())),

@@ -10,8 +10,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Iterable
 
+from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.tiles import WILD, parse_tiles
+from rowsolver.scoring import WILD
+from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.wordlists.wordlist import as_word_set
 
 
@@ -41,14 +43,22 @@ class Referee:
         self._rules = rules
 
     def check(
-        self, pattern: str, row: str, *, no_repeats: bool = False, tiles: str | None = None
+        self,
+        pattern: str,
+        row: str,
+        side_rules: SideRules = NO_SIDE_RULES,
+        *,
+        no_repeats: bool = False,
+        tiles: str | None = None,
     ) -> Ruling:
         """Rule on `row` as a fill of `pattern`. Both are taken exactly as they are."""
-        supply = None if tiles is None else parse_tiles(tiles, self._rules)
+        if no_repeats or tiles is not None:
+            side_rules = side_rules.with_keywords(no_repeats, tiles)
+        supply = side_rules.supply(self._rules)
         try:
             _check_given_letters(pattern, row)
             words = self._words_in(row)
-            if no_repeats:
+            if side_rules.no_repeats:
                 _check_no_repeats(words)
             wild = [] if supply is None else _wild_letters(pattern, row, words, supply)
         except _Fault as fault:
@@ -79,7 +89,7 @@ class Referee:
 
 def _check_given_letters(pattern: str, row: str) -> None:
     if len(row) != len(pattern):
-        reason = f"the fill has {len(row)} cells but the pattern has {len(pattern)}"
+        reason = f"the fill has {counted(len(row), 'cell')} but the pattern has {len(pattern)}"
         raise _Fault(min(len(row), len(pattern)), reason)
     for cell, given in enumerate(pattern):
         if given not in ("-", row[cell]):

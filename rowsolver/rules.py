@@ -8,7 +8,7 @@ from typing import Callable, Collection, Iterable
 
 from rowsolver.errors import InputError
 from rowsolver.limits import require_between
-from rowsolver.scoring import LETTER_VALUES, Scoring, as_scoring, course_score, scoring_named
+from rowsolver.scoring import LETTER_VALUES, OwnFunction, Scoring, course_score, scoring_named
 
 __all__ = ["COURSE_RULES", "LETTER_VALUES", "Rules"]  # copies of the tester import the values here
 
@@ -49,7 +49,7 @@ class Rules:
     @cached_property
     def score(self) -> Scoring:
         """The scoring, in one form however it was given."""
-        return as_scoring(self.scoring)
+        return self.scoring if isinstance(self.scoring, Scoring) else OwnFunction(self.scoring)
 
     def in_range(self, words: Iterable[str]) -> list[str]:
         """The words whose length is allowed. Seeded patterns come from these, banned or not."""

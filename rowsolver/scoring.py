@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import sys
 import zlib
-from abc import ABC, abstractmethod
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,23 +17,30 @@ from rowsolver.errors import InputError
 from rowsolver.files.user_code import failure, load_function
 
 _LETTERS_WORTH = {1: "aeilnorstu", 2: "dg", 3: "bcmp", 4: "fhvwy", 5: "k", 8: "jx", 10: "qz"}
-LETTER_VALUES = dict(
-    sorted((letter, value) for value, letters in _LETTERS_WORTH.items() for letter in letters)
-)
+LETTER_VALUES = dict(sorted((a, value) for value, some in _LETTERS_WORTH.items() for a in some))
+WILD = "?"
+_BAG_COUNTS = [9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1, 2]
+SCRABBLE_BAG = dict(zip([*LETTER_VALUES, WILD], _BAG_COUNTS))
 
 
-class Scoring(ABC):
+class Scoring:
     """A function from a word to a plain Python number."""
 
     name: str
+    _function: Callable[[str], Any]
 
-    @abstractmethod
-    def __call__(self, word: str) -> float: ...
+    def __call__(self, word: str) -> float:
+        """numpy's numbers overflow when they are added, so they become Python's."""
+        score = self._function(word)
+        if type(score) is not int and hasattr(score, "item"):
+            score = score.item()
+        number: float = int(score) if isinstance(score, bool) else score
+        return number
 
     @property
-    @abstractmethod
     def letter_values(self) -> Mapping[str, int] | None:
         """What a word loses when a `?` tile stands for one of its letters; None if unknown."""
+        return getattr(self._function, "letter_values", None)
 
     @property
     def full_name(self) -> str:
@@ -62,8 +68,7 @@ class Formula(Scoring):
     letters: int
 
     def __call__(self, word: str) -> int:
-        score: int = self.combine(len(word), sum(map(LETTER_VALUES.__getitem__, word)))
-        return score
+        return int(self.combine(len(word), sum(map(LETTER_VALUES.__getitem__, word))))
 
     def combine(self, length: Any, letter_points: Any) -> Any:
         """The formula itself: for one word, or for arrays of all words at once."""
@@ -78,25 +83,15 @@ class Formula(Scoring):
 
 
 course_score = Formula("course", squares=1, letters=1)
-FORMULAS = {
-    formula.name: formula
-    for formula in (course_score, Formula("letters", 0, 1), Formula("squares", 1, 0))
-}
+vars(course_score)["__name__"] = "course_score"  # programs take it for a function
+FORMULAS = {f.name: f for f in (course_score, Formula("letters", 0, 1), Formula("squares", 1, 0))}
 
 
 class OwnFunction(Scoring):
     """Any Python function. It may have a `letter_values` dictionary as an attribute."""
 
     def __init__(self, function: Callable[[str], Any]) -> None:
-        self._function = function
-        self.name = getattr(function, "__name__", "custom")
-
-    def __call__(self, word: str) -> float:
-        return _plain_number(self._function(word))
-
-    @property
-    def letter_values(self) -> Mapping[str, int] | None:
-        return getattr(self._function, "letter_values", None)
+        self._function, self.name = function, getattr(function, "__name__", "custom")
 
 
 @dataclass(frozen=True)
@@ -123,26 +118,21 @@ class FileFunction(Scoring):
         return f"{self.function}@{zlib.crc32(self.path.read_bytes()):08x}"
 
     def _checked(self, word: str) -> float:
-        function = self._loaded
         try:
-            score = _plain_number(function(word))
+            score = super().__call__(word)
         except (Exception, SystemExit) as error:
             cause = failure(error, self.path)
             raise InputError(f"the scoring failed on the word {word!r}: {cause}") from error
         if not isinstance(score, (Real, Decimal)) or score != score or abs(score) == math.inf:
-            line = getattr(getattr(function, "__code__", None), "co_firstlineno", 1)
+            line = getattr(getattr(self._function, "__code__", None), "co_firstlineno", 1)
             raise InputError(
                 f"the scoring failed on the word {word!r}: {self.path.name}, line {line}: "
                 f"{self.function} returned {score!r}, which is not a finite number"
             )
         return score
 
-    @property
-    def letter_values(self) -> Mapping[str, int] | None:
-        return getattr(self._loaded, "letter_values", None)
-
     @cached_property
-    def _loaded(self) -> Callable[[str], Any]:
+    def _function(self) -> Callable[[str], Any]:  # type: ignore[override]
         return load_function(self.path, self.function)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -155,24 +145,10 @@ def scoring_named(name: str) -> Scoring:
         return FORMULAS[name]
     file, _, function = name.rpartition(":")  # the last colon: a Windows path has one too
     if not file or not function.isidentifier():
-        raise InputError(
-            f"there is no scoring {name!r}: use {', '.join(FORMULAS)} or FILE.py:FUNCTION"
-        )
-    path = Path(file).absolute()
-    load_function(path, function)  # refuse now, and not in the middle of a job
-    return FileFunction(name, path, function)
-
-
-def as_scoring(function: Callable[[str], Any]) -> Scoring:
-    return function if isinstance(function, Scoring) else OwnFunction(function)
-
-
-def _plain_number(score: Any) -> float:
-    """numpy's numbers overflow when they are added, and Python's do not."""
-    if type(score) is not int and hasattr(score, "item"):
-        score = score.item()
-    number: float = int(score) if isinstance(score, bool) else score
-    return number
+        known = ", ".join(FORMULAS)
+        raise InputError(f"there is no scoring {name!r}: use {known} or FILE.py:FUNCTION")
+    load_function(Path(file).absolute(), function)  # refuse now, and not in the middle of a job
+    return FileFunction(name, Path(file).absolute(), function)
 
 
 def shortfall(best: float, score: float) -> float:

@@ -11,6 +11,7 @@ from typing import Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 from rowsolver.limits import require_between
 from rowsolver.patterns import BLANK
 
@@ -34,9 +35,8 @@ class Settings:
         require_between("bp", self.bp, 0, 100)
 
     def __str__(self) -> str:
-        rounds = f"{self.rounds:,} round{'s' * (self.rounds != 1)}"
-        cells = f"{self.patlen:,} cell{'s' * (self.patlen != 1)}"
-        return f"{rounds} of {cells}, mb {self.mb}, bp {self.bp}"
+        size = f"{counted(self.rounds, 'round')} of {counted(self.patlen, 'cell')}"
+        return f"{size}, mb {self.mb}, bp {self.bp}"
 
 
 def count_letters(words: Iterable[str]) -> list[int]:

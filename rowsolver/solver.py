@@ -8,20 +8,21 @@ from itertools import chain
 from typing import TYPE_CHECKING, Iterable, Iterator, Sequence
 
 from rowsolver import limits
-from rowsolver.engines import Engines, choose_engine
-from rowsolver.engines.base import Request
+from rowsolver.engines import Engines
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 from rowsolver.fill import Fill, PlacedWord
+from rowsolver.options import DEFAULT_OPTIONS, SolveOptions
 from rowsolver.patterns import BLANK, are_clean, parse_pattern
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.wordlists.wordlist import WordList
 
 if TYPE_CHECKING:
     from rowsolver.explain import Explanation
 
 _BULK_ROWS, _BULK_CELLS = 500, 1_000_000
-_SAMPLE_EVERY = 128  # calls of `solve`
 
 
 class Solver:
@@ -29,11 +30,12 @@ class Solver:
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
         self._engines = Engines(words, rules)
-        self._calls = 0
 
     def solve(
         self,
         pattern: str,
+        side_rules: SideRules = NO_SIDE_RULES,
+        options: SolveOptions = DEFAULT_OPTIONS,
         *,
         engine: str | None = None,
         no_repeats: bool = False,
@@ -42,20 +44,22 @@ class Solver:
     ) -> Fill:
         """The best fill, or NoLegalFill. Of equal fills, `dp` gives the alphabetically first.
 
-        The engine is `dp`, or `cpsat` when a side rule (`no_repeats`, `tiles`) needs it.
-        `time_limit`, in seconds, bounds only `cpsat`.
+        The keywords are short for the fields of those names in `side_rules` and `options`.
         """
         pattern = parse_pattern(pattern)
-        if engine is None and not no_repeats and tiles is None:
-            self._calls += 1
-            if not self._calls % _SAMPLE_EVERY:  # a long loop is likely to go on half as long again
-                self._engines.dp.expect(_SAMPLE_EVERY // 2, [pattern])
+        if no_repeats or tiles is not None:
+            side_rules = side_rules.with_keywords(no_repeats, tiles)
+        if engine is not None:
+            options = replace(options, engine=engine)
+        if side_rules is NO_SIDE_RULES and options is DEFAULT_OPTIONS:
             return self._engines.dp.solve(pattern)
-        request = Request(no_repeats, tiles, time_limit)
-        return self._engines[choose_engine(engine, request.has_side_rules)].solve(pattern, request)
+        name = options.engine_for(side_rules)
+        if time_limit is not None and name == "cpsat":
+            options = replace(options, time_limit=time_limit)
+        return self._engines[name].solve(pattern, side_rules, options)
 
     def solve_many(self, patterns: Iterable[str]) -> Iterator[Fill]:
-        """The best fill of each pattern in turn. For bulk scoring, rowsolver.batch is faster."""
+        """The best fill of each pattern in turn. A long list gets the look-up table."""
         if isinstance(patterns, str):
             raise InputError("solve_many takes a list of patterns, not one string")
         if not isinstance(patterns, (list, tuple)):  # the next may depend on this one's fill
@@ -67,18 +71,22 @@ class Solver:
         """None for a pattern that `solve` has to clean, or to name the fault of."""
         for first in range(0, len(patterns), _BULK_ROWS):
             group = list(patterns[first : first + _BULK_ROWS])
-            if not are_clean(group, _BULK_CELLS):
-                yield [None] * len(group)
-                continue
-            if not first:
+            is_clean = are_clean(group, _BULK_CELLS)
+            if is_clean and not first:
                 self._engines.dp.expect(len(patterns), group[::16])
-            yield self._engines.dp.fills(group)
+            yield self._engines.dp.fills(group) if is_clean else [None] * len(group)
+
+    def build_lookup_table(self) -> None:
+        """Spend about half a second and 180 MB, to speed up a long loop of `solve`."""
+        self._engines.dp.build_lookup_table()
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         """The `count` best distinct fills, best first; all of them, if there are fewer."""
         pattern = parse_pattern(pattern)
         most = min(limits.TOP_FILLS, limits.TOP_CELLS // len(pattern))
-        limits.require_between(f"top, for a row of {len(pattern):,} cells,", count, 1, most)
+        limits.require_between(
+            f"top, for a row of {counted(len(pattern), 'cell')},", count, 1, most
+        )
         return self._engines.dp.top(pattern, count)
 
     def explain(self, pattern: str, fill: str | None = None) -> Explanation:
@@ -86,9 +94,7 @@ class Solver:
         from rowsolver.explain import explain
 
         pattern = parse_pattern(pattern)
-        limits.require_between(
-            "the cells of a row to explain", len(pattern), 1, limits.EXPLAIN_CELLS
-        )
+        limits.require_between("the cells to explain", len(pattern), 1, limits.EXPLAIN_CELLS)
         if fill is not None:
             fill, vocabulary = parse_pattern(fill, len(pattern), "fill"), self._engines.vocabulary
             blocks = {block for block in fill.split(BLANK) if block in vocabulary.word_list}
@@ -96,11 +102,6 @@ class Solver:
             if not ruling.legal:
                 raise InputError(f"the fill is {ruling}")
         return explain(self._engines.dp, pattern, fill)
-
-
-def engines_of(solver: Solver) -> Engines:
-    """For the command line, whose requests have more in them than the public API offers."""
-    return solver._engines
 
 
 def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWord]:
@@ -111,12 +112,3 @@ def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWor
     found = list(filter(re.compile(pattern.replace(BLANK, ".")).fullmatch, same_length))
     scored = map(PlacedWord, found, [0] * len(found), rules.score.of_each(found))
     return sorted(scored, key=lambda word: -word.score)
-
-
-def short_word_solver(words: WordList, rules: Rules) -> Solver | None:
-    """A solver for just the words that `minlen` rules out, if there can be any."""
-    return (
-        Solver(words, replace(rules, minlen=2, maxlen=rules.minlen - 1))
-        if rules.minlen > 2
-        else None
-    )

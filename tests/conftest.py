@@ -1,7 +1,9 @@
 import json
 import logging
 import shutil
+import signal
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from rowsolver import cli as command_line
 from rowsolver import load_words
 from rowsolver.cli.console import show_notices
+from rowsolver.wordlists import catalog
 from tests.support import FEW_WORDS, find_list, run
 
 settings.register_profile(
@@ -22,7 +25,27 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# A run in the background inherits an ignored Ctrl-C, and so would each process that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 PUBLISHED = {name: find_list(name) for name in ("course", "enable")}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The board's kernels are slow to compile, so one process has all their tests, and first."""
+    board = [item for item in items if "board" in item.nodeid or "every_help" in item.name]
+    for item in board:
+        item.add_marker(pytest.mark.xdist_group("board"))
+    items.sort(key=lambda item: item not in board)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bundled_lists_are_read_once():
+    with pytest.MonkeyPatch.context() as patch:
+        for name, bundled in catalog.BUNDLED.items():
+            patch.setitem(catalog.BUNDLED, name, bundled._replace(read=cache(bundled.read)))
+        yield
 
 
 def published(name):

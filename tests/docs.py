@@ -1,17 +1,18 @@
 """The examples in the README and docs/. `python -m tests.docs` writes their real output in."""
 
+import io
 import os
 import re
 import shlex
 import sys
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rowsolver import Solver, load_words
+from rowsolver import Solver, cli, load_words
 from rowsolver.pages import render
 from rowsolver.pages.arcs import lines_of
-from tests.support import ROOT, ROWSOLVER, run
+from tests.support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PICTURE = ROOT / "docs" / "row.svg"
@@ -32,10 +33,11 @@ def examples(page):
 
 def output_of(command):
     program, *arguments = shlex.split(command)
-    start = [sys.executable, ROOT / arguments.pop(0)] if program == "python" else ROWSOLVER
-    result = run(*start, *arguments)
-    assert result.returncode == 0, (command, result.stderr)
-    return result.stdout
+    if program == "python":
+        return run(sys.executable, ROOT / arguments[0], *arguments[1:], check=True).stdout
+    with redirect_stdout(io.StringIO()) as output:
+        assert cli.run(arguments) == 0, command
+    return output.getvalue()
 
 
 def steady(output):
@@ -45,7 +47,8 @@ def steady(output):
 
 
 def picture():
-    [line] = lines_of(Solver(load_words("bundled")).explain(PICTURED_ROW))
+    explained = Solver(load_words("bundled")).explain(PICTURED_ROW)
+    [line] = lines_of(explained.fill, None, explained.rivals)
     return render("picture.svg", line=line).lstrip()
 
 

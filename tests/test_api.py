@@ -83,4 +83,4 @@ def test_imports_point_one_way():
         if not module.startswith(("rowsolver.board", "rowsolver.cli")):
             assert not any(name.startswith("rowsolver.board") for name in used), module
         if not module.startswith("rowsolver.engines"):
-            assert not used & {"rowsolver.engines.dp.index", "rowsolver.engines.dp.kernels"}, module
+            assert not any(name.endswith(".kernels") for name in used), module

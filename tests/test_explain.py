@@ -62,7 +62,7 @@ def test_an_illegal_fill_is_named_and_an_idle_letter_is_no_fault(cli, few_words)
 def test_a_long_row_is_drawn_in_lines_that_break_between_words(everyday):
     pattern = next(course_patterns(1, COURSE_LETTER_COUNTS, 300, 1))
     result = Solver(everyday).explain(pattern)
-    lines = lines_of(result)
+    lines = lines_of(result.fill, result.given, result.rivals)
     assert "".join(line.row for line in lines) == result.fill.row
     assert all(len(line.row) <= LINE_CELLS and line.row[-1] == "-" for line in lines[:-1])
     assert all(row[0] == "*" for row in result.table()[1:])

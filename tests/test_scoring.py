@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rowsolver import InputError, NoLegalFill, Referee, Rules, Solver
+from rowsolver import InputError, NoLegalFill, Referee, Rules, Solver, course_score
 from rowsolver.scoring import Formula
 from tests.oracles import VALUES, all_fills, plain_score, puzzles
 from tests.support import ROOT, run
@@ -139,3 +139,7 @@ def test_a_wild_tile_forfeits_what_the_scoring_gives_its_letter():
         Solver(["quiz"], Rules(scoring=vowels)).solve("q---", tiles="ui?")
     vowels.letter_values = {"z": 2}
     assert Solver(["quiz"], Rules(scoring=vowels)).solve("q---", tiles="ui?").score == 7
+
+
+def test_the_course_score_has_a_functions_name():
+    assert (course_score.__name__, course_score("jazz")) == ("course_score", 45)

@@ -2,12 +2,23 @@ import doctest
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import rowsolver
-from rowsolver import InputError, NoLegalFill, PlacedWord, Referee, Rules, Solver, limits
+from rowsolver import (
+    InputError,
+    NoLegalFill,
+    PlacedWord,
+    Referee,
+    Rules,
+    SideRules,
+    SolveOptions,
+    Solver,
+    limits,
+)
 from tests.oracles import course_patterns
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, SEEDED_RUNS, run
 
@@ -98,7 +109,7 @@ def test_threads_may_share_a_solver(everyday):
         ("run(['board', 'score', 'empty', '8H AT', '--words', 'everyday'])", "numpy numba ortools"),
         (
             "run(['solve', '----', '--words', 'everyday'])",
-            "ortools rowsolver.board rowsolver.course jinja2 matplotlib multiprocessing",
+            "ortools chardet rowsolver.board rowsolver.course jinja2 matplotlib multiprocessing",
         ),
         ("run(['solve', '----', '--words', 'everyday', '--engine', 'cpsat'])", "numba"),
     ],
@@ -115,3 +126,27 @@ def test_numpy_scores_do_not_overflow(engine):
     fill = Solver(["cats", "zebra"], rules).solve("-" * 9, engine=engine)
     assert (fill.row, fill.score) == ("cats-cats", 400)
     assert Referee(["cats"], rules).check("-" * 9, fill.row).score == 400
+
+
+def test_options_and_side_rules_are_the_keywords_in_one_value():
+    solver, lines = Solver(FEW_WORDS), []
+    fill = solver.solve("-" * 9, SideRules(True), SolveOptions(time_limit=60, log=lines.append))
+    assert fill.score == solver.solve("-" * 9, no_repeats=True, time_limit=60).score == 83
+    assert any("CP-SAT solver" in line for line in lines)
+    assert solver.solve("j--------", SideRules(True), tiles="azzcats").score == 67
+    assert solver.solve("-" * 9, options=SolveOptions("greedy")).row == "attacks--"
+
+
+def test_without_or_tools_only_cp_sat_is_refused(cli, few_words, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ortools", None)
+    assert cli("solve", "-a--", "--json").records[0]["fill"] == "jazz"
+    for command in ("solve -a-- --engine cpsat", "compare"):
+        result = cli(*command.split())
+        assert (result.status, result.err.count("\n")) == (2, 1)
+        assert "OR-Tools is not installed" in result.err
+
+
+def test_one_of_a_thing_is_singular(cli):
+    Path("one.txt").write_text("jazz")
+    result = cli("batch", "--rounds", 1, "--words", "one.txt")
+    assert result.out.startswith("Words: one.txt (1 word)") and result.err.startswith("1 row in")

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from rowsolver.engines.many import Fills, Patterns
-from rowsolver.sweep import Combination
+from rowsolver.sweeps import Combination
 
 
 class Record(NamedTuple):
@@ -24,12 +24,9 @@ class Record(NamedTuple):
         return f"row {self.round}" if self.seed is None else f"seed {self.seed}, round {self.round}"
 
     def __str__(self) -> str:
-        result = (
-            f"{self.pattern} has no legal fill"
-            if self.fill is None
-            else f"{self.score}  {self.fill}"
-        )
-        return f"{result}  ({self.place})"
+        if self.fill is None:
+            return f"{self.pattern} has no legal fill  ({self.place})"
+        return f"{self.score}  {self.fill}  ({self.place})"
 
 
 class Subtotals(NamedTuple):
@@ -39,6 +36,9 @@ class Subtotals(NamedTuple):
     seeds: Sequence[int | None]
     totals: list[float]
     greedy: list[float] | None
+
+    def pairs(self) -> list[tuple[int | None, float]]:
+        return list(zip(self.seeds, self.totals, strict=True))
 
 
 @dataclass(frozen=True)
@@ -57,30 +57,21 @@ class Chunk:
     def record(self, row: int, greedy: bool = False) -> Record:
         seed, turn = divmod(row, len(self.rounds))
         fills = self.greedy if greedy and self.greedy else self.best
-        result = (
-            (fills.rows.text(row), fills.scores.item(row)) if fills.is_filled[row] else (None, None)
-        )
-        return Record(self.seeds[seed], self.rounds[turn], self.patterns.text(row), *result)
+        place = self.seeds[seed], self.rounds[turn], self.patterns.text(row)
+        if not fills.is_filled[row]:
+            return Record(*place, None, None)
+        return Record(*place, fills.rows.text(row), fills.scores.item(row))
 
     def records(self) -> Iterator[Record]:
-        best = self.best
-        results = zip(best.rows.texts(), best.scores.tolist(), best.is_filled.tolist(), strict=True)
-        places = product(self.seeds, self.rounds)
-        for place, pattern, (fill, score, is_filled) in zip(
-            places, self.patterns.texts(), results, strict=True
-        ):
-            yield (
-                Record(*place, pattern, fill, score)
-                if is_filled
-                else Record(*place, pattern, None, None)
-            )
+        best, places = self.best, product(self.seeds, self.rounds)
+        texts = zip(places, self.patterns.texts(), best.rows.texts(), strict=True)
+        results = zip(texts, best.scores.tolist(), best.is_filled.tolist(), strict=True)
+        for (place, pattern, fill), score, is_filled in results:
+            yield Record(*place, pattern, *((fill, score) if is_filled else (None, None)))
 
     def by_seed(self, fills: Fills) -> list[float]:
         """Each seed's total over this chunk's rounds."""
-        totals: list[float] = (
-            fills.scores.reshape(len(self.seeds), len(self.rounds)).sum(axis=1).tolist()
-        )
-        return totals
+        return list(fills.scores.reshape(len(self.seeds), len(self.rounds)).sum(axis=1).tolist())
 
 
 def subtotals_of(

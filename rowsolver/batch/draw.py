@@ -1,4 +1,8 @@
-"""Seeded patterns, compiled: bit for bit what seeded.py draws from `random.Random`."""
+"""Seeded patterns, compiled: bit for bit what seeded.py draws from `random.Random`.
+
+For example, a row begins with a blank. With bp 30, the number 12 adds another, and then 87 ends
+the run. The next two numbers choose a letter, say e, and a blank always follows that: `--e-`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,11 +19,11 @@ from rowsolver.batch.twister import (
     seed_side_by_side,
     start,
 )
+from rowsolver.engines.many import BLANK_CODE, A
 from rowsolver.machine.instructions import Bytes, Floats, at
-from rowsolver.machine.jit import kernel, pasted
+from rowsolver.machine.jit import inlined, kernel
 from rowsolver.seeded import Settings
 
-BLANK_CODE, A = ord("-"), ord("a")
 GUIDE_BITS = 12
 
 
@@ -59,7 +63,7 @@ class Drawer:
         return np.full((seeds, rounds * self._recipe.patlen), BLANK_CODE, np.uint8)
 
 
-@pasted
+@inlined
 def _letter(recipe: Recipe, high: int, low: int) -> int:
     """`choices` over a to z, from two random numbers."""
     point = (high >> 5 << 26 | low >> 6) * 2.0**-53 * recipe.cumulative[25]
@@ -69,7 +73,7 @@ def _letter(recipe: Recipe, high: int, low: int) -> int:
     return A + letter
 
 
-@pasted
+@inlined
 def _draw(recipe: Recipe, twister: Twister, cells: Bytes) -> None:
     """Put letters into blank rows. Chance decides each step, so arithmetic stands in for `if`."""
     numbers, place = twister.numbers, int(twister.place[0])

@@ -1,21 +1,22 @@
 """A chunk as lines of CSV or JSON. A kernel writes them, so that threads can do it side by side.
 
-Rows hold only `-` and a-z, so nothing needs quoting.
+Rows hold only `-` and a-z, so nothing needs quoting. For example, the template of a CSV line is
+`SEED,ROUND,'PATTERN,'FILL,SCORE`, with one byte for each field. Filled in: `7,1,'-a--,'jazz,45`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.files.escaping import TEXT_MARK
+from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import Bytes, Ints
 from rowsolver.machine.jit import helper, kernel
 
 # The fields of a line, as they stand in its template.
 SEED, ROUND, PATTERN, FILL, SCORE, GREEDY = range(1, 7)
 _LONGEST_NUMBER = 20
-_KERNEL_AFTER = 1_000  # rows; a small job is not worth compiling for
 
 
 class _Columns(NamedTuple):
@@ -39,13 +40,8 @@ class LineFormat:
         seed, turn, pattern, fill, score, greedy_score = map(chr, range(SEED, GREEDY + 1))
 
         def template(result: list[str]) -> str:
-            values = [
-                seed,
-                turn,
-                self._as_text(pattern),
-                *result[: 2 + greedy],
-                *map(str, swept.values()),
-            ]
+            values = [seed, turn, self._as_text(pattern), *result[: 2 + greedy]]
+            values += map(str, swept.values())
             pairs = (f'"{name}": {value}' for name, value in zip(self.columns, values, strict=True))
             return f"{','.join(values)}\n" if is_csv else f"{{{', '.join(pairs)}}}\n"
 
@@ -57,7 +53,7 @@ class LineFormat:
 
     def lines(self, chunk: Chunk) -> bytes | memoryview:
         best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
-        if best.scores.dtype == object or len(chunk) < _KERNEL_AFTER:
+        if best.scores.dtype == object or len(chunk) < thresholds.PYTHON_WRITES_ROWS:
             return "".join(map(self._line, chunk.records(), greedy.tolist())).encode()
         seeds = [self._none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
         columns = _Columns(
@@ -70,12 +66,10 @@ class LineFormat:
         return out[: _write(columns, _as_bytes(self._filled), _as_bytes(self._unfilled), out)].data
 
     def _line(self, record: Record, greedy: float) -> str:
-        values = [
-            self._none
-            if v is None
-            else str(v if self._is_csv or isinstance(v, int | str) else float(v))
-            for v in (*record, greedy)
-        ]
+        def spelt(value: Any) -> str:
+            return str(value if self._is_csv or isinstance(value, int | str) else float(value))
+
+        values = [self._none if value is None else spelt(value) for value in (*record, greedy)]
         template = self._unfilled if record.fill is None else self._filled
         return template.translate(dict(enumerate(values, SEED)))
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import Summary
-from rowsolver.engines.dp.engine import DpEngine
+from rowsolver.engines.dp.index.words import Index
 from rowsolver.machine.instructions import Ints32
-from rowsolver.sweep import Combination
+from rowsolver.sweeps import Combination
 from rowsolver.wordlists.wordlist import WordList
 
 BEST_ROWS = 5
@@ -26,11 +26,6 @@ def words_used(chunk: Chunk) -> Ints32:
     return chunk.best.words.compress(chunk.best.words >= 0)
 
 
-def load_charts() -> None:
-    """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
-    import_module("rowsolver.pages.charts")
-
-
 class Report:
     """Tallies chunks, in memory bounded by the word list, and then writes the page."""
 
@@ -38,19 +33,21 @@ class Report:
         self._seeds = _SeedRanges()
         self._best: list[tuple[float, Record, str]] = []
         self._parts: list[tuple[Combination, Summary]] = []
-        self._word_list: WordList | None = None
-        self._dp: DpEngine | None = None
-        self._counts = np.zeros(0, np.int64)  # of that engine's words
+        self._index: Index | None = None
+        self._counts = np.zeros(0, np.int64)  # of that index's words
         self._uses: Counter[str] = Counter()
         self._words: Counter[int] = Counter()  # by length
         self._points: defaultdict[int, float] = defaultdict(float)
 
-    def begin(self, setting: Combination, dp: DpEngine) -> None:
+    def load_charts(self) -> None:
+        """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
+        import_module("rowsolver.pages.charts")
+
+    def begin(self, setting: Combination, index: Index) -> None:
         self._parts.append((setting, Summary()))
-        self._word_list = dp.vocabulary.word_list
-        if dp is not self._dp:
+        if index is not self._index:
             self._fold_counts()
-            self._dp, self._counts = dp, np.zeros(len(dp.vocabulary.words), np.int64)
+            self._index, self._counts = index, np.zeros(len(index.words), np.int64)
 
     def add(self, chunk: Chunk, used: Ints32) -> None:
         setting, summary = self._parts[-1]
@@ -66,8 +63,8 @@ class Report:
         best = [(scores.item(row), chunk.record(row), str(setting)) for row in rows]
         self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=itemgetter(0))
 
-    def html(self, summary: Summary, is_seeded: bool) -> str:
-        from rowsolver.pages import charts, render
+    def html(self, words: WordList, summary: Summary, is_seeded: bool) -> str:
+        from rowsolver.pages import render
 
         parts = self._parts
         self._fold_counts(is_all=not self._uses)
@@ -77,40 +74,31 @@ class Report:
         most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
         return render(
             "batch.html",
-            words=self._word_list,
+            words=words,
             parts=parts,
             seeds=self._seeds if is_seeded else None,
             summary=summary,
-            sweeps=[
-                charts.lines(_means_by(name, parts), name, "mean score of a row")
-                for name in parts[0][0].swept
-            ],
-            distribution=charts.histogram(summary.histogram(50), "row score", "rows"),
-            means=charts.bars(means, "word length", "mean score of a word"),
-            shares=charts.bars(
-                {n: 100 * self._points[n] / total for n in means},
-                "word length",
-                "per cent of all points",
-            ),
+            sweeps={name: _means_by(name, parts) for name in parts[0][0].swept},
+            means=means,
+            shares={n: 100 * self._points[n] / total for n in means},
             most_used=[(word, -count) for count, word in most_used[:MOST_USED]],
             best=self._best,
         )
 
     def _fold_counts(self, is_all: bool = False) -> None:
-        """Add up an engine's counts. If they are all there is, only the highest need spelling."""
-        if self._dp is None:
+        """Add up an index's counts. If they are all there is, only the highest need spelling."""
+        if (index := self._index) is None:
             return
         numbers = np.flatnonzero(self._counts)
-        counts, lengths = self._counts[numbers], self._dp.word_lengths(numbers)
+        counts, lengths = self._counts[numbers], np.diff(index.word_starts)[numbers] - 1
         least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
-        words = map(self._dp.vocabulary.words.__getitem__, numbers[counts >= least].tolist())
+        words = map(index.words.__getitem__, numbers[counts >= least].tolist())
         self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
-        points = np.bincount(lengths, counts * self._dp.word_scores(numbers).astype(float))
+        points = np.bincount(lengths, counts * index.scores_of(numbers).astype(float))
         for length, count in enumerate(np.bincount(lengths, counts).tolist()):
             if count:
                 self._words[length] += int(count)
                 self._points[length] += points[length]
-        self._dp = None
 
 
 def _means_by(name: str, parts: list[tuple[Combination, Summary]]) -> dict[str, dict[int, float]]:
@@ -119,10 +107,9 @@ def _means_by(name: str, parts: list[tuple[Combination, Summary]]) -> dict[str, 
     for setting, summary in parts:
         if summary.best:
             groups[setting.swept[name]].append(summary)
-    lines = {
-        "optimal": "mean",
-        **({} if parts[0][1].greedy_total is None else {"greedy": "greedy_mean"}),
-    }
+    lines = {"optimal": "mean"}
+    if parts[0][1].greedy_total is not None:
+        lines["greedy"] = "greedy_mean"
     return {
         line: {value: fmean(getattr(s, figure) for s in groups[value]) for value in sorted(groups)}
         for line, figure in lines.items()

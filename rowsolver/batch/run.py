@@ -1,21 +1,37 @@
-"""The public door to bulk scoring: a Batch, and the Runs that it gives."""
+"""Bulk scoring: a Batch, and the Runs that it gives."""
 
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from rowsolver.batch.chunk import Record, Subtotals
-from rowsolver.batch.job import Job, RefereeDisagrees
-from rowsolver.batch.plan import Plan, Planner
+from rowsolver.batch.chunk import Chunk, Record, Subtotals, subtotals_of
+from rowsolver.batch.output import LineFormat
+from rowsolver.batch.report import Report, words_used
 from rowsolver.batch.summary import Summary
-from rowsolver.machine.pools import job_count
+from rowsolver.batch.tasks import Seeds, Task, TaskMaker
+from rowsolver.errors import InputError, RowsolverError
+from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
+from rowsolver.files.record_files import Append, is_csv, record_file
+from rowsolver.machine.instructions import Ints32
+from rowsolver.machine.pools import in_order, job_count, threads
+from rowsolver.patterns import abbreviate
+from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.seeded import Settings
-from rowsolver.sweep import Combination
+from rowsolver.sweeps import Combination
+from rowsolver.wordlists.wordlist import as_word_list
 
-__all__ = ["Batch", "RefereeDisagrees", "Run"]
+SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
+MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
 
-Totals = list[tuple[int | None, float]]
+_Part = tuple[Combination, TaskMaker, Iterator[Task]]  # the rows of one setting
+
+
+class RefereeDisagrees(RowsolverError):
+    """The referee faulted a row of the solver's. That is a bug in rowsolver."""
 
 
 class Batch:
@@ -33,48 +49,145 @@ class Batch:
         verify: bool = False,
         greedy: bool = False,
     ) -> None:
-        self._rules, self._jobs, self._verify = rules, job_count(jobs), verify
-        self._planner = Planner(words, rules, greedy)
+        self._jobs = min(job_count(jobs), MOST_THREADS)
+        self._words, self._rules, self._greedy = as_word_list(words, rules), rules, greedy
+        self._check_every = 1 if verify else SAMPLE_EVERY
+        self._maker = TaskMaker(self._words, rules, greedy)
 
-    def seeded(self, seeds: str | Iterable[int], settings: Settings | None = None) -> "Run":
+    def seeded(self, seeds: Seeds, settings: Settings | None = None) -> "Run":
         """The rounds that the course tester draws for each seed: numbers, or `"1-1000,4444"`."""
-        setting = Combination(self._rules, settings or Settings())
-        return self._run(self._planner.plan([setting], seeds))
+        return self.sweep([Combination(self._rules, settings or Settings())], seeds)
 
     def patterns(self, patterns: Iterable[str]) -> "Run":
         """Patterns from any source, read only as they are needed."""
-        return self._run(self._planner.plan([Combination(self._rules, Settings())], None, patterns))
+        return self.sweep([Combination(self._rules, Settings())], patterns=patterns)
 
-    def _run(self, plan: Plan) -> "Run":
-        return Run(Job(plan, self._jobs, self._verify))
+    def sweep(
+        self, sweep: Sequence[Combination], seeds: Seeds | None = None, patterns: Iterable[str] = ()
+    ) -> "Run":
+        """Each combination that `rowsolver.sweep` gave, with these seeds or else these patterns."""
+        if len(sweep) > 1:  # each needs them all again
+            patterns, seeds = list(patterns), list(seeds) if isinstance(seeds, Iterator) else seeds
+        parts = (self._part(setting, seeds, patterns) for setting in sweep)
+        first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
+        return Run(self, chain(first, parts), sweep[0].swept, seeds is not None)
+
+    def _part(self, setting: Combination, seeds: Seeds | None, patterns: Iterable[str]) -> _Part:
+        if setting.rules != self._maker.rules:
+            del self._maker  # two look-up tables at once would double the memory
+            self._maker = TaskMaker(self._words, setting.rules, self._greedy)
+        maker = self._maker
+        tasks = maker.given(patterns) if seeds is None else maker.seeded(seeds, setting.settings)
+        return setting, maker, tasks
 
 
 class Run:
-    """One pass over a batch. Use one of its three methods, once; `summary` grows as it goes."""
+    """One pass over a batch. Use one of its methods, once; `summary` grows as it goes."""
 
-    def __init__(self, job: Job) -> None:
-        self._job, self.summary = job, job.summary
+    def __init__(
+        self, batch: Batch, parts: Iterator[_Part], swept: dict[str, int], is_seeded: bool
+    ) -> None:
+        self.summary = Summary()
+        self._batch, self._swept, self._is_seeded = batch, swept, is_seeded
+        self._unused = [parts]
 
     def records(self) -> Iterator[Record]:
         """Every row."""
-        return self._job.records()
+        return (record for _, chunk in self._chunks(self._parts()) for record in chunk.records())
 
     def totals(self) -> Iterator[tuple[int | None, float]]:
         """Each seed and its total. Patterns have one total, with None for a seed."""
-        return chain.from_iterable(map(_pairs, self._job.subtotals()))
+        subtotals = subtotals_of(self._chunks(self._parts()), self._is_seeded)
+        return chain.from_iterable(map(Subtotals.pairs, subtotals))
 
     def finish(
         self,
         output: str | Path | None = None,
         report: str | Path | None = None,
-        on_totals: Callable[[Totals], object] = lambda totals: None,
+        on_totals: Callable[[list[tuple[int | None, float]]], object] = id,
+        on_subtotals: Callable[[Subtotals], object] = id,
     ) -> Summary:
         """Run to the end, writing records (.csv, .jsonl) and an HTML report if asked to.
 
         `on_totals` is called every few thousand rows, with the seeds that have just finished.
+        So is `on_subtotals`, which also gets their swept settings and greedy's totals.
         """
-        return self._job.finish(output, report, lambda subtotals: on_totals(_pairs(subtotals)))
+        as_csv = output is not None and is_csv(Path(output))
+        if report is not None:
+            require_writable(Path(report))
+        parts, append, page = self._parts(), None, None if report is None else Report()
+        with finishing_every_output():
+            with ExitStack() as files:
+                if output is not None:
+                    columns = LineFormat(as_csv, self._batch._greedy, self._swept).columns
+                    append = files.enter_context(record_file(Path(output), columns))
+                chunks = files.enter_context(closing(self._chunks(parts, append, as_csv, page)))
+                for subtotals in subtotals_of(chunks, self._is_seeded):
+                    on_subtotals(subtotals)
+                    on_totals(subtotals.pairs())
+            if page and report is not None:
+                text = page.html(self._batch._words, self.summary, self._is_seeded)
+                write_text(Path(report), text)
+        return self.summary
+
+    def _parts(self) -> Iterator[_Part]:
+        if not self._unused:
+            raise InputError("a Run is good for one pass only: ask the Batch for another")
+        return self._unused.pop()
+
+    def _chunks(
+        self,
+        parts: Iterator[_Part],
+        append: Append | None = None,
+        as_csv: bool = False,
+        report: Report | None = None,
+    ) -> Generator[tuple[Combination, Chunk], None, None]:
+        began, jobs = time.perf_counter(), self._batch._jobs
+        with threads(jobs) as pool:
+            if report and jobs > 1:
+                pool.submit(report.load_charts)  # on the core that is idle during the set-up
+            for setting, maker, tasks in parts:
+                if report:
+                    report.begin(setting, maker.engines.dp.index)
+                form = LineFormat(as_csv, maker.greedy, setting.swept) if append else None
+                work = (partial(_work, task, form, bool(report)) for task in tasks)
+                ahead = min(2 * jobs, MOST_THREADS + 2)
+                done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
+                for chunk, lines, words in done:
+                    self._count(chunk, maker.referee)
+                    if append:
+                        append(lines)
+                    if report and words is not None:
+                        report.add(chunk, words)
+                    yield setting, chunk
+                    self.summary.seconds = time.perf_counter() - began
+                del maker, tasks, work, done  # and the look-up table with them
+
+    def _count(self, chunk: Chunk, referee: Referee) -> None:
+        every = self._batch._check_every
+        for row in range(-self.summary.rows % every, len(chunk), every):
+            self.summary.checked += _check(referee, chunk.record(row))
+            if chunk.greedy:
+                _check(referee, chunk.record(row, greedy=True))
+        self.summary.add(chunk)
 
 
-def _pairs(subtotals: Subtotals) -> Totals:
-    return list(zip(subtotals.seeds, subtotals.totals, strict=True))
+def _work(
+    task: Task, form: LineFormat | None, is_reported: bool
+) -> tuple[Chunk, bytes | memoryview, Ints32 | None]:
+    """All that can be done on any thread: the chunk, and what the files need of it."""
+    chunk = task()
+    return chunk, form.lines(chunk) if form else b"", words_used(chunk) if is_reported else None
+
+
+def _check(referee: Referee, record: Record) -> bool:
+    """Whether there was a fill to check."""
+    if record.fill is None:
+        return False
+    ruling = referee.check(record.pattern, record.fill)
+    if not ruling.legal or ruling.score != record.score:
+        raise RefereeDisagrees(
+            f"the referee rejects {abbreviate(record.fill)} ({record.score}) as the fill of "
+            f"{abbreviate(record.pattern)}: {ruling.reason or f'it scores {ruling.score}'}"
+        )
+    return True

@@ -9,6 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
+from rowsolver.files.columns import counted
 
 
 class Summary:
@@ -30,9 +31,8 @@ class Summary:
         self.rows += len(chunk)
         self.unfillable += len(chunk) - len(rows)
         if chunk.greedy:
-            self.greedy_total = (self.greedy_total or 0) + chunk.greedy.scores.sum(
-                keepdims=True
-            ).item()
+            greedy = chunk.greedy.scores.sum(keepdims=True).item()
+            self.greedy_total = (self.greedy_total or 0) + greedy
         if len(rows):
             best, worst = (chunk.record(rows[row]) for row in (scores.argmax(), scores.argmin()))
             self.best = max(self.best or best, best, key=attrgetter("score"))
@@ -81,7 +81,7 @@ class Summary:
         return "\n".join(f"{name:11}{value}" for name, value in self._lines())
 
     def __repr__(self) -> str:
-        return f"<Summary of {self.rows:,} rows, mean {float(self.mean):.2f}>"
+        return f"<Summary of {counted(self.rows, 'row')}, mean {float(self.mean):.2f}>"
 
     def _lines(self) -> Iterator[tuple[str, object]]:
         yield "rows", f"{self.rows:,}"

@@ -1,10 +1,9 @@
 """Cutting a batch into tasks. The cuts never depend on the number of jobs, so no result does."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
-from operator import length_hint
+from operator import index, length_hint
 
 import numpy as np
 
@@ -15,26 +14,29 @@ from rowsolver.engines.many import Patterns
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes
+from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
 from rowsolver.patterns import parse_pattern
-from rowsolver.seeded import Settings, count_letters, seeded_patterns
+from rowsolver.referee import Referee
+from rowsolver.rules import Rules
+from rowsolver.seeded import Settings, count_letters, parse_seeds, seeded_patterns
+from rowsolver.wordlists.wordlist import WordList
 
 Task = Callable[[], Chunk]
+Seeds = str | Iterable[int]
 
 # Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
 CHUNK_CELLS = 160_000
 CHUNK_ROWS = 4_000
-_SMALL_JOB = 10_000  # cells, which plain Python draws sooner than a kernel loads
 _SAMPLE_ROWS = 16  # that tell whether the table would cover a job's rows
-_SKIM_AFTER = 64  # rows read one by one, before the rest of a file is skimmed again
 
 
-@dataclass(frozen=True)
-class Cutter:
-    engines: Engines
-    greedy: bool
+class TaskMaker:
+    """The engines and the referee for one set of rules."""
 
-    def compile(self) -> None:
-        """Now, and not on the first task's thread, where Ctrl-C would not be heard."""
+    def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
+        self.rules, self.greedy = rules, greedy
+        self.engines, self.referee = Engines(words, rules), Referee(words, rules)
+        # Compile now, and not on the first task's thread, where Ctrl-C would not be heard.
         self._solve([None], range(1, 2), Patterns.of(["-"]))
 
     @cached_property
@@ -45,9 +47,13 @@ class Cutter:
         counts = np.bincount(np.frombuffer(text, np.uint8), minlength=ord("z") + 1)[ord("a") :]
         return counts.tolist() if text else count_letters([])  # which says what is wrong
 
-    def seeded(self, seeds: Iterable[int], settings: Settings, seed_count: int) -> Iterator[Task]:
-        """`seed_count` is how many seeds there are at least."""
-        return self._seeded(iter(seeds), settings, seed_count, self._letter_counts)
+    def seeded(self, seeds: Seeds, settings: Settings) -> Iterator[Task]:
+        if isinstance(seeds, str):
+            ranges = parse_seeds(seeds)
+            seeds, count = chain(*ranges), sum(each.stop - each.start for each in ranges)
+        else:  # at least so many
+            count = length_hint(seeds[: 1 << 30] if isinstance(seeds, range) else seeds)
+        return self._seeded(map(index, seeds), settings, count, self._letter_counts)
 
     def _seeded(
         self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
@@ -57,7 +63,8 @@ class Cutter:
         groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
         if not (first := next(groups, None)):
             return
-        if len(first) < group_size and len(first) * len(rounds) * settings.patlen <= _SMALL_JOB:
+        cells = len(first) * len(rounds) * settings.patlen
+        if len(first) < group_size and cells <= PYTHON_DRAWS_CELLS:
             rows = [row for seed in first for row in seeded_patterns(seed, letter_counts, settings)]
             yield partial(self._solve, first, rounds, Patterns.of(rows))
             return
@@ -95,9 +102,8 @@ class Cutter:
 
     def _solve(self, seeds: Sequence[int | None], rounds: range, patterns: Patterns) -> Chunk:
         if self.greedy:
-            return Chunk(
-                seeds, rounds, patterns, *self.engines.greedy.solve_all_beside_dp(patterns)
-            )
+            both = self.engines.greedy.solve_all_beside_dp(patterns)
+            return Chunk(seeds, rounds, patterns, *both)
         return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None)
 
 
@@ -112,11 +118,11 @@ def _groups(patterns: Iterator[str]) -> Iterator[Patterns]:
                 yield Patterns.of(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
                 if isinstance(patterns, PatternFile):  # it is a long one
-                    from rowsolver.batch.skimming import skim
+                    from rowsolver.batch.block_reader import read_blocks
 
-                    for skimmed in skim(patterns, CHUNK_CELLS):
-                        yield skimmed
-                        most = _SKIM_AFTER if len(skimmed.starts) > _SKIM_AFTER else most
+                    for block in read_blocks(patterns, CHUNK_CELLS):
+                        yield block
+                        most = CAREFUL_ROWS if len(block.starts) > CAREFUL_ROWS else most
     except InputError:
         yield from map(Patterns.of, filter(None, [group]))  # the rows before a bad line still count
         raise

@@ -1,6 +1,7 @@
 """The numbers of `random.Random`, for kernels.
 
 The generator is Matsumoto and Nishimura's MT19937, seeded from an integer as CPython does it.
+For example, seed 1 first gives 577090037, as `Random(1).getrandbits(32)` does.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rowsolver.machine.instructions import Ints, at, ints
-from rowsolver.machine.jit import helper, pasted
+from rowsolver.machine.jit import helper, inlined
 
 Numbers = NDArray[np.uint32]
 
@@ -41,7 +42,7 @@ def keys_of(seeds: Sequence[int]) -> Iterator[Numbers]:
         yield np.frombuffer(joined, "<u4").reshape(-1, parts).T.astype(np.uint32, order="C")
 
 
-@pasted
+@inlined
 def _mixed(number: int, factor: int) -> int:
     return (int(number) ^ int(number) >> 30) * factor
 
@@ -68,7 +69,7 @@ def seed_side_by_side(states: Numbers, keys: Numbers, first: int) -> None:
         before, i = i, i + 1 if i + 1 < SIZE else 1
 
 
-@pasted
+@inlined
 def start(twister: Twister, states: Numbers, lane: int) -> None:
     """Take up one of the states that `seed_side_by_side` made."""
     for i in range(SIZE):
@@ -76,7 +77,7 @@ def start(twister: Twister, states: Numbers, lane: int) -> None:
     twister.state[0], twister.place[0] = 0x80000000, SPARE + SIZE
 
 
-@pasted
+@inlined
 def _twist(state: Numbers, i: int, following: int, far: int) -> None:
     bits = int(state[at(i)]) & 0x80000000 | int(state[at(following)]) & 0x7FFFFFFF
     state[at(i)] = int(state[at(far)]) ^ bits >> 1 ^ (bits & 1) * 0x9908B0DF

@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rowsolver.board.board import Board, Exchange, Move, Play
-from rowsolver.board.formats.reading import read_position
+from rowsolver.board.formats.reading import load_position, read_position
 from rowsolver.board.game import Game, Strategy, Turn, play_game
+from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, WWF, RuleSet
 from rowsolver.board.scorer import Breakdown, IllegalPlay, Scorer, WordScore
 from rowsolver.board.state import GameState, TurnRecord
@@ -13,45 +14,25 @@ from rowsolver.board.state import GameState, TurnRecord
 if TYPE_CHECKING:
     from rowsolver.board.match import play_games
     from rowsolver.board.players.strategies import expert, greedy, leave
+    from rowsolver.board.review import Review, review_game
+    from rowsolver.board.search.endgame import Endgame, solve_endgame
     from rowsolver.board.search.finder import PlayFinder
+    from rowsolver.board.search.simulation import Estimate, simulate
 else:
+    # numpy and numba load only for the names that need them: scoring a play does not.
+    _HOMES = "search.finder players.strategies match search.endgame search.simulation review"
 
     def __getattr__(name):
-        """Load numpy and numba only for the names that need them: scoring a play does not."""
-        homes = {
-            "PlayFinder": "search.finder",
-            "play_games": "match",
-            "expert": "players.strategies",
-            "greedy": "players.strategies",
-            "leave": "players.strategies",
-        }
-        if name not in homes:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{homes[name]}"), name)
+        for home in _HOMES.split() if name in __all__ else []:
+            if hasattr(module := import_module(f"{__name__}.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = [
-    "SCRABBLE",
-    "WWF",
-    "Board",
-    "Breakdown",
-    "Exchange",
-    "Game",
-    "GameState",
-    "IllegalPlay",
-    "Move",
-    "Play",
-    "PlayFinder",
-    "RuleSet",
-    "Scorer",
-    "Strategy",
-    "Turn",
-    "TurnRecord",
-    "WordScore",
-    "expert",
-    "greedy",
-    "leave",
-    "play_game",
-    "play_games",
-    "read_position",
-]
+    "SCRABBLE", "WWF", "Board", "Breakdown", "Endgame", "Estimate", "Exchange", "Game",
+    "GameState", "IllegalPlay", "Move", "Play", "PlayFinder", "Position", "Review", "RuleSet",
+    "Scorer", "Strategy", "Turn", "TurnRecord", "WordScore", "expert", "greedy", "leave",
+    "load_position", "play_game", "play_games", "read_position", "review_game", "simulate",
+    "solve_endgame",
+]  # fmt: skip

@@ -10,12 +10,12 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 from rowsolver.board.board import Board, Exchange, Move, Play
-from rowsolver.board.formats.cgp import as_cgp
 from rowsolver.board.position import Position
 from rowsolver.board.rules import LARGEST_BOARD
 from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.board.state import GameState, TurnRecord, position_of
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 
 if TYPE_CHECKING:
     from rowsolver.board.search.finder import PlayFinder
@@ -75,8 +75,10 @@ def _hidden(record: TurnRecord) -> TurnRecord:
 
 def turn_at(position: Position, finder: "PlayFinder") -> Turn:
     """What the player on turn in a position may know."""
+    if not position.rack:
+        raise InputError("give a rack after the position, such as AEINRS?")
     lead = position.scores[0] - position.scores[1]
-    return Turn(position.board, position.rack or "", position.tiles_in_bag, lead, finder)
+    return Turn(position.board, position.rack, position.tiles_in_bag, lead, finder)
 
 
 Strategy = Callable[[Turn], Move]
@@ -131,16 +133,15 @@ def play_game(
             seconds[player] += time.perf_counter() - began
             state.play(_checked(move, turn, scorer))
         except Exception as error:
-            where = f"in game {number + 1} of seed {seed}, at {as_cgp(position_of(state))}"
+            where = f"in game {number + 1} of seed {seed}, at {position_of(state).cgp()}"
             if type(error) in (InputError, IllegalPlay):
                 raise type(error)(f"{error}, {where}") from error
             error.add_note(f"This was {where}")
             raise
     ends = state.adjustments
     totals = tuple(state.scores[player] + ends[player] for player in (0, 1))
-    return Game(
-        totals, first, state.history, ends, state.racks, state.bag, state.board, (*seconds,)
-    )
+    racks, bag = state.racks, state.bag
+    return Game(totals, first, state.history, ends, racks, bag, state.board, (*seconds,))
 
 
 def _is_well_formed(move: Play | Exchange) -> bool:
@@ -161,12 +162,11 @@ def _checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
         except IllegalPlay as error:
             raise IllegalPlay(f"a strategy chose {move}, but {error}") from None
     if isinstance(move, Exchange):
-        if not 1 <= len(move.tiles) <= turn.exchange_limit or Counter(move.tiles) - Counter(
-            turn.rack
-        ):
+        is_held = Counter(move.tiles) <= Counter(turn.rack)
+        if not (is_held and 1 <= len(move.tiles) <= turn.exchange_limit):
             raise IllegalPlay(
                 f"a strategy chose to {move}, with {turn.rack} on its rack "
-                f"and {turn.tiles_in_bag} tiles in the bag"
+                f"and {counted(turn.tiles_in_bag, 'tile')} in the bag"
             )
         return move
     if move is not None:

@@ -1,11 +1,12 @@
 """A position: a board, and whatever else is known about the game at that point."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
 from rowsolver.board.board import EMPTY, Board, Exchange, Move, Play
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,7 @@ class Position:
     def seen(self) -> Counter[str]:
         """The tiles on the board and on the rack."""
         squares = "".join(self.board.rows).replace(EMPTY, "")
-        return Counter(
-            [*(WILD if tile.islower() else tile for tile in squares), *(self.rack or "")]
-        )
+        return Counter(re.sub("[a-z]", WILD, squares) + (self.rack or ""))
 
     def unseen(self) -> str:
         """The tiles in the bag and on the other rack, in alphabetical order."""
@@ -42,9 +41,14 @@ class Position:
         elif isinstance(move, Exchange):
             leave = without(self.rack or "", move.tiles)
         scores = self.scores[1], self.scores[0] + score
-        return Position(
-            board, self.other_rack, leave, scores, 0 if score else self.scoreless_turns + 1
-        )
+        scoreless = 0 if score else self.scoreless_turns + 1
+        return Position(board, self.other_rack, leave, scores, scoreless)
+
+    def cgp(self) -> str:
+        """On one line, as other programs read it."""
+        rows = re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(self.board.rows))
+        racks = f"{self.rack or ''}/{self.other_rack or ''}"
+        return f"{rows} {racks} {self.scores[0]}/{self.scores[1]} {self.scoreless_turns}"
 
     def oddities(self) -> list[str]:
         """What no real game could have led to. It is allowed, but likely a slip."""

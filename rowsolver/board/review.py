@@ -1,22 +1,26 @@
 """Reviewing a real game: at each turn, the best move and what the move made lost against it."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 from rowsolver.board.board import Exchange, Move, Play, move_name
-from rowsolver.board.formats.gcg import GameRecord, Kind
-from rowsolver.board.formats.replay import Step
+from rowsolver.board.formats.gcg import GameRecord, Kind, read_gcg
+from rowsolver.board.formats.replay import Step, replay
 from rowsolver.board.game import turn_at
 from rowsolver.board.position import Position
-from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.board.scorer import IllegalPlay, TrustingScorer
-from rowsolver.board.search.endgame import Endgame, solve_endgame
+from rowsolver.board.search.endgame import search_endgame
 from rowsolver.board.search.equity import Equity
 from rowsolver.board.search.finder import PlayFinder
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.columns import Table
+from rowsolver.wordlists.wordlist import WordList, as_word_list
+
+log = logging.getLogger(__name__)
 
 BINGOS_NAMED = 3
 
@@ -50,27 +54,93 @@ class Verdict:
         ]
 
 
-class Reviewer:
-    """`seconds` is the time for each endgame position."""
+@dataclass(frozen=True)
+class Review:
+    """A verdict on each event of a game."""
 
+    record: GameRecord
+    verdicts: list[Verdict]
+    about: str
+
+    def turn_table(self) -> Table:
+        table: list[Sequence[object]]
+        table = [("turn", "player", "rack", "played", "score", "total", "best", "loss", "")]
+        for verdict in self.verdicts:
+            step, player, best = verdict.step, verdict.step.event.player, verdict.best
+            name = f"{best} ({best.score})" if isinstance(best, Play) else verdict.best_name
+            judged = ("", "") if verdict.loss is None else (name, f"{verdict.loss:g}")
+            told = (
+                self.record.nicks[player],
+                step.event.rack,
+                step,
+                step.points,
+                step.totals[player],
+            )
+            table.append((step.turn or "", *told, *judged, "; ".join(verdict.remarks)))
+        return table
+
+    def summary_table(self) -> Table:
+        heading = "player,total,turns,judged,best found,lost,lost a turn,missed bingos"
+        table: list[Sequence[object]] = [heading.split(",")]
+        for player, name in enumerate(self._names):
+            turns = [v for v in self.verdicts if v.step.turn and v.step.event.player == player]
+            losses = [each.loss for each in turns if each.loss is not None]
+            total = self.verdicts[-1].step.totals[player] if self.verdicts else 0
+            lost = f"{sum(losses):.1f}", f"{sum(losses) / len(losses):.1f}" if losses else ""
+            missed = sum(bool(each.missed_bingos) for each in turns)
+            table.append((name, total, len(turns), len(losses), losses.count(0), *lost, missed))
+        return table
+
+    def html(self) -> str:
+        from rowsolver.pages import render
+
+        leads, turn = {0: 0}, 0
+        for verdict in self.verdicts:
+            turn = verdict.step.turn or turn
+            leads[turn] = verdict.step.totals[0] - verdict.step.totals[1]
+        return render("review.html", review=self, names=self._names, leads=leads)
+
+    @property
+    def _names(self) -> list[str]:
+        return [
+            name or nick for name, nick in zip(self.record.names, self.record.nicks, strict=True)
+        ]
+
+
+def review_game(
+    words: Iterable[str],
+    path: str | Path,
+    rules: RuleSet = SCRABBLE,
+    time_limit: float = 10,
+    on_progress: Callable[[int, int], object] = max,
+) -> Review:
+    """Judge a GCG file. `time_limit` is for each position. `on_progress` takes (done, all)."""
+    record, words, verdicts = read_gcg(path, rules), as_word_list(words), []
+    steps = replay(record, rules)
+    if record.lexicon:
+        log.warning(f"The game was played with {record.lexicon}, but is judged by {words.name}.")
+    for verdict in _Reviewer(words, PlayFinder(words, rules), time_limit).verdicts(steps):
+        verdicts.append(verdict)
+        on_progress(len(verdicts), len(steps))
+    return Review(record, verdicts, f"Words: {words}. {rules.name.capitalize()} rules.")
+
+
+class _Reviewer:
     def __init__(self, words: WordList, finder: PlayFinder, seconds: float) -> None:
-        self._words, self._finder, self._seconds = words, finder, seconds
-        self._solved = cache(self._solve)  # one turn's result is the next one's position
+        self._words, self._finder = words, finder
+        # One turn's result is the next one's position.
+        self._solved = cache(partial(search_endgame, finder, seconds=seconds))
 
     def verdicts(self, steps: list[Step]) -> Iterator[Verdict]:
         drift = [0, 0]  # a wrong total is reported once, and not on every line after it
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             player, faults = step.event.player, []
-            if step.breakdown and step.breakdown.play.score != step.points:
-                faults.append(
-                    f"the file scores it {step.points}, but we get {step.breakdown.play.score}"
-                )
-            if step.event.total - step.totals[player] not in (0, drift[player]):
-                faults.append(
-                    f"the file's total is {step.event.total}, "
-                    f"but its points add up to {step.totals[player]}"
-                )
-            drift[player] = step.event.total - step.totals[player]
+            if step.breakdown and (ours := step.breakdown.play.score) != step.points:
+                faults.append(f"the file scores it {step.points}, but we get {ours}")
+            told, total = step.event.total, step.totals[player]
+            if told - total not in (0, drift[player]):
+                faults.append(f"the file's total is {told}, but its points add up to {total}")
+            drift[player] = told - total
             words = [word.word.upper() for word in step.breakdown.words] if step.breakdown else []
             unknown = [word for word in words if word.lower() not in self._words]
             verdict = Verdict(step, unknown_words=(*unknown,), faults=(*faults,))
@@ -91,118 +161,33 @@ class Reviewer:
         elif isinstance(move, Exchange) and Counter(move.tiles) - Counter(position.rack):
             return replace(verdict, excuse="the exchanged tiles are not known")
         turn = turn_at(position, self._finder)
-        if not (
-            isinstance(move, Play) and step.breakdown and len(step.board.last_squares) == RACK_SIZE
-        ):
+        if len(turn.rack) == RACK_SIZE and not (isinstance(move, Play) and not move.leave):
             bingos = {p.word.upper(): p for p in reversed(turn.plays()) if not p.leave}
             best_bingos = sorted(bingos.values(), key=lambda play: -play.score)[:BINGOS_NAMED]
-            verdict = replace(
-                verdict, missed_bingos=(*best_bingos,) if len(turn.rack) == RACK_SIZE else ()
-            )
-        if turn.unseen and not turn.tiles_in_bag:
-            with suppress(_Unproved):
-                return self._judged_exactly(
-                    verdict, replace(position, other_rack=turn.unseen), move
-                )
+            verdict = replace(verdict, missed_bingos=(*best_bingos,))
+        is_endgame = turn.unseen and not turn.tiles_in_bag
+        both_racks = replace(position, other_rack=turn.unseen)
+        if is_endgame and (exact := self._judged_exactly(verdict, both_racks, move)):
+            return exact
         equity = Equity(turn)
-        best = equity.best()
-        return replace(
-            verdict, best=best, loss=max(0.0, round(equity.of(best) - equity.of(move), 1))
-        )
+        loss = equity.of(best := equity.best()) - equity.of(move)
+        return replace(verdict, best=best, loss=max(0.0, round(loss, 1)))
 
-    def _judged_exactly(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
-        best = self._proved(position)
-        mine, theirs = (
-            sum(map(position.board.rules.value, r or ""))
-            for r in (position.rack, position.other_rack)
-        )
-        if isinstance(move, Play) and not move.leave:
-            value = move.score + 2 * theirs
-        elif not isinstance(move, Play) and position.scoreless_turns:
+    def _judged_exactly(self, verdict: Verdict, position: Position, move: Move) -> Verdict | None:
+        """None if an endgame was not proved in time."""
+        if not (best := self._solved(position)).proved:
+            return None
+        play, racks = move if isinstance(move, Play) else None, (position.rack, position.other_rack)
+        mine, theirs = (sum(map(position.board.rules.value, rack or "")) for rack in racks)
+        if play and not play.leave:
+            value = play.score + 2 * theirs
+        elif not play and position.scoreless_turns:
             value = theirs - mine
         else:
-            after = position.after(move if isinstance(move, Play) else None)
-            score = move.score if isinstance(move, Play) else 0
-            value = (
-                score
-                - self._proved(
-                    replace(after, scoreless_turns=int(not isinstance(move, Play)))
-                ).value
-            )
+            rest = self._solved(replace(position.after(play), scoreless_turns=int(not play)))
+            if not rest.proved:
+                return None
+            value = (play.score if play else 0) - rest.value
         loss = max(0, best.value - value)
         is_as_good = not loss and not verdict.unknown_words
         return replace(verdict, best=move if is_as_good else best.line[0], loss=loss, exact=True)
-
-    def _proved(self, position: Position) -> Endgame:
-        endgame = self._solved(position)
-        if not endgame.proved:
-            raise _Unproved
-        return endgame
-
-    def _solve(self, position: Position) -> Endgame:
-        return solve_endgame(self._finder, position, self._seconds)
-
-
-class _Unproved(Exception):
-    pass
-
-
-def turn_table(record: GameRecord, verdicts: list[Verdict]) -> list[tuple[object, ...]]:
-    table: list[tuple[object, ...]] = [
-        ("turn", "player", "rack", "played", "score", "total", "best", "loss", "")
-    ]
-    for verdict in verdicts:
-        step, player = verdict.step, verdict.step.event.player
-        best = (
-            f"{verdict.best} ({verdict.best.score})"
-            if isinstance(verdict.best, Play)
-            else verdict.best_name
-        )
-        judged = ("", "") if verdict.loss is None else (best, f"{verdict.loss:g}")
-        told = record.nicks[player], step.event.rack, step, step.points, step.totals[player]
-        table.append((step.turn or "", *told, *judged, "; ".join(verdict.remarks)))
-    return table
-
-
-def summary_table(record: GameRecord, verdicts: list[Verdict]) -> list[tuple[object, ...]]:
-    table: list[tuple[object, ...]] = [
-        ("player", "total", "turns", "judged", "best found", "lost", "lost a turn", "missed bingos")
-    ]
-    for player, nick in enumerate(record.nicks):
-        turns = [each for each in verdicts if each.step.turn and each.step.event.player == player]
-        losses = [each.loss for each in turns if each.loss is not None]
-        total = verdicts[-1].step.totals[player] if verdicts else 0
-        lost = f"{sum(losses):.1f}", f"{sum(losses) / len(losses):.1f}" if losses else ""
-        missed = sum(bool(each.missed_bingos) for each in turns)
-        table.append(
-            (
-                record.names[player] or nick,
-                total,
-                len(turns),
-                len(losses),
-                losses.count(0),
-                *lost,
-                missed,
-            )
-        )
-    return table
-
-
-def review_page(record: GameRecord, verdicts: list[Verdict], about: str) -> str:
-    from rowsolver.pages import charts, render
-
-    names = [name or nick for name, nick in zip(record.names, record.nicks, strict=True)]
-    leads, turn = {0: 0.0}, 0
-    for verdict in verdicts:
-        turn = verdict.step.turn or turn
-        leads[turn] = verdict.step.totals[0] - verdict.step.totals[1]
-    return render(
-        "review.html",
-        title=record.title or " against ".join(names),
-        about=about,
-        verdicts=verdicts,
-        turns=turn_table(record, verdicts),
-        summary=summary_table(record, verdicts),
-        first=names[0],
-        lead=charts.lines({"first player": leads}, "turn", "lead", charts.WIDE),
-    )

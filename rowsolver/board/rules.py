@@ -7,8 +7,7 @@ from string import ascii_uppercase
 
 from rowsolver.errors import InputError
 from rowsolver.limits import require_between
-from rowsolver.scoring import LETTER_VALUES
-from rowsolver.tiles import SCRABBLE_BAG, WILD
+from rowsolver.scoring import LETTER_VALUES, SCRABBLE_BAG, WILD
 
 TILES = ascii_uppercase + WILD
 RACK_SIZE = 7

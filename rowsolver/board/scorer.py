@@ -9,7 +9,7 @@ from rowsolver.board.board import EMPTY, Board, Play, square_name
 from rowsolver.board.formats.notation import parse_play, parse_rack
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.errors import RowsolverError
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
 from rowsolver.wordlists.wordlist import as_word_set
 
 Square = tuple[int, int]

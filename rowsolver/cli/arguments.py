@@ -8,51 +8,45 @@ from typing import Annotated, Any
 import typer
 
 from rowsolver.cli.streams import outlive_the_reader
-from rowsolver.engines.base import MODELS
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
 from rowsolver.files.text import STANDARD_INPUT
 from rowsolver.limits import require_time_limit
+from rowsolver.options import MODELS
 
 
-def _number(help: str) -> Any:
-    return typer.Option(metavar="N", help=help)
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
 
 
-Patterns = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="PATTERN", help="Letters, and - . _ or ? for each blank."),
-]
-Input = Annotated[
-    str | None,
-    typer.Option(
-        "--input",
-        metavar="FILE",
-        help="Patterns: one to a line, CSV, JSON Lines or tester output. - is standard input.",
-    ),
-]
-Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
-Minlen = Annotated[int, _number("The shortest word allowed.")]
-Maxlen = Annotated[int, _number("The longest word allowed.")]
-Seed = Annotated[int, _number("The random seed.")]
-Rounds = Annotated[int, _number("Patterns to a seed.")]
-Patlen = Annotated[int, _number("Cells to a pattern.")]
-Mb = Annotated[int, _number("The longest run of blanks.")]
-Bp = Annotated[int, _number("The per cent chance that a run of blanks goes on.")]
-Jobs = Annotated[int | None, _number("Cores to use.  [default: all]")]
-NoRepeats = Annotated[bool, typer.Option("--no-repeats", help="Side rule: no word twice.")]
-Tiles = Annotated[
-    str | None,
-    typer.Option(
-        metavar="SPEC",
-        help="Side rule: blanks take only these tiles, as in 'aeeinrst??', or 'scrabble'.",
-    ),
-]
-Model = Annotated[str, typer.Option(metavar="|".join(MODELS), help="How the row is put to CP-SAT.")]
-Output = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write every row, as .csv or .jsonl.")
-]
-Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")]
+def flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help)
+
+
+_INPUT = "Patterns: one to a line, CSV, JSON Lines or tester output. - is standard input."
+_TILES = "as in 'aeeinrst??', or 'scrabble'"
+
+Patterns = Annotated[list[str] | None, argument("PATTERN", "Letters, and - . _ or ? for a blank.")]
+Input = Annotated[str | None, option("FILE", _INPUT, "--input")]
+Json = Annotated[bool, flag("--json", "Write JSON Lines.")]
+Minlen = Annotated[int, option("N", "The shortest word allowed.")]
+Maxlen = Annotated[int, option("N", "The longest word allowed.")]
+Seed = Annotated[int, option("N", "The random seed.")]
+Seeds = Annotated[str, option("LIST", "Such as 1-1000,4444.", "--seeds", "--seed")]
+Rounds = Annotated[int, option("N", "Patterns to a seed.")]
+Patlen = Annotated[int, option("N", "Cells to a pattern.")]
+Mb = Annotated[int, option("N", "The longest run of blanks.")]
+Bp = Annotated[int, option("N", "The per cent chance that a run of blanks goes on.")]
+Jobs = Annotated[int | None, option("N", "Cores to use.  [default: all]")]
+NoRepeats = Annotated[bool, flag("--no-repeats", "Side rule: no word twice.")]
+Tiles = Annotated[str | None, option("SPEC", f"Side rule: blanks take only these tiles, {_TILES}.")]
+Model = Annotated[str | None, option("|".join(MODELS), "How the row is put to CP-SAT.")]
+Output = Annotated[Path | None, option("FILE", "Write every row, as .csv or .jsonl.")]
+Report = Annotated[Path | None, option("FILE", "Write an HTML page.")]
 
 
 def time_limit_option(help: str) -> Any:

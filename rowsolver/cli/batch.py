@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import flag
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import SweepOptions, with_groups
-from rowsolver.files.columns import duration
+from rowsolver.files.columns import counted, duration
 from rowsolver.files.pattern_files import read_patterns
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
@@ -24,18 +25,16 @@ SEEDS_ON_A_TERMINAL = 40
 @with_groups
 def batch(
     context: typer.Context,
-    seeds: Annotated[
-        str, typer.Option("--seeds", "--seed", metavar="LIST", help="Such as 1-1000,4444.")
-    ] = str(DEFAULT_SEED),
+    seeds: arg.Seeds = str(DEFAULT_SEED),
     *,
     options: SweepOptions,
     file: arg.Input = None,
-    greedy: Annotated[bool, typer.Option("--greedy", help="Add greedy's score.")] = False,
+    greedy: Annotated[bool, flag("--greedy", "Add greedy's score.")] = False,
     output: arg.Output = None,
     report: arg.Report = None,
     jobs: arg.Jobs = None,
     verify: Annotated[
-        bool, typer.Option("--verify", help="Have the referee check every row, not a sample.")
+        bool, flag("--verify", "Have the referee check every row, not a sample.")
     ] = False,
     as_json: arg.Json = False,
 ) -> None:
@@ -58,13 +57,10 @@ def batch(
         patterns.check()
     words = options.load()
 
-    from rowsolver.batch.job import Job
-    from rowsolver.batch.plan import Planner
-    from rowsolver.machine.pools import job_count
+    from rowsolver.batch import Batch
 
-    jobs = job_count(jobs)
-    planner = Planner(words, sweep[0].rules, greedy)
-    job = Job(planner.plan(sweep, None if patterns else seeds, patterns or ()), jobs, verify)
+    scorer = Batch(words, sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
+    run = scorer.sweep(sweep, patterns=patterns) if patterns else scorer.sweep(sweep, seeds)
     many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
     shows_histogram = on_terminal and many and not as_json  # in place of the totals
     if not as_json:
@@ -77,11 +73,11 @@ def batch(
     with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
         def on_subtotals(subtotals: "Subtotals") -> None:
-            show_done(job.summary.rows)
+            show_done(run.summary.rows)
             if subtotals.seeds and not shows_histogram:
                 write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
 
-        summary = job.finish(output, report, on_subtotals)
+        summary = run.finish(output, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))
 
     for text in ["", *str(summary).splitlines()]:
@@ -90,10 +86,8 @@ def batch(
         print("", *_histogram_lines(summary), sep="\n")
         notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()
-    notice(
-        f"{summary.rows:,} rows in {duration(summary.seconds)}: {summary.rows_per_second:,.0f} "
-        f"rows a second. The referee re-scored {summary.checked:,}."
-    )
+    speed = f"{duration(summary.seconds)}: {summary.rows_per_second:,.0f} a second"
+    notice(f"{counted(summary.rows, 'row')} in {speed}. The referee re-scored {summary.checked:,}.")
     raise typer.Exit(1 if summary.unfillable else 0)
 
 
@@ -102,23 +96,18 @@ def _text_lines(subtotals: "Subtotals") -> str:
     setting = "".join(f"{name} {value}  " for name, value in swept.items())
     names = [""] if seeds[0] is None else [f"seed {seed}  " for seed in seeds]
     ends = [f"  greedy {total}" for total in greedy] if greedy else [""] * len(seeds)
-    return "".join(
-        [f"{setting}{n}total {t}{end}\n" for n, t, end in zip(names, totals, ends, strict=True)]
-    )
+    lines = zip(names, totals, ends, strict=True)
+    return "".join([f"{setting}{name}total {total}{end}\n" for name, total, end in lines])
 
 
 def _json_lines(subtotals: "Subtotals", word_list: str) -> str:
     """json.dumps for each line would take longer than solving its rows."""
     swept, *columns = subtotals
-    seeds, totals, greedy = (
-        json.dumps(each or [], default=float)[1:-1].split(", ") for each in columns
-    )
+    seeds, totals, greedy = (json.dumps(c or [], default=float)[1:-1].split(", ") for c in columns)
     ends = [f', "greedy": {total}' for total in greedy] if subtotals.greedy else [""] * len(seeds)
     rest = json.dumps({**swept, "word_list": word_list})[1:]
     lines = zip(seeds, totals, ends, strict=True)
-    return "".join(
-        [f'{{"seed": {seed}, "total": {total}{end}, {rest}\n' for seed, total, end in lines]
-    )
+    return "".join([f'{{"seed": {s}, "total": {total}{end}, {rest}\n' for s, total, end in lines])
 
 
 def _histogram_lines(summary: "Summary") -> Iterator[str]:

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import argument
 from rowsolver.cli.console import print_json, print_words, styled
-from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.fill import Fill
 from rowsolver.referee import Referee, Ruling
@@ -16,10 +17,9 @@ from rowsolver.solver import Solver
 
 @with_groups
 def check(
-    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="The given row.")],
-    fill: Annotated[str, typer.Argument(metavar="FILL", help="The filled row.")],
-    no_repeats: arg.NoRepeats = False,
-    tiles: arg.Tiles = None,
+    pattern: Annotated[str, argument("PATTERN", "The given row.")],
+    fill: Annotated[str, argument("FILL", "The filled row.")],
+    side_rules: SideRuleOptions,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     *,
     options: RuleOptions,
@@ -35,12 +35,11 @@ def check(
     pattern = options.row(pattern)
     row = options.row(fill, len(pattern), noun="fill")
     word_list = options.load()
-    ruling = Referee(word_list, rules).check(pattern, row, no_repeats=no_repeats, tiles=tiles)
+    ruling = Referee(word_list, rules).check(pattern, row, side_rules)
     best: Fill | None = None
     why_none = ""
     try:
-        solver = Solver(word_list, rules)
-        best = solver.solve(pattern, no_repeats=no_repeats, tiles=tiles, time_limit=time_limit)
+        best = Solver(word_list, rules).solve(pattern, side_rules, time_limit=time_limit)
     except (NoLegalFill, OutOfTime) as error:
         why_none = str(error)
 

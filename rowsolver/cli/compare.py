@@ -10,16 +10,17 @@ import typer
 
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress, styled
-from rowsolver.cli.groups import SweepOptions, with_groups
+from rowsolver.cli.groups import SideRuleOptions, SweepOptions, with_groups
 from rowsolver.files.atomic import write_text
 from rowsolver.files.columns import duration
 from rowsolver.files.record_files import is_csv, record_file
+from rowsolver.options import SolveOptions
 from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rowsolver.compare import Comparison
     from rowsolver.compare.findings import Findings
-    from rowsolver.compare.study import Case, Method
+    from rowsolver.compare.study import Case, Study
 
 ROWS_ON_A_TERMINAL = 200
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
@@ -34,8 +35,7 @@ def compare(
     *,
     options: SweepOptions,
     model: arg.Model = "spans",
-    no_repeats: arg.NoRepeats = False,
-    tiles: arg.Tiles = None,
+    side_rules: SideRuleOptions,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     jobs: arg.Jobs = None,
     output: arg.Output = None,
@@ -52,9 +52,9 @@ def compare(
     """
     from rowsolver.compare.findings import Findings
     from rowsolver.compare.records import COLUMNS, csv_line, json_line, record_of
-    from rowsolver.compare.study import Method, Study, given_cases, seeded_cases
+    from rowsolver.compare.study import Study, given_cases, seeded_cases
 
-    sweep, method = options.combinations(), Method(time_limit, no_repeats, tiles, model)
+    sweep, how = options.combinations(), SolveOptions(model=model, time_limit=time_limit)
     is_seeded = not patterns and file is None
     if not is_seeded:
         arg.refuse_with(context, "on given patterns", "seed", "rounds", "patlen", "mb", "bp")
@@ -65,7 +65,7 @@ def compare(
     given = options.patterns(patterns, file)
     words = options.load()
     cases = seeded_cases(words, sweep, seed) if is_seeded else given_cases(given, sweep)
-    study, findings = Study(words, method), Findings(method)
+    study, findings = Study(words, side_rules, how), Findings(side_rules)
     rows = len(sweep) * options.rounds if is_seeded else None
     # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
     is_brief = sys.stdout.isatty() and not as_json and (rows or 0) > ROWS_ON_A_TERMINAL
@@ -82,7 +82,7 @@ def compare(
         for case, result in chain(first, results):
             findings.add(case, result)
             show_done(findings.total.rows)
-            record = record_of(case, result, method)
+            record = record_of(case, result, study)
             if append:
                 append(line_of(record))
             if as_json:
@@ -93,14 +93,13 @@ def compare(
             elif not is_brief or result.verdict == "disagree":
                 _print_row(case, result)
             if result.verdict == "disagree":
-                for line in _evidence(case, result, method, options.flags(words)):
+                for line in _evidence(case, result, study, options.flags(words)):
                     (notice if as_json else print)(line)
     if report:
-        rules = [f"{options.scoring} scoring", f"the {model} model", " ".join(method.side_rules)]
+        rules = [f"{options.scoring} scoring", f"the {model} model", " ".join(side_rules.flags())]
         source = f"Seed {seed}" if is_seeded else "Given patterns"
-        write_text(
-            report, findings.html(f"{source}. Words: {words}; {', '.join(filter(None, rules))}.")
-        )
+        about = f"{source}. Words: {words}; {', '.join(filter(None, rules))}."
+        write_text(report, findings.html(about))
     if not as_json:
         _print_findings(findings, study.setup_seconds)
     raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
@@ -119,26 +118,23 @@ def _print_row(case: "Case", result: "Comparison") -> None:
         print(f"  CP-SAT ran out of time; its bound is {result.cpsat.fill.bound}.")
 
 
-def _evidence(case: "Case", result: "Comparison", method: "Method", flags: list[str]) -> list[str]:
+def _evidence(case: "Case", result: "Comparison", study: "Study", flags: list[str]) -> list[str]:
     rules = case.combination.rules
     flags = [*flags, "--minlen", str(rules.minlen), "--maxlen", str(rules.maxlen)]
-    flags += ["--model", method.model, *method.side_rules]
+    flags += ["--model", str(study.options.model), *study.side_rules.flags()]
     again = shlex.join(["rowsolver", "compare", *flags, "--", case.pattern])
     return [*str(result).splitlines()[1:], f"  To reproduce: {again}"]
 
 
 def _print_findings(findings: "Findings", setup: dict[str, float]) -> None:
     total = findings.total
-    print(
-        "".join(_cells(total.scores[name], total.seconds[name]) for name in total.scores)
-        + "total\n"
-    )
+    cells = (_cells(total.scores[name], total.seconds[name]) for name in total.scores)
+    print(*cells, "total\n", sep="")
     if len(findings.by_setting) > 1:
         table = findings.table()
         print_table(table, "<".ljust(len(table[0]), ">"))
         print()
     print(*findings.sentences(), sep="\n")
     if setup:
-        print(
-            f"Set-up, not counted: DP {duration(setup['dp'])}, CP-SAT {duration(setup['cpsat'])}."
-        )
+        dp, cpsat = duration(setup["dp"]), duration(setup["cpsat"])
+        print(f"Set-up, not counted: DP {dp}, CP-SAT {cpsat}.")

@@ -4,11 +4,11 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rowsolver.files.columns import aligned
+from rowsolver.files.columns import Table, aligned
 from rowsolver.files.escaping import printable
 
 
@@ -49,40 +49,29 @@ def styled(text: str, style: str) -> str:
     return Style.parse(style).render(text)
 
 
-def print_table(rows: Sequence[Sequence[object]], align: str, indent: str = "") -> None:
+def print_table(rows: Table, align: str, indent: str = "") -> None:
     for line in aligned(rows, align):
         print(indent + line)
 
 
 @contextmanager
-def progress(label: str, total: int | None, wanted: bool = True) -> Iterator[Callable[[int], None]]:
-    """A bar with the time left, on a terminal. Gives a function that takes how much is done."""
+def progress(label: str, total: int | None, wanted: bool = True) -> Iterator[Callable[..., None]]:
+    """On a terminal, a bar with the time left; for a total of 0, just the time so far.
+
+    Gives a function that takes how much is done, and may take a new total or label.
+    """
     if not (wanted and sys.stderr.isatty()):
-        yield lambda done: None
+        yield lambda *_, **__: None
         return
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    shown = [TimeElapsedColumn(), columns[0]] if total == 0 else columns
     with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        *shown, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task(label, total=total if total and total < 1e12 else None)
-        yield lambda done: bar.update(task, completed=done)
-
-
-@contextmanager
-def status(text: str, wanted: bool = True) -> Iterator[Callable[[str], None]]:
-    """A line with the time so far, on a terminal. Gives a function that changes its text."""
-    if not (wanted and sys.stderr.isatty()):
-        yield lambda text: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TimeElapsedColumn
-
-    columns = TimeElapsedColumn(), "{task.description}"
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as line:
-        task = line.add_task(text, total=None)
-        yield lambda text: line.update(task, description=text)
+        yield lambda done, total=None, label=None: bar.update(
+            task, completed=done, total=total, description=label
+        )

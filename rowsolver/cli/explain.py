@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import argument, option
 from rowsolver.cli.console import print_json, print_words
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.files.atomic import write_text
@@ -15,11 +16,9 @@ from rowsolver.solver import Solver
 
 @with_groups
 def explain(
-    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="The given row.")],
-    fill: Annotated[str | None, typer.Argument(metavar="FILL", help="A fill of yours.")] = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw it on a web page.")
-    ] = None,
+    pattern: Annotated[str, argument("PATTERN", "The given row.")],
+    fill: Annotated[str | None, argument("FILL", "A fill of yours.")] = None,
+    html: Annotated[Path | None, option("FILE", "Draw it on a web page.")] = None,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,

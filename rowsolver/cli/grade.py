@@ -9,11 +9,13 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import argument, flag, option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import make_folder, write_text
+from rowsolver.files.columns import counted
 from rowsolver.files.escaping import printable
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
@@ -26,8 +28,7 @@ if TYPE_CHECKING:
 def grade(
     context: typer.Context,
     hand_ins: Annotated[
-        list[Path],
-        typer.Argument(metavar="FILE_FOLDER_OR_ZIP", help="A class's download, folders or files."),
+        list[Path], argument("FILE_FOLDER_OR_ZIP", "A class's download, folders or files.")
     ],
     seed: arg.Seed = DEFAULT_SEED,
     rounds: arg.Rounds = GRADED_ROUNDS,
@@ -38,23 +39,18 @@ def grade(
     time_limit: Annotated[
         float, arg.time_limit_option("For each hand-in, all rounds.")
     ] = limits.HAND_IN_SECONDS,
-    memory_limit: Annotated[
-        int, typer.Option(metavar="MB", help="For each hand-in.")
-    ] = limits.HAND_IN_MEGABYTES,
-    jobs: Annotated[int, typer.Option(metavar="N", help="Hand-ins to run at once.")] = 1,
+    memory_limit: Annotated[int, option("MB", "For each hand-in.")] = limits.HAND_IN_MEGABYTES,
+    jobs: Annotated[int, option("N", "Hand-ins to run at once.")] = 1,
     output: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the ranking as .csv, and save results beside it."),
+        Path | None, option("FILE", "Write the ranking as .csv, and save results beside it.")
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Run only what --output's saved results lack.")
+        bool, flag("--resume", "Run only what --output's saved results lack.")
     ] = False,
     half_marks: Annotated[
-        str | None, typer.Option(metavar="STUDENT", help="Give marks; this student gets 10 of 20.")
+        str | None, option("STUDENT", "Give marks; this student gets 10 of 20.")
     ] = None,
-    feedback: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a page for each student.")
-    ] = None,
+    feedback: Annotated[Path | None, option("DIR", "Write a page for each student.")] = None,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,
@@ -115,7 +111,7 @@ def grade(
         except KeyboardInterrupt:
             _print_ranking(exam, ranked(grades), as_json, in_detail=False)
             advice = " Add --resume to go on from here." if saved else ""
-            notice(f"That is {len(grades)} of {len(submissions)} students.{advice}")
+            notice(f"That is {len(grades)} of {counted(len(submissions), 'student')}.{advice}")
             raise
         places = ranked(grades)
 
@@ -128,7 +124,7 @@ def grade(
             write_feedback(feedback, exam, places)
         _print_ranking(exam, places, as_json, in_detail=len(places) == 1)
     if failures := sum(not each.is_graded for each in grades):
-        notice(f"The grader itself failed on {failures} student(s), who have no total yet.")
+        notice(f"The grader itself failed on {counted(failures, 'student')}: no total is given.")
         raise typer.Exit(1)
 
 

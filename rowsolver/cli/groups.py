@@ -7,10 +7,8 @@ from functools import cached_property, wraps
 from itertools import chain, islice
 from typing import Annotated, Any
 
-import typer
-
-from rowsolver import sweep
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import flag, option
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
 from rowsolver.files.pattern_files import read_patterns
@@ -18,50 +16,42 @@ from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.rules import Rules
 from rowsolver.scoring import FORMULAS, course_score
 from rowsolver.seeded import Settings
+from rowsolver.side_rules import SideRules
+from rowsolver.sweeps import Combination, sweep
 from rowsolver.wordlists.bans import note_idle_bans, read_bans
-from rowsolver.wordlists.catalog import default_source, load_board_words, load_words
+from rowsolver.wordlists.catalog import default_source, load_words
 from rowsolver.wordlists.wordlist import WordList
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command, with each parameter whose type is a group replaced by the group's options."""
     parameters = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
-    }
-    flat = [
-        option.replace(kind=option.KEYWORD_ONLY)
-        for p in parameters
-        for option in (
-            inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
-        )
-    ]
+    groups: dict[str, Any]
+    groups = {p.name: p.annotation for p in parameters if is_dataclass(p.annotation)}
+    flat = []
+    for p in parameters:
+        members = inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
+        flat += [member.replace(kind=member.KEYWORD_ONLY) for member in members]
 
     @wraps(command)
     def gathered(**options: Any) -> None:
         for name, group in groups.items():
-            options[name] = group(
-                **{field.name: options.pop(field.name) for field in fields(group)}
-            )
+            options[name] = group(*(options.pop(field.name) for field in fields(group)))
         command(**options)
 
     vars(gathered)["__signature__"] = inspect.Signature(flat)
-    gathered.__annotations__ = {option.name: option.annotation for option in flat}
+    gathered.__annotations__ = {p.name: p.annotation for p in flat}
     return gathered
 
 
 @dataclass(frozen=True)
 class WordOptions:
     words: Annotated[
-        str | None,
-        typer.Option(metavar="NAME_OR_FILE", help="The word list: see `rowsolver words list`."),
+        str | None, option("NAME_OR_FILE", "The word list: see `rowsolver words list`.")
     ] = None
     fold_accents: Annotated[
-        bool, typer.Option("--fold-accents", help="Read accented letters as plain ones.")
+        bool, flag("--fold-accents", "Read accented letters as plain ones.")
     ] = False
-
-    def load_for_board(self) -> WordList:
-        return load_board_words(self.words, fold_accents=self.fold_accents)
 
     def files_read(self) -> list[tuple[str, str | None]]:
         """Each option that may name a file, with its value."""
@@ -86,14 +76,10 @@ class WordOptions:
 @dataclass(frozen=True)
 class ScoringOptions(WordOptions):
     scoring: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME", help=f"What a word is worth: {', '.join(FORMULAS)} or FILE.py:FUNCTION."
-        ),
+        str, option("NAME", f"What a word is worth: {', '.join(FORMULAS)} or FILE.py:FUNCTION.")
     ] = course_score.name
     ban: Annotated[
-        list[str] | None,
-        typer.Option(metavar="WORD_OR_FILE", help="Forbid a word, or a file's words. Repeatable."),
+        list[str] | None, option("WORD_OR_FILE", "Forbid a word, or a file's words. Repeatable.")
     ] = None
 
     @cached_property
@@ -129,7 +115,7 @@ class RuleOptions(ScoringOptions):
 
 
 def _list(help: str) -> Any:
-    return typer.Option(metavar="N[,N...]", help=help)
+    return option("N[,N...]", help)
 
 
 @dataclass(frozen=True)
@@ -137,12 +123,16 @@ class SweepOptions(ScoringOptions):
     rounds: arg.Rounds = Settings.rounds
     patlen: Annotated[str, _list("Cells to a pattern.")] = str(Settings.patlen)
     mb: Annotated[str, _list("The longest run of blanks.")] = str(Settings.mb)
-    bp: Annotated[str, _list("The per cent chance that a run of blanks goes on.")] = str(
-        Settings.bp
-    )
+    bp: Annotated[str, _list("The per cent chance that a run goes on.")] = str(Settings.bp)
     minlen: Annotated[str, _list("The shortest word allowed.")] = str(Rules.minlen)
     maxlen: Annotated[str, _list("The longest word allowed.")] = str(Rules.maxlen)
 
-    def combinations(self) -> list[sweep.Combination]:
-        lists = {name: getattr(self, name) for name in sweep.NAMES}
-        return sweep.combinations(self.rules(), self.rounds, **lists)
+    def combinations(self) -> list[Combination]:
+        lists = {name: getattr(self, name) for name in ("minlen", "maxlen", "patlen", "mb", "bp")}
+        return sweep(self.rules(), self.rounds, **lists)
+
+
+@dataclass(frozen=True)
+class SideRuleOptions(SideRules):
+    no_repeats: arg.NoRepeats = False
+    tiles: arg.Tiles = None

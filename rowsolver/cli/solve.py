@@ -12,22 +12,23 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import flag, option
 from rowsolver.cli.console import (
     has_colour,
     notice,
     print_json,
     print_table,
     print_words,
-    status,
+    progress,
     styled,
 )
-from rowsolver.cli.groups import RuleOptions, with_groups
-from rowsolver.engines import ENGINES, choose_engine
-from rowsolver.engines.base import MODELS, Request
+from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
 from rowsolver.fill import Fill
+from rowsolver.options import ENGINES, SolveOptions
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.solver import Solver, engines_of, short_word_solver
+from rowsolver.side_rules import SideRules
+from rowsolver.solver import Solver
 
 
 @with_groups
@@ -35,22 +36,17 @@ def solve(
     patterns: arg.Patterns = None,
     file: arg.Input = None,
     engine: Annotated[
-        str | None,
-        typer.Option(metavar="|".join(ENGINES), help="[default: dp, or cpsat for side rules]"),
+        str | None, option("|".join(ENGINES), "[default: dp, or cpsat for side rules]")
     ] = None,
-    top: Annotated[int | None, typer.Option(metavar="K", help="Show the K best fills.")] = None,
-    no_repeats: arg.NoRepeats = False,
-    tiles: arg.Tiles = None,
-    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
-    model: Annotated[
-        str | None, typer.Option(metavar="|".join(MODELS), help="How the row is put to CP-SAT.")
-    ] = None,
-    export_model: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Save CP-SAT's model: as text for .txt, else binary."),
-    ] = None,
-    log: Annotated[bool, typer.Option("--log", help="Show CP-SAT's log.")] = False,
+    top: Annotated[int | None, option("K", "Show the K best fills.")] = None,
     *,
+    side_rules: SideRuleOptions,
+    time_limit: arg.ProofTime = arg.PROOF_SECONDS,
+    model: arg.Model = None,
+    export_model: Annotated[
+        Path | None, option("FILE", "Save CP-SAT's model: as text for .txt, else binary.")
+    ] = None,
+    log: Annotated[bool, flag("--log", "Show CP-SAT's log.")] = False,
     options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
@@ -63,14 +59,8 @@ def solve(
     """
     rules = options.rules()
     show_log = partial(print, file=sys.stderr) if log else None
-    request = Request(
-        no_repeats, tiles, time_limit, model or MODELS[0], export_to=export_model, log=show_log
-    )
-    if model or export_model or log:
-        if engine not in (None, "cpsat"):
-            raise InputError("--model, --export-model and --log are for the cpsat engine")
-        engine = "cpsat"
-    engine = choose_engine(engine, request.has_side_rules)
+    how = SolveOptions(engine, model, time_limit, show_log, export_model)
+    engine = how.engine_for(side_rules)
     if top is not None:
         limits.require_between("top", top, 1, limits.TOP_FILLS)
         if engine != "dp":
@@ -82,31 +72,28 @@ def solve(
     arg.require_apart({"--export-model": export_model}, *options.files_read())
     given = options.patterns(patterns, file)
     words = options.load()
-    solver, short_words = Solver(words, rules), short_word_solver(words, rules)
+    solver, short_words = Solver(words, rules), None
+    if rules.minlen > 2:
+        short_words = Solver(words, replace(rules, minlen=2, maxlen=rules.minlen - 1))
     if not as_json:
         print_words(words)
 
     settled = True
     for pattern in given:
         try:
-            fills = solver.top(pattern, top) if top else [_solve(solver, pattern, engine, request)]
+            fills = solver.top(pattern, top) if top else [_solve(solver, pattern, side_rules, how)]
         except (NoLegalFill, OutOfTime) as error:
             settled = False
             notice(f"{abbreviate(pattern)}: {error}.")
             if isinstance(error, NoLegalFill):
-                _note_short_words(short_words, pattern, rules.minlen, tiles)
+                _note_short_words(short_words, pattern, rules.minlen, side_rules)
             if as_json:
-                nothing: dict[str, object] = {
-                    "fill": None,
-                    "score": None,
-                    "words": [],
-                    "optimal": False,
-                }
-                print_json(pattern=pattern, **nothing, reason=str(error))
+                nothing = dict.fromkeys(["fill", "score"])
+                print_json(pattern=pattern, **nothing, words=[], optimal=False, reason=str(error))
             continue
         settled &= fills[0].bound is None
         if not fills[0].words and fills[0].bound is None:
-            _note_short_words(short_words, pattern, rules.minlen, tiles)
+            _note_short_words(short_words, pattern, rules.minlen, side_rules)
         if as_json:
             for fill in fills:
                 _print_record(fill, engine, words.name)
@@ -117,18 +104,20 @@ def solve(
     raise typer.Exit(0 if settled else 1)
 
 
-def _solve(solver: Solver, pattern: str, engine: str, request: Request) -> Fill:
-    with status("Solving", wanted=engine == "cpsat" and not request.log) as show:
+def _solve(solver: Solver, pattern: str, side_rules: SideRules, how: SolveOptions) -> Fill:
+    with progress("Solving", 0, how.engine_for(side_rules) == "cpsat" and not how.log) as show:
 
         def on_progress(best: float | None, bound: float) -> None:
-            show(f"Best so far {'none' if best is None else f'{best:g}'}, at most {bound:g}")
+            show(
+                0, label=f"Best so far {'none' if best is None else f'{best:g}'}, at most {bound:g}"
+            )
 
-        return engines_of(solver)[engine].solve(pattern, replace(request, on_progress=on_progress))
+        return solver.solve(pattern, side_rules, replace(how, on_progress=on_progress))
 
 
-def _note_short_words(solver: Solver | None, pattern: str, minlen: int, tiles: str | None) -> None:
+def _note_short_words(solver: Solver | None, pattern: str, minlen: int, rules: SideRules) -> None:
     with suppress(RowsolverError):
-        if solver and (fill := solver.solve(pattern, tiles=tiles, time_limit=1)).score > 0:
+        if solver and (fill := solver.solve(pattern, tiles=rules.tiles, time_limit=1)).score > 0:
             shortest = min(len(word.word) for word in fill.words)
             notice(
                 f"No word of {minlen} letters or more fits, but --minlen {shortest} "

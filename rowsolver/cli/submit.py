@@ -8,8 +8,10 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import flag, option
 from rowsolver.cli.console import print_json, print_words
 from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.files.columns import counted
 from rowsolver.files.escaping import printable
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
@@ -17,9 +19,9 @@ from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 @with_groups
 def submit(
     author: Annotated[str, typer.Option(metavar="NAME", help='As "Lastname, Firstname".')],
-    student_id: Annotated[str, typer.Option(metavar="ID", help="Kept exactly as typed.")],
-    output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write it in.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    student_id: Annotated[str, option("ID", "Kept exactly as typed.")],
+    output: Annotated[Path, option("DIR", "The folder to write it in.")],
+    force: Annotated[bool, flag("--force", "Replace an existing file.")] = False,
     seed: arg.Seed = DEFAULT_SEED,
     *,
     options: RuleOptions,
@@ -49,15 +51,12 @@ def submit(
     if as_json:
         print_json(**grade_record(grade), word_list=words.name)
     else:
-        told = grade.transcript
+        told, rounds = grade.transcript, counted(len(grade.rounds), "round")
         print_words(words)
         print(printable(f"Wrote {path} for {told.author} ({told.student_id})."))
-        print(f"Alone in an empty folder, with no packages, it played {len(grade.rounds)} rounds:")
+        print(f"Alone in an empty folder, with no packages, it played {rounds}:")
         print(f"  total {grade.total} of an optimum of {grade.optimum}")
         print(f"  time  {told.seconds:.2f} s of the {allowance.seconds:g} s allowed")
-        print(
-            "It is ready to hand in."
-            if proved
-            else printable(f"Do NOT hand it in: {grade.trouble}.")
-        )
+        verdict = "It is ready to hand in" if proved else f"Do NOT hand it in: {grade.trouble}"
+        print(printable(f"{verdict}."))
     raise typer.Exit(0 if proved else 1)

@@ -6,6 +6,7 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import argument, option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import ScoringOptions, with_groups
 from rowsolver.cli.rows import RowCommand
@@ -48,8 +49,8 @@ def list_words(as_json: arg.Json = False) -> None:
 @app.command(cls=RowCommand)
 @with_groups
 def fit(
-    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="One word's cells.")],
-    top: Annotated[int | None, typer.Option(metavar="K", help="Show only the K best.")] = None,
+    pattern: Annotated[str, argument("PATTERN", "One word's cells.")],
+    top: Annotated[int | None, option("K", "Show only the K best.")] = None,
     *,
     options: ScoringOptions,
     as_json: arg.Json = False,

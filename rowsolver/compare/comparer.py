@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rowsolver.engines import ENGINES, Engines
-from rowsolver.engines.base import PLAIN, Effort, Request
+from rowsolver.engines import Engines
+from rowsolver.engines.base import Effort
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.fill import Fill
+from rowsolver.options import DEFAULT_OPTIONS, ENGINES, SolveOptions
 from rowsolver.patterns import parse_pattern
-from rowsolver.referee import Referee, Ruling
+from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import shortfall
+from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Comparer:
         self.setup_seconds: dict[str, float] = {}
         for name in ENGINES:
             began = time.perf_counter()
-            self._engines[name].solve("-")
+            self._engines[name].solve("-", NO_SIDE_RULES, DEFAULT_OPTIONS)
             self.setup_seconds[name] = time.perf_counter() - began
 
     def compare(
@@ -81,35 +83,38 @@ class Comparer:
         no_repeats: bool = False,
         tiles: str | None = None,
         model: str = "spans",
+        side_rules: SideRules = NO_SIDE_RULES,
+        options: SolveOptions = DEFAULT_OPTIONS,
     ) -> Comparison:
         """Only CP-SAT obeys side rules. With them, DP's score is a bound that it may not reach."""
-        pattern, request = parse_pattern(pattern), Request(no_repeats, tiles, time_limit, model)
-        dp, greedy = (self._attempt(name, pattern, PLAIN) for name in ("dp", "greedy"))
-        cpsat = self._attempt("cpsat", pattern, replace(request, effort=Effort()))
-        rulings = (self._rule_on(each.fill, request) for each in (dp, greedy) if each.fill)
+        pattern, side_rules = parse_pattern(pattern), side_rules.with_keywords(no_repeats, tiles)
+        limit = options.time_limit if time_limit is None else time_limit
+        options = replace(options, time_limit=limit, model=options.model or model)
+        dp, greedy = (self._attempt(e, pattern, NO_SIDE_RULES, options) for e in ("dp", "greedy"))
+        cpsat = self._attempt("cpsat", pattern, side_rules, options, effort=Effort())
+        rows = (each.fill.row for each in (dp, greedy) if each.fill)
+        rulings = (self._referee.check(pattern, row, side_rules) for row in rows)
         verdict = _verdict(dp, cpsat, greedy, [each.score for each in rulings if each.legal])
         again = None
         if verdict == "disagree":  # presolve has been reported to claim a false optimum
-            again = self._attempt("cpsat", pattern, replace(request, presolve=False))
+            again = self._attempt("cpsat", pattern, side_rules, options, presolve=False)
         return Comparison(pattern, dp, cpsat, greedy, verdict, again)
 
-    def _attempt(self, engine: str, pattern: str, request: Request) -> Attempt:
-        began = time.perf_counter()
+    def _attempt(
+        self, engine: str, pattern: str, side_rules: SideRules, options: SolveOptions, **more: Any
+    ) -> Attempt:
+        began, effort = time.perf_counter(), more.get("effort")
         try:
-            fill = self._engines[engine].solve(pattern, request)
+            fill = self._engines[engine].solve(pattern, side_rules, options, **more)
         except (NoLegalFill, OutOfTime) as error:
             proved = isinstance(error, NoLegalFill)
-            return Attempt(None, time.perf_counter() - began, proved, None, request.effort)
+            return Attempt(None, time.perf_counter() - began, proved, None, effort)
         seconds = time.perf_counter() - began
-        ruling = self._rule_on(fill, request)
+        ruling = self._referee.check(pattern, fill.row, side_rules)
         fault = ruling.reason
         if ruling.legal and ruling.score != fill.score:
             fault = f"it scores {ruling.score}, not {fill.score}"
-        return Attempt(fill, seconds, fill.optimal, fault, request.effort)
-
-    def _rule_on(self, fill: Fill, request: Request) -> Ruling:
-        side_rules: dict[str, Any] = {"no_repeats": request.no_repeats, "tiles": request.tiles}
-        return self._referee.check(fill.pattern, fill.row, **side_rules)
+        return Attempt(fill, seconds, fill.optimal, fault, effort)
 
 
 def _verdict(dp: Attempt, cpsat: Attempt, greedy: Attempt, reachable: list[float]) -> str:

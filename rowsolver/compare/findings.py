@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from rowsolver.compare.comparer import Comparison
-from rowsolver.compare.study import Case, Method
+from rowsolver.compare.study import Case
 from rowsolver.engines.base import Effort
-from rowsolver.files.columns import duration
+from rowsolver.files.columns import counted, duration
+from rowsolver.side_rules import SideRules
 
 VERDICTS = ("agree", "disagree", "inconclusive")
 
@@ -49,18 +50,15 @@ class Tally:
 
 
 class Findings:
-    def __init__(self, method: Method) -> None:
-        self.method = method
+    def __init__(self, side_rules: SideRules) -> None:
+        self.side_rules = side_rules
         self.total = Tally()
         self.by_setting: defaultdict[str, Tally] = defaultdict(Tally)
         self.by_size: defaultdict[int, Tally] = defaultdict(Tally)
 
     def add(self, case: Case, result: Comparison) -> None:
-        for tally in (
-            self.total,
-            self.by_setting[str(case.combination)],
-            self.by_size[len(case.pattern)],
-        ):
+        setting, size = str(case.combination), len(case.pattern)
+        for tally in (self.total, self.by_setting[setting], self.by_size[size]):
             tally.add(result)
 
     def sentences(self) -> Iterator[str]:
@@ -70,11 +68,11 @@ class Findings:
             ratio = total.seconds["cpsat"] / total.seconds["dp"]
             yield f"DP was {ratio:,.0f} times as fast as CP-SAT."
         if total.scores["dp"]:
-            points = float(total.greedy_loss)
-            yield f"Greedy lost {points:,.10g} points ({total.greedy_per_cent:.1f}%)."
-        if self.method.side_rules:
+            points = counted(float(total.greedy_loss), "point")
+            yield f"Greedy lost {points} ({total.greedy_per_cent:.1f}%)."
+        if self.side_rules:
             yield (
-                f"The side rules cost {float(total.rule_cost):,.10g} points "
+                f"The side rules cost {counted(float(total.rule_cost), 'point')} "
                 f"({total.rule_per_cent:.1f}%) on the proved rows. DP and greedy do not obey them."
             )
 
@@ -82,7 +80,7 @@ class Findings:
         """Means for a row, at each setting."""
         sizes = ["variables", "constraints", "branches", "conflicts"]
         times = ["dp", "greedy", "building", "solving"]
-        costs = ["greedy loses", *["rules cost"] * bool(self.method.side_rules)]
+        costs = ["greedy loses", *["rules cost"] * bool(self.side_rules)]
         rows: list[list[object]] = [["setting", "rows", "agree", *times, *sizes, *costs]]
         for setting, tally in self.by_setting.items():
             seconds = [tally.seconds.get(name) or tally.effort[f"{name}_seconds"] for name in times]
@@ -98,7 +96,7 @@ class Findings:
         return rows
 
     def html(self, about: str) -> str:
-        from rowsolver.pages import charts, render
+        from rowsolver.pages import render
 
         def by_size(figure: Callable[[Tally], float]) -> dict[int, float]:
             return {size: figure(tally) for size, tally in sorted(self.by_size.items())}
@@ -112,14 +110,8 @@ class Findings:
         times = {name: time(name) for name in ("dp", "cpsat", "greedy")}
         times["cpsat, building alone"] = effort("building_seconds", 1000)
         losses = {"by greedy": by_size(lambda tally: tally.greedy_per_cent)}
-        if self.method.side_rules:
+        if self.side_rules:
             losses["to the side rules"] = by_size(lambda tally: tally.rule_per_cent)
         sizes = {name: effort(name) for name in ("variables", "constraints")}
-        return render(
-            "comparison.html",
-            about=about,
-            findings=self,
-            times=charts.lines(times, "cells", "milliseconds for a row", charts.WIDE, log=True),
-            sizes=charts.lines(sizes, "cells", "size of the model", log=True),
-            losses=charts.lines(losses, "cells", "per cent lost"),
-        )
+        lines = {"times": times, "sizes": sizes, "losses": losses}
+        return render("comparison.html", about=about, findings=self, **lines)

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from rowsolver.compare.comparer import Comparison
-from rowsolver.compare.study import Case, Method
+from rowsolver.compare.study import Case, Study
 from rowsolver.engines.base import Effort
 from rowsolver.files.escaping import TEXT_MARK
 
@@ -18,11 +18,12 @@ COLUMNS = (
 )
 
 
-def record_of(case: Case, result: Comparison, method: Method) -> dict[str, Any]:
+def record_of(case: Case, result: Comparison, study: Study) -> dict[str, Any]:
     rules, settings = case.combination.rules, case.combination.settings
     is_seeded = case.seed is not None
     values = {
-        **vars(method),
+        **vars(study.side_rules),
+        "model": study.options.model,
         **vars(result.cpsat.effort or Effort()),
         **{name: attempt.score for name, attempt in result.attempts.items()},
         **{f"{name}_seconds": attempt.seconds for name, attempt in result.attempts.items()},
@@ -34,7 +35,7 @@ def record_of(case: Case, result: Comparison, method: Method) -> dict[str, Any]:
         "bp": settings.bp if is_seeded else None,
         "verdict": result.verdict,
         "bound": result.cpsat.fill and result.cpsat.fill.bound,
-        "rule_cost": result.rule_cost if method.side_rules else None,
+        "rule_cost": result.rule_cost if study.side_rules else None,
     }
     return {n: round(values[n], 6) if n.endswith("_seconds") else values[n] for n in COLUMNS}
 

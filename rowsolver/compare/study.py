@@ -1,19 +1,20 @@
 """A study: many rows compared, over a sweep of settings, on as many cores as repay starting."""
 
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rowsolver.compare.comparer import Comparer, Comparison
-from rowsolver.machine.pools import in_order, job_count, processes
+from rowsolver.machine import thresholds
+from rowsolver.machine.pools import in_processes, job_count
+from rowsolver.options import SolveOptions
 from rowsolver.rules import Rules
 from rowsolver.seeded import count_letters, seeded_patterns
-from rowsolver.sweep import Combination
+from rowsolver.side_rules import SideRules
+from rowsolver.sweeps import Combination
 from rowsolver.wordlists.wordlist import WordList
 
-ALONE_SECONDS = 2  # of solving; starting the other processes takes about as long
 _TASK_SECONDS = 0.1
 
 
@@ -26,32 +27,13 @@ class Case(NamedTuple):
     pattern: str
 
 
-@dataclass(frozen=True)
-class Method:
-    """How CP-SAT is to solve each row."""
-
-    time_limit: float
-    no_repeats: bool
-    tiles: str | None
-    model: str
-
-    @property
-    def side_rules(self) -> list[str]:
-        """As they are typed."""
-        return ["--no-repeats"] * self.no_repeats + (
-            ["--tiles", self.tiles] if self.tiles is not None else []
-        )
-
-
 def seeded_cases(words: WordList, sweep: list[Combination], seed: int) -> Iterator[Case]:
     counts = cache(lambda rules: count_letters(rules.in_range(words)))
     for each in sweep:
         counts(each.rules)  # refuse lengths that no word has before the long job, not in it
     for each in sweep:
-        for number, pattern in enumerate(
-            seeded_patterns(seed, counts(each.rules), each.settings), 1
-        ):
-            yield Case(each, seed, number, pattern)
+        patterns = seeded_patterns(seed, counts(each.rules), each.settings)
+        yield from (Case(each, seed, n, pattern) for n, pattern in enumerate(patterns, 1))
 
 
 def given_cases(patterns: Iterable[str], sweep: list[Combination]) -> Iterator[Case]:
@@ -60,8 +42,8 @@ def given_cases(patterns: Iterable[str], sweep: list[Combination]) -> Iterator[C
 
 
 class Study:
-    def __init__(self, words: WordList, method: Method) -> None:
-        self._words, self._method = words, method
+    def __init__(self, words: WordList, side_rules: SideRules, options: SolveOptions) -> None:
+        self.words, self.side_rules, self.options = words, side_rules, options
         self._current: tuple[Rules, Comparer] | None = None
         self.setup_seconds: dict[str, float] = {}
 
@@ -70,38 +52,20 @@ class Study:
     ) -> Generator[tuple[Case, Comparison], None, None]:
         """In the order of the cases, for any number of jobs."""
         jobs, done, seconds = job_count(jobs), 0, 0.0
-        for case in cases:
-            result = self.compare(case)
+        for case, result in map(self._compare, cases):
             yield case, result
             done, seconds = done + 1, seconds + result.cpsat.seconds
-            if jobs > 1 and seconds > ALONE_SECONDS:
+            if jobs > 1 and seconds > thresholds.COMPARE_ALONE_SECONDS:
                 break
         if following := list(islice(cases, 1)):
-            rest, size = chain(following, cases), 1 + int(_TASK_SECONDS * done / seconds)
-            tasks = (
-                partial(_compare_in_worker, group)
-                for group in iter(lambda: [*islice(rest, size)], [])
-            )
-            with processes(jobs, partial(_start_worker, self._words, self._method)) as pool:
-                for results in in_order(pool, tasks, ahead=4 * jobs):
-                    yield from results
+            fresh = Study(self.words, self.side_rules, self.options)
+            size = 1 + int(_TASK_SECONDS * done / seconds)
+            yield from in_processes(fresh._compare, chain(following, cases), jobs, size)
 
-    def compare(self, case: Case) -> Comparison:
+    def _compare(self, case: Case) -> tuple[Case, Comparison]:
         rules = case.combination.rules
         if self._current is None or self._current[0] != rules:
-            self._current = rules, Comparer(self._words, rules)
+            self._current = rules, Comparer(self.words, rules)
             self.setup_seconds = self.setup_seconds or self._current[1].setup_seconds
-        method: dict[str, Any] = vars(self._method)
-        return self._current[1].compare(case.pattern, **method)
-
-
-_study: Study  # in a worker process
-
-
-def _start_worker(words: WordList, method: Method) -> None:
-    global _study
-    _study = Study(words, method)
-
-
-def _compare_in_worker(cases: list[Case]) -> list[tuple[Case, Comparison]]:
-    return [(case, _study.compare(case)) for case in cases]
+        compare = self._current[1].compare
+        return case, compare(case.pattern, side_rules=self.side_rules, options=self.options)

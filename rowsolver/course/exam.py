@@ -8,6 +8,7 @@ from rowsolver.course.results import Answer, Grade, Round, Submission, Transcrip
 from rowsolver.course.running.supervisor import Allowance
 from rowsolver.engines import Engines
 from rowsolver.errors import InputError, NoLegalFill
+from rowsolver.files.columns import counted
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
@@ -49,11 +50,8 @@ class Exam:
 
     def __str__(self) -> str:
         paper = self.paper
-        rounds = (
-            f"{len(self.patterns):,} given patterns"
-            if paper.patterns
-            else f"Seed {paper.seed}, {paper.settings}"
-        )
+        given = counted(len(self.patterns), "given pattern")
+        rounds = given if paper.patterns else f"Seed {paper.seed}, {paper.settings}"
         return f"{rounds}; the optimum is {self.optimum}, and greedy gets {self.greedy}"
 
     def summary(self) -> dict[str, object]:

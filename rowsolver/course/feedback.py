@@ -20,7 +20,7 @@ CLASS_PAGE = "index.html"
 
 
 def write_feedback(folder: Path, exam: Exam, places: Sequence[Place]) -> None:
-    from rowsolver.pages import charts, render
+    from rowsolver.pages import render
 
     for place in places:
         page = render(
@@ -41,7 +41,7 @@ def write_feedback(folder: Path, exam: Exam, places: Sequence[Place]) -> None:
         places=places,
         table=ranking_table(places)[0],
         links=[page_name(place.grade.submission) for place in places],
-        distribution=charts.histogram(bins, "per cent of the optimum", "students"),
+        bins=bins,
     )
     write_text(folder / CLASS_PAGE, page)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from rowsolver.course.ranking import Place
 from rowsolver.course.results import Grade, Round
+from rowsolver.files.columns import Table
 from rowsolver.files.escaping import as_text
 
 
@@ -66,29 +67,13 @@ def _cell(value: Any) -> object:
     return value if value is None or isinstance(value, int) else float(value)
 
 
-def ranking_table(places: Sequence[Place]) -> tuple[list[list[object]], str]:
+def ranking_table(places: Sequence[Place]) -> tuple[Table, str]:
     """The rows under a heading, and how their columns are aligned."""
-    columns = {
-        "#": ">",
-        "student": "<",
-        "total": ">",
-        "share": ">",
-        "mark": ">",
-        "optimal": ">",
-        "illegal": ">",
-        "time": ">",
-        "author": "<",
-        "ID": "<",
-        "status": "<",
-    }
-    rows = [_table_row(place) for place in places]
+    names = "# student total share mark optimal illegal time author ID status".split()  # noqa: SIM905
     if all(place.mark is None for place in places):
-        del columns["mark"]
-    table: list[list[object]] = [
-        [*columns],
-        *([row.get(name, "") for name in columns] for row in rows),
-    ]
-    return table, "".join(columns.values())
+        names.remove("mark")
+    rows = ([row.get(name, "") for name in names] for row in map(_table_row, places))
+    return [names, *rows], "><".ljust(len(names) - 3, ">") + "<<<"
 
 
 def _table_row(place: Place) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""The ways to get a fill, and the table of their names.
+"""The ways to get a fill, each under its name.
 
 An engine's module is imported only when the engine is first used: most load numba or OR-Tools.
 """
@@ -6,7 +6,8 @@ An engine's module is imported only when the engine is first used: most load num
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Callable, Iterable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Iterable
 
 from rowsolver.engines.base import Engine, Vocabulary
 from rowsolver.errors import InputError
@@ -25,7 +26,8 @@ class Engines:
         self.vocabulary = Vocabulary(words, rules)
 
     def __getitem__(self, name: str) -> Engine:
-        return ENGINES[name](self)
+        engine: Engine = getattr(self, name)
+        return engine
 
     @cached_property
     def dp(self) -> DpEngine:
@@ -35,6 +37,11 @@ class Engines:
 
     @cached_property
     def cpsat(self) -> CpSatEngine:
+        if not find_spec("ortools"):
+            raise InputError(
+                "this needs CP-SAT, but OR-Tools is not installed, and has no build for some "
+                "Pythons: `pip install ortools` tells whether it has one for yours"
+            )
         from rowsolver.engines.cpsat.engine import CpSatEngine
 
         return CpSatEngine(self.vocabulary)
@@ -44,22 +51,3 @@ class Engines:
         from rowsolver.engines.greedy import GreedyEngine
 
         return GreedyEngine(self.dp)
-
-
-ENGINES: dict[str, Callable[[Engines], Engine]] = {
-    "dp": lambda engines: engines.dp,
-    "cpsat": lambda engines: engines.cpsat,
-    "greedy": lambda engines: engines.greedy,
-}
-
-
-def choose_engine(engine: str | None, has_side_rules: bool) -> str:
-    """The engine asked for, if it can do the job; else the fastest that can."""
-    if engine is not None and engine not in ENGINES:
-        raise InputError(f"there is no engine {engine!r}: choose from {', '.join(ENGINES)}")
-    if has_side_rules and engine not in (None, "cpsat"):
-        raise InputError(
-            f"the {engine} engine picks each word on its own, but no-repeats and tiles "
-            "tie the words of a row together: use cpsat"
-        )
-    return engine or ("cpsat" if has_side_rules else "dp")

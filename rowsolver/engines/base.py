@@ -5,20 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Callable, Iterable, Protocol
+from typing import Iterable, Protocol
 
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.fill import Fill, PlacedWord
+from rowsolver.options import SolveOptions
 from rowsolver.patterns import abbreviate
 from rowsolver.rules import Rules
+from rowsolver.side_rules import SideRules
 from rowsolver.wordlists.wordlist import as_word_list
 
 _BLOCK = re.compile("[a-z]+")
-
-
-MODELS = ("spans", "letters")
 
 
 @dataclass
@@ -39,35 +37,8 @@ class Effort:
         )
 
 
-@dataclass(frozen=True)
-class Request:
-    """How a row is to be solved. Only CP-SAT has a use for any of this."""
-
-    no_repeats: bool = False
-    tiles: str | None = None
-    time_limit: float | None = None
-    model: str = MODELS[0]
-    presolve: bool = True
-    prune: bool = True  # under side rules, offer only the words that can still matter
-    effort: Effort | None = None  # to be filled in
-    export_to: Path | None = None
-    log: Callable[[str], None] | None = None
-    on_progress: Callable[[float | None, float], None] | None = None  # the best score, and a bound
-
-    def __post_init__(self) -> None:
-        if self.model not in MODELS:
-            raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
-
-    @property
-    def has_side_rules(self) -> bool:
-        return self.no_repeats or self.tiles is not None
-
-
-PLAIN = Request()
-
-
 class Engine(Protocol):
-    def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
+    def solve(self, pattern: str, side_rules: SideRules, options: SolveOptions) -> Fill:
         """A fill of a clean pattern. Raises NoLegalFill or OutOfTime if it has none to give."""
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-from rowsolver.engines.base import PLAIN, Request
 from rowsolver.engines.dp.engine import DpEngine
 from rowsolver.engines.dp.steps import Step, after
 from rowsolver.engines.many import Fills, Patterns
@@ -21,8 +20,8 @@ class GreedyEngine:
             return self._dp.solve_all_both_ways(patterns)
         return self._dp.solve_all(patterns), self._dp.one_by_one(self.solve, patterns)
 
-    def solve(self, pattern: str, request: Request = PLAIN) -> Fill:
-        if self._dp.is_compiled:
+    def solve(self, pattern: str, *_: object) -> Fill:
+        if self._dp.index.adds_exactly:
             return self._dp.solve_compiled(pattern, optimal=False)
         graph = self._dp.graph(pattern)
         has_dead_ends = re.search("[a-z]{2}", pattern)

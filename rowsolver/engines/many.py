@@ -1,13 +1,20 @@
 """Many rows in a few arrays, as the compiled engines take and give them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[Any]  # whole numbers, or Python objects where the scoring gives others
+BLANK_CODE, A = ord("-"), ord("a")
+NO_WORD = -1
+NO_FILL = -(2**62)  # below every score, with room to add one
+UNSOLVED = NO_FILL - 1
+
+
+def as_cells(text: str) -> NDArray[np.uint8]:
+    """The text as a writable array of bytes."""
+    return np.frombuffer(bytearray(text, "ascii"), np.uint8)
 
 
 class Patterns(NamedTuple):
@@ -18,8 +25,7 @@ class Patterns(NamedTuple):
 
     @classmethod
     def of(cls, patterns: Sequence[str]) -> "Patterns":
-        cells = np.frombuffer(bytearray("".join(patterns), "ascii"), np.uint8)
-        return cls(cells, np.cumsum([0, *map(len, patterns)]))
+        return cls(as_cells("".join(patterns)), np.cumsum([0, *map(len, patterns)]))
 
     def texts(self) -> list[str]:
         text, starts = self.cells.tobytes().decode(), self.starts.tolist()
@@ -29,13 +35,25 @@ class Patterns(NamedTuple):
         return self.cells[self.starts[row] : self.starts[row + 1]].tobytes().decode()
 
 
-@dataclass(frozen=True)
-class Fills:
-    """A row with no legal fill stays as it was, and scores 0."""
+class Rows(NamedTuple):
+    """Rows as kernels work on them. Solving turns `cells` from patterns into fills."""
+
+    cells: NDArray[np.uint8]
+    starts: NDArray[np.int64]
+    scores: NDArray[np.int64]  # UNSOLVED until then
+    words: NDArray[np.int32]  # [cell] -> the number of the word that starts there, or NO_WORD
+
+
+def unsolved(patterns: Patterns) -> Rows:
+    scores = np.full(len(patterns.starts) - 1, UNSOLVED)
+    words = np.full(len(patterns.cells), NO_WORD, np.int32)
+    return Rows(patterns.cells.copy(), patterns.starts, scores, words)
+
+
+class Fills(NamedTuple):
+    """Finished rows. One with no legal fill stays as it was, and scores 0."""
 
     rows: Patterns
-    scores: Scores
+    scores: NDArray[Any]  # whole numbers, or Python objects where the scoring gives others
     is_filled: NDArray[np.bool]
-    words: NDArray[
-        np.int32
-    ]  # [cell] -> the vocabulary's number for the word that starts there, or -1
+    words: NDArray[np.int32]  # as in Rows

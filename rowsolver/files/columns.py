@@ -1,31 +1,35 @@
-"""Tables as lines of text, and times in a form that suits them."""
+"""Tables, times and counts as text."""
 
 from __future__ import annotations
 
-import unicodedata
+from importlib import import_module
 from typing import Iterator, Sequence
 
 from rowsolver.files.escaping import printable
 
+Table = Sequence[Sequence[object]]  # its first row may be a heading
 
-def aligned(rows: Sequence[Sequence[object]], align: str) -> Iterator[str]:
+
+def aligned(rows: Table, align: str) -> Iterator[str]:
     """Columns that are never wrapped or cut. `align` has a < or > for each."""
     texts = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*texts)]
     for row in texts:
-        cells = []
-        for text, side, width in zip(row, align, widths):
-            padding = " " * (width - _width(text))
-            cells.append(text + padding if side == "<" else padding + text)
-        yield "  ".join(cells).rstrip()
+        cells = zip(row, align, widths)
+        yield "  ".join(f"{t:{side}{n + len(t) - _width(t)}}" for t, side, n in cells).rstrip()
 
 
 def _width(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
+    return len(text) if text.isascii() else import_module("rich.cells").cell_len(text)
 
 
 def duration(seconds: float) -> str:
     if seconds < 0.001:
         return f"{seconds * 1e6:.0f} us"
     return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def counted(count: float, noun: str) -> str:
+    """As in "1 entry" and "2,000 entries"."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"{count:,.15g} {noun if count == 1 else plural}"

@@ -13,6 +13,7 @@ from typing import Iterable, Iterator
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
+from rowsolver.files.columns import counted
 from rowsolver.files.escaping import without_text_mark
 from rowsolver.files.text import Lines, display_name, format_suffix
 from rowsolver.patterns import parse_pattern
@@ -47,7 +48,7 @@ class PatternFile(Iterator[str]):
         self._number = self._lookahead_end = self._lines_read = 0
         self._line = ""
         self._last: tuple[str, str] | None = None
-        self._is_skimmable = True
+        self._has_one_kind_of_line = True
         self.lines = Lines(path, _LONGEST_LINE)
         self._patterns = self._read()
 
@@ -72,7 +73,7 @@ class PatternFile(Iterator[str]):
     def sample(self) -> tuple[str, str] | None:
         """The last line and its pattern, if any line like it can be read in the same way."""
         is_past_lookahead = self._number > self._lookahead_end
-        return self._last if self._is_skimmable and is_past_lookahead else None
+        return self._last if self._has_one_kind_of_line and is_past_lookahead else None
 
     def _read(self) -> Iterator[str]:
         numbered = iter(self.lines)
@@ -109,9 +110,8 @@ class PatternFile(Iterator[str]):
                 # Further down, the bare word is a row of seven given letters, not a header.
                 is_first = telling[:1] == [line]
                 is_header = "pattern" in header and (is_first or len(header) > 1 or self._is_csv())
-                if is_header and (
-                    not telling or any(delimiter in each for each in telling) or line in telling
-                ):
+                is_used = not telling or line in telling or delimiter in "".join(telling)
+                if is_header and is_used:
                     return self._table(lines, above, delimiter)
         return self._one_to_a_line(filterfalse(_COMMENT.match, lines))
 
@@ -141,7 +141,7 @@ class PatternFile(Iterator[str]):
             yield self._parse(found[0])
 
     def _tester_output(self, lines: Iterator[str]) -> Iterator[str]:
-        self._is_skimmable = False
+        self._has_one_kind_of_line = False
         patlen = None
         answered = False
         others = first_other = 0
@@ -158,17 +158,11 @@ class PatternFile(Iterator[str]):
             else:
                 others, first_other = others + 1, first_other or self._number
         if others:
-            log.warning(
-                f"{self._name}: read as tester output; passed over {others:,} other "
-                f"line(s), the first being line {first_other}."
-            )
+            lines_passed = f"{counted(others, 'other line')}, from line {first_other} on"
+            log.warning(f"{self._name}: read as tester output; passed over {lines_passed}.")
 
     def _table(self, lines: Iterator[str], above: int, delimiter: str) -> Iterator[str]:
-        if [
-            line
-            for line in islice(lines, above)
-            if not (_COMMENT.match(line) or _RULE.fullmatch(line))
-        ]:
+        if [x for x in islice(lines, above) if not (_COMMENT.match(x) or _RULE.fullmatch(x))]:
             log.warning(f"{self._name}: passed over the title, down to line {self._number}.")
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
         if delimiter == "|":

@@ -7,12 +7,15 @@ import os
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import Callable, Iterable, Iterator
+from typing import Callable, Iterable, Iterator, Union
 
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import copy_permissions, names_beside, put_in_place, require_writable
 
 log = logging.getLogger(__name__)
+
+
+Append = Callable[[Union[bytes, memoryview]], None]
 
 
 def is_csv(path: Path) -> bool:
@@ -24,9 +27,7 @@ def is_csv(path: Path) -> bool:
 
 
 @contextmanager
-def record_file(
-    path: Path, columns: Iterable[str]
-) -> Iterator[Callable[[bytes | memoryview], None]]:
+def record_file(path: Path, columns: Iterable[str]) -> Iterator[Append]:
     """Gives a function that appends whole lines. `path` is replaced only if the block ends well."""
     header = f"{','.join(columns)}\n".encode() if is_csv(path) else b""
     partial = _PartialFile(path)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
+import json
 import sys
 import zlib
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Generator, Iterator, TextIO
+from typing import Any, Generator, Iterator
 
 from rowsolver.errors import InputError
 
@@ -22,13 +23,9 @@ _NOT_TEXT = {
 }
 
 
-def _read_as_windows(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are Windows-1252, which covers Latin-1's letters."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("rowsolver.windows", _read_as_windows)
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+_STREAM_SAMPLE = 1 << 20  # bytes that tell the encoding of a file that is read as it goes
+_TEXT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # DOS's end of file, and colours
 
 
 def display_name(path: str | Path) -> str:
@@ -43,45 +40,60 @@ def format_suffix(path: str | Path) -> str:
 
 
 @contextmanager
-def open_text(path: str | Path) -> Iterator[TextIO]:
-    """Stream a file, or standard input for `-`. Every line ends in a plain newline."""
+def open_bytes(path: str | Path) -> Iterator[Any]:
+    """Stream a file, or standard input for `-`, unpacked if it is gzipped."""
     name = display_name(path)
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise InputError("standard input is closed")
     try:
-        with ExitStack() as stack:
-            stream: Any
-            if path == STANDARD_INPUT and sys.stdin is None:
-                raise InputError("standard input is closed")
-            if path == STANDARD_INPUT:
-                stream = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
-            elif Path(path).is_dir():
-                raise InputError(f"{name} is a folder, not a file")
-            else:
-                stream = stack.enter_context(Path(path).open("rb"))
-            if stream.peek(2).startswith(b"\x1f\x8b"):
-                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
-            encoding = _sniff_encoding(name, stream.peek(512)[:512])
-            errors = "rowsolver.windows" if encoding == "utf-8-sig" else "replace"
-            yield stack.enter_context(io.TextIOWrapper(stream, encoding, errors))
+        if path != STANDARD_INPUT and Path(path).is_dir():
+            raise InputError(f"{name} is a folder, not a file")
+        source = sys.stdin.fileno() if path == STANDARD_INPUT else path
+        with io.BufferedReader(io.FileIO(source, closefd=source is path), _STREAM_SAMPLE) as file:
+            is_packed = file.peek().startswith(b"\x1f\x8b")
+            yield (
+                io.BufferedReader(gzip.GzipFile(fileobj=file), _STREAM_SAMPLE)
+                if is_packed
+                else file
+            )
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged gzip file ({error})") from error
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
 
 
-def _sniff_encoding(name: str, head: bytes) -> str:
+def encoding_of(data: bytes, path: str | Path) -> str:
     for signature, kind in _NOT_TEXT.items():
-        if head.startswith(signature):
-            raise InputError(f"{name} is {kind}: save it as plain text or CSV")
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even_zeros, odd_zeros = head[0::2].count(0), head[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > len(head) / 4:  # ASCII in UTF-16, with no mark
-        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
-    if even_zeros or odd_zeros:
-        raise InputError(f"{name} is not a text file")
-    return "utf-8-sig"
+        if data.startswith(signature):
+            raise InputError(f"{display_name(path)} is {kind}: save it as plain text or CSV")
+    if not find_spec("chardet"):  # the tester runs with nothing installed
+        return json.detect_encoding(data)
+    from chardet import detect
+
+    sample = data.translate(_TEXT_CONTROLS)
+    found = detect(sample, include_encodings=_ENCODINGS.split(), max_bytes=len(data) or 1)
+    if found["encoding"] is None:
+        raise InputError(f"{display_name(path)} is not a text file")
+    return found["encoding"].replace("ascii", "utf-8")
+
+
+def read_bytes(path: str | Path, most: int) -> bytes:
+    """A whole file. One past `most` bytes is not read to its end."""
+    with open_bytes(path) as file:
+        data: bytes = file.read(most + 1)
+    if len(data) > most:
+        raise InputError(f"{display_name(path)} is past the limit of {most:,} bytes")
+    return data
+
+
+def decoded(data: bytes, path: str | Path) -> str:
+    """Every line of it ends in a plain newline."""
+    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, path), "replace").read()
+    return without_marks(text)
+
+
+def read_text(path: str | Path, most: int) -> str:
+    return decoded(read_bytes(path, most), path)
 
 
 class Lines:
@@ -134,20 +146,12 @@ class Lines:
 def _pieces_of(path: str | Path, longest: int) -> Generator[str, int, None]:
     """Send it a number of characters, to get those and the rest of their line."""
     characters = yield ""
-    with open_text(path) as text:
+    with open_bytes(path) as file:
+        text = io.TextIOWrapper(file, encoding_of(file.peek(), path), "replace")
         while piece := text.read(characters) + text.readline(longest):
             characters = yield piece
     while True:
         yield ""
-
-
-def read_text(path: str | Path, longest: int) -> str:
-    """A whole small file. One past `longest` characters is not read to its end."""
-    with open_text(path) as file:
-        text = file.read(longest + 1)
-    if len(text) > longest:
-        raise InputError(f"{display_name(path)} is past the limit of {longest:,} characters")
-    return without_marks(text)
 
 
 def without_marks(text: str) -> str:

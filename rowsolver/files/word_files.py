@@ -3,40 +3,55 @@
 from __future__ import annotations
 
 import logging
+import re
 from pathlib import Path
 from string import ascii_lowercase
 
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
-from rowsolver.files.text import display_name, format_suffix, open_text, without_marks
+from rowsolver.files.columns import counted
+from rowsolver.files.text import decoded, display_name, format_suffix, read_bytes
 from rowsolver.files.word_formats import Say, entries_of, is_json, without_header
 
 log = logging.getLogger(__name__)
 
+_PLAIN = f"{ascii_lowercase}\r\n".encode()
+_LINE_END = re.compile("[\r\n]")
 _MARKS = "%!*+#$^&~?=<>\u00b0\u2020"  # lists put these after rare, new or offensive words
 
 
 def read_word_file(path: str | Path, fold_accents: bool = False) -> list[str]:
     """The file's words in lower case, in its order. Notices tell what was changed or set aside."""
-    name = display_name(path)
-    text = _text_of(path)
-    suffix = format_suffix(path)
+    name, suffix = display_name(path), format_suffix(path)
+    data = read_bytes(path, limits.LIST_BYTES)
+    is_plain = not data.translate(None, _PLAIN)  # as the published lists are
+    text = data.decode() if is_plain else decoded(data, path)
 
     def say(notice: str) -> None:
         log.warning(f"{name}: {notice}.")
 
-    if _is_plain(text) and (words := text.split()):
-        return without_header(words, suffix, say)
     try:
+        _require_within_limits(text)
+        if is_plain and (words := text.split()):
+            return without_header(words, suffix, say)
         entries = [entry for entry in entries_of(text, suffix, say) if entry]
         return _clean(entries, fold_accents, say)
     except InputError as error:
         raise InputError(f"{name} {error}") from None
 
 
-def _is_plain(text: str) -> bool:
-    return text.isascii() and not text.encode().translate(None, f"{ascii_lowercase}\n".encode())
+def _require_within_limits(text: str) -> None:
+    """Before the text is split, which takes much more time and memory."""
+    if is_json(text):  # it may be all on one line
+        return
+    if (lines := text.count("\n")) > limits.LIST_LINES:
+        raise InputError(f"has more than the limit of {limits.LIST_LINES:,} lines")
+    if lines > limits.LIST_WORDS < lines - len(re.findall("\n(?=[#\r\n])", text)):
+        raise InputError(f"has more than the limit of {limits.LIST_WORDS:,} words")
+    most = limits.LIST_LINE_CHARACTERS
+    if not all(_LINE_END.search(text, n, n + most) for n in range(0, len(text) - most, most)):
+        raise InputError(f"has a line of over {most:,} characters: put one word on each line")
 
 
 def _clean(entries: list[str], fold_accents: bool, say: Say) -> list[str]:
@@ -62,10 +77,8 @@ def _clean(entries: list[str], fold_accents: bool, say: Say) -> list[str]:
         say(f"dropped the mark after {_entries(marked)}, {_like(marked)}")
     if len(skipped) > len(words):
         share = f"{len(skipped):,} of {len(entries):,} entries"
-        say(
-            f"most of the list was skipped: {share} are outside a-z, {_like(skipped)}"
-            f"{_likely_cause(skipped)}"
-        )
+        such = _like(skipped) + _likely_cause(skipped)
+        say(f"most of the list was skipped: {share} are outside a-z, {such}")
     elif skipped:
         say(f"skipped {_entries(skipped)} outside a-z, {_like(skipped)}{_advice(skipped)}")
     capitalised = [word for word in words if not word.islower()]
@@ -82,7 +95,7 @@ def _is_word(entry: str) -> bool:
 
 
 def _entries(entries: list[str]) -> str:
-    return "1 entry" if len(entries) == 1 else f"{len(entries):,} entries"
+    return counted(len(entries), "entry")
 
 
 def _like(entries: list[str]) -> str:
@@ -103,38 +116,3 @@ def _likely_cause(skipped: list[str]) -> str:
         "its lines have numbers or punctuation": len(sample) / 2,
     }
     return f". The likely cause is that {max(causes, key=causes.__getitem__)}{_advice(skipped)}"
-
-
-def _text_of(path: str | Path) -> str:
-    """The file without its empty lines. Stops reading at a limit."""
-    name, longest = display_name(path), limits.LIST_LINE_CHARACTERS
-    pieces: list[str] = []
-    entries = lines = characters = 0
-    is_one_value = False  # JSON may be all on one line
-    with open_text(path) as text:
-        while piece := text.read(longest):
-            piece += text.readline(longest + 1)
-            characters += len(piece)
-            lines += piece.count("\n")
-            is_too_long = len(piece.rstrip("\n").rpartition("\n")[2]) > longest
-            piece = without_marks(piece)
-            is_one_value = is_one_value if pieces else is_json(piece)
-            if not is_one_value:
-                while "\n\n" in piece:
-                    piece = piece.replace("\n\n", "\n")
-                comments = piece.count("\n#") if "#" in piece else 0  # the count is slow
-                entries += piece.count("\n") - piece.startswith("\n") - comments
-            for count, limit, unit in (
-                (entries, limits.LIST_WORDS, "words"),
-                (lines, limits.LIST_LINES, "lines"),
-                (characters, limits.LIST_CHARACTERS, "characters"),
-            ):
-                if count > limit:
-                    raise InputError(f"{name} has more than the limit of {limit:,} {unit}")
-            if not is_one_value and is_too_long:
-                raise InputError(
-                    f"{name} has a line past the limit of {longest:,} characters: "
-                    "a word list has one word on each line"
-                )
-            pieces.append(piece)
-    return "".join(pieces)

@@ -1,4 +1,7 @@
-"""A heap of integers in an array, the largest on top, for kernels: they cannot use heapq."""
+"""A heap of integers in an array, the largest on top, for kernels: they cannot use heapq.
+
+For example, `heapify` turns [1, 5, 3] into [5, 1, 3]. Then `pop` gives 5, and leaves [3, 1].
+"""
 
 from rowsolver.machine.instructions import Ints
 from rowsolver.machine.jit import helper

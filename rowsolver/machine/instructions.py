@@ -1,15 +1,18 @@
 """A few operations that kernels need as single instructions, and numba does not offer.
 
 Each is written twice: in LLVM, which picks the processor's best form, and in plain Python, which
-says what it means and runs when the JIT is off.
+says what it means and runs when the JIT is off. For example, `equal_bytes` of "cats" and "t" is
+0b0100, and the `lowest_bit` of that is 2: the place of the first t, found with no loop.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba import boolean, int64, uint8, uint64, void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -23,136 +26,116 @@ Floats = NDArray[np.float64]
 
 at = np.uint64  # for an index: numba checks a signed one for being negative, on every read
 
+_ARRAY = None  # in a signature: of whatever type is given
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
-def _compiled_as(definition: Callable[..., Any]) -> Callable[[Function], Function]:
-    return lambda plain: plain if numba.config.DISABLE_JIT else intrinsic(definition)
+def _compiled_as(emit: Any, result: Any, *types: Any) -> Callable[[Function], Function]:
+    """`emit` takes LLVM's builder and the arguments; for an array, a pointer to its data."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = [
+            context.make_array(given)(context, builder, value).data if kind is _ARRAY else value
+            for kind, given, value in zip(types, signature.args, arguments, strict=True)
+        ]
+        return emit(builder, *values)
+
+    def compiled(plain: Function) -> Function:
+        def typed(_: Any, *given: Any) -> Any:
+            kinds = (a if b is _ARRAY else b for a, b in zip(given, types, strict=True))
+            return result(*kinds), generate
+
+        own = inspect.signature(plain).parameters.values()
+        context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+        vars(typed)["__signature__"] = inspect.Signature([context, *own])
+        return plain if numba.config.DISABLE_JIT else intrinsic(typed)
+
+    return compiled
 
 
-def _line(context: Any, builder: Any, array_type: Any, array: Any, at: Any, line: Any) -> Any:
-    """A pointer to the 64 bytes from `array[at]` on, as a vector, and their value."""
-    data = context.make_array(array_type)(context, builder, array).data
-    pointer = builder.bitcast(builder.gep(data, [at]), line.as_pointer())
-    return pointer, builder.load(pointer, align=1, typ=line)
+def _load(builder: Any, data: Any, place: Any, count: int = 64, kind: Any = _BYTE) -> Any:
+    """`count` items from `data[place]` on, as a vector."""
+    vector = ir.VectorType(kind, count)
+    pointer = builder.bitcast(builder.gep(data, [place]), vector.as_pointer())
+    return builder.load(pointer, align=1, typ=vector)
 
 
-def _all(builder: Any, line: Any, value: Any) -> Any:
-    """A vector with the value in every place."""
-    first = builder.insert_element(line(None), value, _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, line.count)(None))
-
-
-def _cttz(_typing: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], ir.IntType(1)(1))
-
-    return numba.int64(numba.uint64), emit
-
-
-@_compiled_as(_cttz)
-def lowest_bit(bits: Any) -> int:
-    """The place of the lowest set bit. `bits` must not be 0."""
-    return (int(bits) & -int(bits)).bit_length() - 1
-
-
-def _ctpop(_typing: Any, bits: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctpop(args[0])
-
-    return numba.int64(numba.uint64), emit
-
-
-@_compiled_as(_ctpop)
-def count_bits(bits: Any) -> int:
-    """How many bits are set."""
-    return int(bits).bit_count()
-
-
-def _vector_and(_typing: Any, target: Any, source: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        line = ir.VectorType(_INT64, 8)
-        pointer, old = _line(context, builder, target, args[0], args[2], line)
-        _, mask = _line(context, builder, source, args[1], args[2], line)
-        builder.store(builder.and_(old, mask), pointer, align=1)
-
-    return numba.void(target, source, numba.int64), emit
-
-
-@_compiled_as(_vector_and)
-def intersect_eight(target: Bits, source: Bits, at: int) -> None:
-    """AND eight integers of `source` into `target`."""
-    target[at : at + 8] &= source[at : at + 8]
-
-
-def _vector_compare(_typing: Any, array: Any, at: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        line = ir.VectorType(_BYTE, 64)
-        _, found = _line(context, builder, array, args[0], args[1], line)
-        wanted = _all(builder, line, args[2])
-        return builder.bitcast(builder.icmp_unsigned("==", found, wanted), _INT64)
-
-    return numba.uint64(array, numba.int64, numba.uint8), emit
-
-
-@_compiled_as(_vector_compare)
-def equal_bytes(array: Bytes, at: int, value: Any) -> np.uint64:
-    """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
-    return _as_bits(array[at : at + 64] == value)
-
-
-def _vector_range(_typing: Any, array: Any, at: Any, low: Any, high: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        line = ir.VectorType(_BYTE, 64)
-        _, found = _line(context, builder, array, args[0], args[1], line)
-        not_below = builder.icmp_unsigned(">=", found, _all(builder, line, args[2]))
-        not_above = builder.icmp_unsigned("<=", found, _all(builder, line, args[3]))
-        return builder.bitcast(builder.and_(not_below, not_above), _INT64)
-
-    return numba.uint64(array, numba.int64, numba.uint8, numba.uint8), emit
-
-
-@_compiled_as(_vector_range)
-def bytes_between(array: Bytes, at: int, low: Any, high: Any) -> np.uint64:
-    """As `equal_bytes`, for any value from `low` to `high`."""
-    return _as_bits((low <= array[at : at + 64]) & (array[at : at + 64] <= high))
+def _compare(builder: Any, operator: str, vector: Any, value: Any) -> Any:
+    """Each item of a vector against one value."""
+    first = builder.insert_element(vector.type(None), value, _INT32(0))
+    every = builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector.type.count)(None))
+    return builder.icmp_unsigned(operator, vector, every)
 
 
 def _as_bits(flags: NDArray[np.bool]) -> np.uint64:
     return np.uint64(np.packbits(flags, bitorder="little").view("<u8")[0])
 
 
-def _prefetch(_typing: Any, array: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
-
-    return numba.void(array, numba.int64), emit
+@_compiled_as(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(1)), int64, uint64)
+def lowest_bit(bits: Any) -> int:
+    """The place of the lowest set bit. `bits` must not be 0."""
+    return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@_compiled_as(_prefetch)
+@_compiled_as(lambda builder, bits: builder.ctpop(bits), int64, uint64)
+def count_bits(bits: Any) -> int:
+    return int(bits).bit_count()
+
+
+def _intersect(builder: Any, target: Any, source: Any, place: Any) -> None:
+    old, mask = (_load(builder, data, place, 8, _INT64) for data in (target, source))
+    builder.store(builder.and_(old, mask), old.operands[0], align=1)
+
+
+@_compiled_as(_intersect, void, _ARRAY, _ARRAY, int64)
+def intersect_eight(target: Bits, source: Bits, at: int) -> None:
+    """AND eight integers of `source` into `target`."""
+    target[at : at + 8] &= source[at : at + 8]
+
+
+def _equal(builder: Any, data: Any, place: Any, value: Any) -> Any:
+    return builder.bitcast(_compare(builder, "==", _load(builder, data, place), value), _INT64)
+
+
+@_compiled_as(_equal, uint64, _ARRAY, int64, uint8)
+def equal_bytes(array: Bytes, at: int, value: Any) -> np.uint64:
+    """A bit for each of the 64 bytes from `at` on: set where the byte is `value`."""
+    return _as_bits(array[at : at + 64] == value)
+
+
+def _between(builder: Any, data: Any, place: Any, low: Any, high: Any) -> Any:
+    found = _load(builder, data, place)
+    inside = builder.and_(_compare(builder, ">=", found, low), _compare(builder, "<=", found, high))
+    return builder.bitcast(inside, _INT64)
+
+
+@_compiled_as(_between, uint64, _ARRAY, int64, uint8, uint8)
+def bytes_between(array: Bytes, at: int, low: Any, high: Any) -> np.uint64:
+    """As `equal_bytes`, for any value from `low` to `high`."""
+    return _as_bits((low <= array[at : at + 64]) & (array[at : at + 64] <= high))
+
+
+def _prefetch(builder: Any, data: Any, place: Any) -> None:
+    address = builder.gep(data, [place])
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+    builder.call(hint, [address, _INT32(0), _INT32(3), _INT32(1)])  # read, keep, data
+
+
+@_compiled_as(_prefetch, void, _ARRAY, int64)
 def prefetch(array: NDArray[Any], at: int) -> None:
     """Start loading `array[at]` into the cache. Only a hint: `at` may be out of range."""
 
 
-def _vector_clash(_typing: Any, word: Any, at: Any, cells: Any, start: Any, blank: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        line = ir.VectorType(_BYTE, 32)
-        _, letters = _line(context, builder, word, args[0], args[1], line)
-        _, given = _line(context, builder, cells, args[2], args[3], line)
-        clash = builder.icmp_unsigned("!=", letters, given)
-        clash = builder.and_(clash, builder.icmp_unsigned("!=", letters, line(None)))
-        clash = builder.and_(
-            clash, builder.icmp_unsigned("!=", given, _all(builder, line, args[4]))
-        )
-        return builder.icmp_unsigned("!=", builder.bitcast(clash, _INT32), _INT32(0))
-
-    return numba.boolean(word, numba.int64, cells, numba.int64, numba.uint8), emit
+def _clash(builder: Any, word: Any, place: Any, cells: Any, start: Any, blank: Any) -> Any:
+    letters, given = _load(builder, word, place, 32), _load(builder, cells, start, 32)
+    clash = builder.icmp_unsigned("!=", letters, given)
+    clash = builder.and_(clash, _compare(builder, "!=", letters, _BYTE(0)))
+    clash = builder.and_(clash, _compare(builder, "!=", given, blank))
+    return builder.icmp_unsigned("!=", builder.bitcast(clash, _INT32), _INT32(0))
 
 
-@_compiled_as(_vector_clash)
+@_compiled_as(_clash, boolean, _ARRAY, int64, _ARRAY, int64, uint8)
 def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
     """Whether two runs of 32 bytes differ anywhere that `word` is not 0 and `cells` not `blank`."""
     letters, given = word[at : at + 32], cells[start : start + 32]

@@ -46,8 +46,8 @@ def helper(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
-def pasted(function: Function) -> Function:
-    """As `helper`, for one that is tiny or has few callers. Pasted in, it compiles sooner."""
+def inlined(function: Function) -> Function:
+    """As `helper`, for one that is tiny or has few callers. It compiles sooner."""
     return cast(Function, numba.njit(**_OPTIONS, inline="always")(function))
 
 

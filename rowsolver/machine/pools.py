@@ -10,14 +10,17 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
 from multiprocessing import active_children, get_context, parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rowsolver import limits
 from rowsolver.errors import InputError
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WINDOWS_WORKERS = 61  # the most that a pool may have there
@@ -62,13 +65,23 @@ def threads(jobs: int) -> Iterator[Executor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def in_processes(
+    work: Callable[[Item], Result], items: Iterator[Item], jobs: int, to_a_task: int
+) -> Iterator[Result]:
+    """`map(work, items)`. Each process gets one copy of `work`, which keeps what it sets up."""
+    groups = iter(lambda: list(islice(items, to_a_task)), [])
+    with _processes(jobs, work) as pool:
+        for results in in_order(pool, (partial(_work_on, group) for group in groups), 4 * jobs):
+            yield from results
+
+
 @contextmanager
-def processes(jobs: int, set_up: Callable[[], object]) -> Iterator[Executor]:
-    """A pool whose workers each run `set_up`, leave Ctrl-C to this process, and end with it."""
+def _processes(jobs: int, work: object) -> Iterator[Executor]:
+    """A pool whose workers leave Ctrl-C to this process, and end with it."""
     with TemporaryDirectory(prefix="rowsolver-") as folder:
         # Through a file: a large argument would make the workers start one after another.
         path = Path(folder, "set-up")
-        path.write_bytes(pickle.dumps(set_up))
+        path.write_bytes(pickle.dumps(work))
         jobs = min(jobs, _WINDOWS_WORKERS) if sys.platform == "win32" else jobs
         others = set(active_children())
         pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (path,))
@@ -78,9 +91,8 @@ def processes(jobs: int, set_up: Callable[[], object]) -> Iterator[Executor]:
                     pool.submit(int)
             yield pool
         except BrokenProcessPool:
-            raise InputError(
-                "a worker process died: code of your own ended it, or memory ran out"
-            ) from None
+            cause = "code of your own ended it, or memory ran out"
+            raise InputError(f"a worker process died: {cause}") from None
         except BaseException:
             for worker in set(active_children()) - others:  # or each would finish its task first
                 worker.kill()
@@ -101,14 +113,22 @@ def _ctrl_c_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+_work: Callable[[Any], Any]  # in a worker process
+
+
+def _work_on(items: list[Any]) -> list[Any]:
+    return list(map(_work, items))
+
+
 def _start_worker(set_up_file: Path) -> None:
+    global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # what a user's code prints is no result
     sys.stdout = sys.stderr
     with suppress(OSError):
         sys.stdin = os.fdopen(0, closefd=False)  # it may ask its user, too
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    pickle.loads(set_up_file.read_bytes())()
+    _work = pickle.loads(set_up_file.read_bytes())
 
 
 def _end_with_parent() -> None:

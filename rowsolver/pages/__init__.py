@@ -1,10 +1,12 @@
-"""HTML pages. Each is one self-contained file: it loads no script, font or picture."""
+"""All drawing. Each page is one self-contained file: it loads no script, font or picture."""
 
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rowsolver.files.columns import counted
 from rowsolver.pages.arcs import lines_of
 from rowsolver.scoring import LETTER_VALUES
 
@@ -23,9 +25,16 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(letter_values=LETTER_VALUES, zip=zip, lines_of=lines_of)
-    environment.filters["number"] = _number
+    environment.globals.update(
+        letter_values=LETTER_VALUES, zip=zip, lines_of=lines_of, chart=_chart
+    )
+    environment.filters.update(number=_number, counted=counted)
     return environment
+
+
+def _chart(kind: str, *data: Any, **how: Any) -> Any:
+    """One of charts.py's. matplotlib is slow to import, and most pages do without it."""
+    return getattr(import_module(f"{__name__}.charts"), kind)(*data, **how)
 
 
 def _number(value: float, places: int | None = None) -> str:

@@ -1,10 +1,11 @@
 """Where things go in the picture of a row: its tiles, and its words as arcs above them."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from rowsolver.explain import Explanation
+from rowsolver.fill import Fill
+
+Rivals = Sequence[tuple[int, str, float, float]]  # each one's start, word, points and loss
 
 LINE_CELLS = 40
 MOST_LINES = 25
@@ -29,32 +30,32 @@ class Line(NamedTuple):
     arcs: list[Arc]
 
 
-def lines_of(explanation: "Explanation") -> list[Line]:
+def lines_of(fill: Fill, given: Fill | None, rivals: Rivals) -> list[Line]:
     """The row in lines that break between the best fill's words, where they can."""
-    fill, first = explanation.fill, 0
+    first = 0
     lines: list[Line] = []
     while first < len(fill.row) and len(lines) < MOST_LINES:
         end = first + LINE_CELLS
         if end < len(fill.row):
             end = fill.row.rfind("-", first, end) + 1 or end
-        arcs = _stacked(_words_in(explanation, first, end), first, end)
+        arcs = _stacked(_words_in(fill, given, rivals, first, end), first, end)
         lines.append(Line(first, fill.pattern[first:end], fill.row[first:end], arcs))
         first = end
     return lines
 
 
 def _words_in(
-    explanation: "Explanation", first: int, end: int
+    best: Fill, given: Fill | None, rivals: Rivals, first: int, end: int
 ) -> Iterator[tuple[int, str, str, str]]:
     """Each word's start, letters, kind and label."""
     drawn = set()
-    for kind, fill in (("best", explanation.fill), ("given", explanation.given)):
+    for kind, fill in (("best", best), ("given", given)):
         for word, start, score in fill.words if fill else ():
             if start < end and start + len(word) > first and (start, word) not in drawn:
                 drawn.add((start, word))
                 yield start, word, kind, f"{word} {float(score):g}"
-    rivals = [r for r in explanation.rivals if first <= r.start < end and r[:2] not in drawn]
-    closest = sorted(rivals, key=lambda rival: (rival.loss, -rival.points))[:_RIVALS_TO_A_LINE]
+    rivals = [r for r in rivals if first <= r[0] < end and r[:2] not in drawn]
+    closest = sorted(rivals, key=lambda rival: (rival[3], -rival[2]))[:_RIVALS_TO_A_LINE]
     for start, word, points, loss in closest:
         yield start, word, "rival", f"{word} {points:g} ({f'loses {loss:g}' if loss else 'ties'})"
 

@@ -31,6 +31,7 @@ _STYLE = {
 }
 _NO_DATA = Markup("<p>Nothing to show.</p>")
 
+Line = Mapping[int, float]
 Marks = list[tuple[Any, str]]  # what was drawn, and the tooltip of each
 
 
@@ -59,11 +60,7 @@ def histogram(bins: Sequence[tuple[int, int, int]], across: str, up: str) -> Mar
 
 
 def lines(
-    series: Mapping[str, Mapping[int, float]],
-    across: str,
-    up: str,
-    width: float = NARROW,
-    log: bool = False,
+    series: Mapping[str, Line], across: str, up: str, wide: bool = False, log: bool = False
 ) -> Markup:
     """A named line for each series. With `log`, both axes are logarithmic."""
     shown = {name: {x: y for x, y in ys.items() if y > 0 or not log} for name, ys in series.items()}
@@ -72,27 +69,21 @@ def lines(
     def draw(axes: Axes) -> Marks:
         marks: Marks = []
         for (name, points), colour in zip(shown.items(), cycle(COLOURS), strict=False):
-            marker = "o" if len(points) <= 50 else ""
-            [line] = axes.plot(
-                [*points], [*points.values()], marker=marker, ms=4, c=colour, label=name
-            )
-            values = "; ".join(
-                f"{x}: {y:,.4g}" if y < 1000 else f"{x}: {y:,.0f}" for x, y in points.items()
-            )
-            marks.append((line, f"{name} at {values}"))
+            form = "o-" if len(points) <= 50 else "-"
+            [line] = axes.plot([*points], [*points.values()], form, ms=4, c=colour, label=name)
+            tips = (f"{x}: {y:,.4g}" if y < 1000 else f"{x}: {y:,.0f}" for x, y in points.items())
+            marks.append((line, f"{name} at {'; '.join(tips)}"))
         if log:
             axes.set(xscale="log", yscale="log")
             axes.minorticks_off()
-            lowest, highest = axes.get_ylim()
-            axes.set_ylim(
-                10 ** math.floor(math.log10(lowest)), 10 ** math.ceil(math.log10(highest))
-            )
+            lowest, highest = map(math.log10, axes.get_ylim())
+            axes.set_ylim(10 ** math.floor(lowest), 10 ** math.ceil(highest))
         if len(places) <= 12:
             axes.set_xticks(places)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
         return marks
 
-    return _chart(draw, across, up, width) if places else _NO_DATA
+    return _chart(draw, across, up, WIDE if wide else NARROW) if places else _NO_DATA
 
 
 def _chart(draw: Callable[[Axes], Marks], across: str, up: str, width: float) -> Markup:

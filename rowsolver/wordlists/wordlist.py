@@ -11,6 +11,7 @@ from typing import AbstractSet, Iterable, Iterator
 
 from rowsolver import limits
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import OwnFunction
 
@@ -48,7 +49,7 @@ class WordList:
         return f"<WordList {self}>"
 
     def __str__(self) -> str:
-        return f"{self.name} ({len(self):,} words)"
+        return f"{self.name} ({counted(len(self), 'word')})"
 
 
 def as_word_list(words: Iterable[str], rules: Rules = COURSE_RULES) -> WordList:

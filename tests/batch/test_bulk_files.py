@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError, Rules
-from rowsolver.batch import Batch, Settings, read_patterns, skimming
+from rowsolver.batch import Batch, Settings, block_reader, read_patterns
 from tests.oracles import course_patterns
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS
 
@@ -20,7 +20,7 @@ PATTERNS = [p for n in (7, 12, 64, 130) for p in course_patterns(n, COURSE_LETTE
 def test_the_kernel_writes_the_same_bytes(monkeypatch, name, scoring):
     batch, written = Batch(FEW_WORDS, Rules(scoring=scoring), greedy=True), []
     for threshold in (0, 10**9):
-        monkeypatch.setattr("rowsolver.batch.output._KERNEL_AFTER", threshold)
+        monkeypatch.setattr("rowsolver.machine.thresholds.PYTHON_WRITES_ROWS", threshold)
         batch.patterns(["qu--", "xx", "-", "---------"] * 3).finish(name)
         text = Path(name).read_text()
         batch.seeded([-7, 0, 10**30], Settings(9, 11)).finish(name)
@@ -36,12 +36,12 @@ def test_fractions_are_numbers_in_json():
 
 
 @pytest.fixture
-def skimmed(monkeypatch):
-    """Makes skimming start early, and counts the rows that it takes."""
+def blocks(monkeypatch):
+    """Makes block_reader start early, and counts the rows that it takes."""
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 30)
-    monkeypatch.setattr(skimming, "MOST_CHARACTERS", 500)
-    counts, real = [], skimming._match
-    monkeypatch.setattr(skimming, "_match", lambda *a: counts.append(real(*a)) or counts[-1])
+    monkeypatch.setattr(block_reader, "MOST_CHARACTERS", 500)
+    counts, real = [], block_reader._match
+    monkeypatch.setattr(block_reader, "_match", lambda *a: counts.append(real(*a)) or counts[-1])
     return counts
 
 
@@ -55,32 +55,32 @@ def skimmed(monkeypatch):
         ("", '{{"n": {n}, "fill": "{f}", "pattern": "{p}"}}', '{"pattern": "q---"}'),
     ],
 )
-def test_skimming_reads_what_the_careful_reader_does(skimmed, header, line, odd):
+def test_the_block_reader_reads_what_the_careful_reader_does(blocks, header, line, odd):
     lines = [line.format(n=n, p=p, f="x" * len(p)) for n, p in enumerate(PATTERNS)]
     lines.insert(200, odd)
     Path("in").write_bytes((header + "\r\n".join(lines)).encode())
     batch = Batch(FEW_WORDS, jobs=1)
     found = [record.pattern for record in batch.patterns(read_patterns("in")).records()]
     assert found == list(read_patterns("in")) and len(found) == 301
-    assert sum(rows for rows, _ in skimmed) > 200
+    assert sum(rows for rows, _ in blocks) > 200
 
 
-def test_a_bad_line_after_skimmed_ones_is_named_by_its_number(skimmed):
+def test_a_bad_line_after_blocks_is_named_by_its_number(blocks):
     Path("in").write_text("\n".join([*PATTERNS, "-3-"]))
     run = Batch(FEW_WORDS).patterns(read_patterns("in"))
     with pytest.raises(InputError, match="line 301"):
         run.finish()
-    assert (run.summary.rows, bool(skimmed)) == (300, True)
+    assert (run.summary.rows, bool(blocks)) == (300, True)
 
 
 @pytest.mark.parametrize(("rows", "has_table"), [(900, False), (1_100, True)])
 def test_a_files_size_decides_on_the_table_before_its_rows_are_read(
-    skimmed, monkeypatch, rows, has_table
+    blocks, monkeypatch, rows, has_table
 ):
-    monkeypatch.setattr("rowsolver.engines.dp.engine.TABLE_AFTER_CELLS", 4 * 1_000)
+    monkeypatch.setattr("rowsolver.machine.thresholds.LOOKUP_AFTER_CELLS", 4 * 1_000)
     Path("in").write_text("-a--\n" * rows)
     batch = Batch(FEW_WORDS, jobs=1)
-    records, dp = batch.patterns(read_patterns("in")).records(), batch._planner._cutter.engines.dp
+    records, dp = batch.patterns(read_patterns("in")).records(), batch._maker.engines.dp
     next(records)
-    assert bool(dp._table) == has_table
-    assert (len(list(records)), bool(dp._table)) == (rows - 1, has_table)
+    assert bool(dp._look_up) == has_table
+    assert (len(list(records)), bool(dp._look_up)) == (rows - 1, has_table)

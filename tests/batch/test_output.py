@@ -72,7 +72,7 @@ def test_a_signal_spares_the_old_file_and_keeps_the_finished_rows(few_words, nam
     Path("rows.csv").write_text("old")
     partial = Path("rows.partial.csv")
     command = [*ROWSOLVER, "batch", "--seeds", "1-999999999", "--output", "rows.csv"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_ctrl_c) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: partial.exists() and partial.stat().st_size > 1_000_000)
             process.send_signal(getattr(signal, name))
@@ -82,10 +82,6 @@ def test_a_signal_spares_the_old_file_and_keeps_the_finished_rows(few_words, nam
     text = partial.read_text()
     assert Path("rows.csv").read_text() == "old"
     assert WHOLE_ROWS.fullmatch(text[: text.rindex("\n") + 1] if name == "SIGKILL" else text)
-
-
-def hear_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background test run ignores it
 
 
 @posix_only

@@ -8,9 +8,14 @@ from statistics import mean
 
 import pytest
 
-from rowsolver.engines.dp import engine, table
+from rowsolver import InputError, Rules, sweep
+from rowsolver.batch import Batch
+from rowsolver.engines.dp import engine
+from rowsolver.engines.dp.lookup import building as table
+from rowsolver.machine import thresholds
 from tests.oracles import plain_score
 from tests.pages import reading
+from tests.support import FEW_WORDS
 
 BATCH = ["batch", "--words", "scowl-20", "--seeds", "1-2", "--rounds", 5]
 
@@ -87,7 +92,7 @@ def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, 
 
     monkeypatch.setattr(table, "build_table", build)
     monkeypatch.setattr(engine, "Index", set_up)
-    monkeypatch.setattr(engine, "TABLE_AFTER_CELLS", 1)
+    monkeypatch.setattr(thresholds, "LOOKUP_AFTER_CELLS", 1)
     cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")
     assert (len(built), held) == (3, [0, 0, 0])
 
@@ -101,3 +106,16 @@ def test_the_most_used_words_are_counted_over_all_settings(cli, maxlen):
     shown = re.findall(r"<li>([a-z]+) <small>(\d+)<", Path("r.html").read_text())
     most = sorted(uses.items(), key=lambda use: (-use[1], use[0]))[:24]
     assert [(word, int(count)) for word, count in shown] == most
+
+
+def test_a_sweep_from_python_takes_numbers_and_uses_its_seeds_again():
+    combinations = sweep(Rules(scoring="squares"), 3, minlen=range(4, 6), patlen=9, bp="0,100")
+    assert [*map(str, combinations)] == [f"minlen {n}, bp {bp}" for n in (4, 5) for bp in (0, 100)]
+    totals = list(Batch(FEW_WORDS).sweep(combinations, iter([7, 8])).totals())
+    assert totals == [
+        total
+        for each in combinations
+        for total in Batch(FEW_WORDS, each.rules).seeded([7, 8], each.settings).totals()
+    ]
+    with pytest.raises(InputError, match="but not seed"):
+        sweep(seed=[1])

@@ -23,6 +23,6 @@ for cells in (5, 10, 20, 40, 80):
     proved = sum(attempt.proved for attempt in attempts[-1])
     rows.append([str(cells), *(show(line[cells] / 1000) for line in times.values()), str(proved)])
 table(["Cells", *times, f"Letter model, proved of {ROWS}"], *rows)
-chart = charts.lines(times, "cells", "milliseconds for a row", charts.WIDE, log=True)
+chart = charts.lines(times, "cells", "milliseconds for a row", wide=True, log=True)
 white = str(chart).replace("<svg", '<svg style="background: white"', 1)
 (ROOT / "docs" / "models.svg").write_text(white, "utf-8")

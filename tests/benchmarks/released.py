@@ -1,4 +1,4 @@
-"""Today's code against the first release, taking turns in one run."""
+"""Today's code against the last release, taking turns in one run."""
 
 import io
 import os
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from tests.benchmarks.measuring import medians, print_row, ratio, seconds, show, table
 from tests.support import ROOT, ROWSOLVER
 
-COMMIT = "c9d36b2"
+COMMIT = "57b7ea7"
 SET_UP = """
 import sys, time
 from rowsolver import *
@@ -35,17 +35,10 @@ LONG_RUNS = """
 from rowsolver.batch import Batch
 timed(Batch(words, jobs=1).seeded(range(20_000), Settings(mb=12, bp=80)).finish, 200_000)
 """
-GREEDY = (
-    SOLVER
-    + """
+GREEDY = """
 from rowsolver.batch import Batch
-import rowsolver
-if rowsolver.__version__ == "1.0.0":
-    r = rows(5_000); timed(lambda: [solver.solve(p, engine="greedy").score for p in r], len(r))
-else:  # with the optimum as well, which batch cannot leave out
-    batch = Batch(words, jobs=1, greedy=True); timed(batch.seeded(range(50_000)).finish, 500_000)
+timed(Batch(words, jobs=1, greedy=True).seeded(range(50_000)).finish, 500_000)
 """
-)
 GAMES = """
 from rowsolver.board import *
 finder = PlayFinder(words); play_game(finder, [greedy, greedy])
@@ -100,7 +93,7 @@ def _rows(folder, course, enable, turns):
         "`Solver.solve`, a row of 300,000": script(LOOP.format(300_000)),
         "`Solver.solve_many`, a row of 100,000": script(MANY.format(100_000)),
         "`Solver.solve_many`, a row of 300,000": script(MANY.format(300_000)),
-        "Greedy, a row (now with its optimum, in `batch --greedy`)": script(GREEDY),
+        "`batch --greedy`, a row": script(GREEDY),
         "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
         "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS),
         "A cold `solve`": command("solve -a--e--"),

@@ -15,7 +15,8 @@ from rowsolver.batch.draw import Drawer
 from rowsolver.batch.output import LineFormat
 from rowsolver.batch.report import words_used
 from rowsolver.engines import Engines
-from rowsolver.engines.dp import kernels, table_kernels
+from rowsolver.engines.dp.index import kernels
+from rowsolver.engines.dp.lookup import kernels as table_kernels
 from rowsolver.engines.many import Patterns
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
 from tests.support import COURSE_LETTER_COUNTS

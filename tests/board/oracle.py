@@ -23,6 +23,9 @@ def brute_force(rows, rack, words, rules):
         if max(squares[-1]) >= size or any(old.get(s, w).lower() != w for s, w in wanted.items()):
             continue
         free = [square for square in squares if square not in old]
+        letters = [wanted[square].upper() for square in free]
+        if len(free) > len(rack) or sum(a not in rack for a in letters) > rack.count("?"):
+            continue
         for tiles in itertools.product(*[(wanted[s].upper(), wanted[s]) for s in free]):
             if free and not Counter("?" if t.islower() else t for t in tiles) - Counter(rack):
                 new = dict(zip(free, tiles, strict=True))

@@ -10,7 +10,7 @@ import pytest
 from rowsolver.board import SCRABBLE, Board, PlayFinder, RuleSet, Scorer
 from rowsolver.board.formats.cgp import parse_cgp
 from rowsolver.board.position import Position
-from rowsolver.board.search.endgame import solve_endgame
+from rowsolver.board.search.endgame import search_endgame
 from tests.board.oracle import brute_force
 from tests.support import CASES, wait_until
 
@@ -48,10 +48,12 @@ def test_against_brute_force(seed):
     rows = tuple("".join(rng.choices("............ABZ", k=4)) for _ in range(4))
     racks = ["".join(sorted(rng.sample("AAABBZQ?", rng.randint(1, 3)))) for _ in range(2)]
 
+    plays = cache(lambda rows, rack: brute_force(rows, rack, words, rules))
+
     @cache
     def best(rows, mine, theirs, passed):
         values = [points(theirs) - points(mine) if passed else -best(rows, theirs, mine, True)]
-        for tiles, score in brute_force(rows, mine, words, rules).items():
+        for tiles, score in plays(rows, mine).items():
             new = dict(tiles)
             used = Counter("?" if tile.islower() else tile for tile in new.values())
             left = "".join((Counter(mine) - used).elements())
@@ -62,7 +64,7 @@ def test_against_brute_force(seed):
         return max(values)
 
     position = Position(Board(rows, rules), *racks)
-    result = solve_endgame(PlayFinder(words, rules), position, jobs=1 + seed % 2)
+    result = search_endgame(PlayFinder(words, rules), position, jobs=1 + seed % 2)
     assert (result.value, result.proved) == (best(rows, *racks, False), True)
     assert value_of_line(Scorer(words), position, result.line) == result.value
 
@@ -71,7 +73,7 @@ def test_the_known_endgames(enable_words):
     finder, scorer = PlayFinder(enable_words), Scorer(enable_words)
     for case in [*SMALL, *(case for case in FULL if case["exact"])]:
         position = parse_cgp(case["cgp"], SCRABBLE)
-        result = solve_endgame(finder, position)
+        result = search_endgame(finder, position)
         assert (result.value, result.proved) == (case["value"], True)
         assert value_of_line(scorer, position, result.line) == case["value"]
 
@@ -79,19 +81,19 @@ def test_the_known_endgames(enable_words):
 def test_a_limit_gives_a_whole_legal_line_that_is_not_called_proved(everyday):
     finder, position = PlayFinder(everyday), parse_cgp(FULL[0]["cgp"], SCRABBLE)
     for limit in ({"seconds": 1e-9}, {"nodes": 300}):
-        result = solve_endgame(finder, position, **limit)
+        result = search_endgame(finder, position, **limit)
         assert not result.proved
         assert value_of_line(Scorer(everyday), position, result.line) == result.value
-    assert solve_endgame(finder, position, nodes=300) == result
+    assert search_endgame(finder, position, nodes=300) == result
 
 
 def test_ctrl_c_ends_the_search(enable_words):
     finder, position = PlayFinder(enable_words), parse_cgp(FULL[-1]["cgp"], SCRABBLE)
-    solve_endgame(finder, position, nodes=1)
+    search_endgame(finder, position, nodes=1)
     before = set(threading.enumerate())
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        solve_endgame(finder, position, jobs=2)
+        search_endgame(finder, position, jobs=2)
     wait_until(lambda: set(threading.enumerate()) <= before, 20)
 
 

@@ -62,7 +62,7 @@ def test_a_users_strategy_cannot_cheat(everyday, move):
 
 
 def test_games_are_the_same_for_any_jobs(everyday, monkeypatch):
-    monkeypatch.setattr("rowsolver.board.match._GAMES_TO_REPAY_A_PROCESS", 1)
+    monkeypatch.setattr("rowsolver.board.match.GAMES_TO_A_PROCESS", 1)
     alone, shared = (list(play_games(everyday, [greedy, leave], 50, jobs=jobs)) for jobs in (1, 2))
     assert alone == shared
     assert len({game.board for game in alone}) == 50

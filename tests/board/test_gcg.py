@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import InputError
-from rowsolver.board import SCRABBLE, read_position
+from rowsolver.board import SCRABBLE, read_position, review_game
 from rowsolver.board.formats.gcg import read_gcg
 from rowsolver.board.formats.replay import replay
 from tests.pages import reading
@@ -85,7 +85,7 @@ def test_a_review_event_by_event(cli):
     [
         ("UTF-8", "latin-1", "zoë"),
         ("ISO8859-6", "utf-8", "zoë"),
-        ("cp1251", "cp1251", "жи"),
+        ("ISO8859-1", "cp1252", "zoë"),
         ("UTF-8", "utf-16", "zoë"),
     ],
 )
@@ -190,3 +190,13 @@ def test_real_games_replay_to_their_totals():
         assert dict(zip(record.nicks, steps[-1].totals, strict=True)) == known["totals"]
         assert all(step.event.total == step.totals[step.event.player] for step in steps)
         assert all(step.breakdown.play.score == step.points for step in steps if step.breakdown)
+
+
+@pytest.mark.parametrize("played", ["8G CAT +10 10", "8D CINEAST +74 74", "8G CEN +10 10"])
+def test_a_withdrawn_play_is_judged_as_a_pass(played):
+    def first_verdict(*events):
+        Path("game.gcg").write_text("".join(f">al: ACEINST {event}\n" for event in events))
+        verdict = review_game(["cat", "cineast"], "game.gcg").verdicts[0]
+        return verdict.best, verdict.loss, verdict.missed_bingos
+
+    assert first_verdict(played, "-- +0 0") == first_verdict("- +0 0") != first_verdict(played)

@@ -100,7 +100,7 @@ def test_files_that_are_not_one_position():
     with pytest.raises(InputError, match="holds 2 CGP positions"):
         read_position(CASES / "as_saved/two.cgp")
     Path("blank.gz").write_bytes(gzip.compress(b"\n" * 5_000_000)[:-9])
-    with pytest.raises(InputError, match="limit of 1,000,000 characters"):
+    with pytest.raises(InputError, match="limit of 4,000,000 bytes"):
         read_position("blank.gz")
 
 

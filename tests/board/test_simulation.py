@@ -1,3 +1,5 @@
+import statistics
+
 import numpy as np
 import pytest
 
@@ -7,17 +9,19 @@ from rowsolver.board import (
     GameState,
     Play,
     PlayFinder,
+    Position,
     Scorer,
     Turn,
     expert,
     leave,
     play_game,
+    simulate,
 )
 from rowsolver.board.rules import TILES
 from rowsolver.board.search import simulation
 from rowsolver.board.search.equity import Equity
 from rowsolver.board.search.leaves import leave_table
-from rowsolver.board.search.simulation import Plan, simulate
+from rowsolver.board.search.simulation import Plan, simulate_moves
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +79,8 @@ def test_a_seed_gives_one_result_for_any_jobs_and_drops_what_is_clearly_behind(f
     turn = Turn(Board(), "ADEIRST", 86, 0, finder)
     moves = [Exchange("ST"), *finder.plays(turn.board, turn.rack, top=3)]
     alone, shared, other = (
-        simulate(turn, moves, Plan(100, seed, jobs)) for seed, jobs in ((1, 1), (1, 3), (2, 1))
+        simulate_moves(turn, moves, Plan(100, seed, jobs))
+        for seed, jobs in ((1, 1), (1, 3), (2, 1))
     )
     assert alone == shared != other
     assert (alone[0].trials, alone[-1].move, alone[-1].trials) == (100, Exchange("ST"), 32)
@@ -123,3 +128,20 @@ def test_the_best_by_equity_is_what_leave_plays(finder, cli):
         "board", "best", "empty", "AIIIUUU", "--by", "equity", "--words", "everyday", "--json"
     )
     assert result.records[0]["play"] == str(moves[0])
+
+
+@pytest.mark.parametrize(("errors", "is_kept"), [(0, True), (2.25, True), (2.35, False)])
+def test_a_candidate_is_dropped_past_2_point_3_standard_errors_behind(errors, is_kept):
+    """The luck of a deal is shared, so only the scatter of the differences counts."""
+    luck, scatter = np.arange(16) * 100.0, np.array([1.0, -1.0] * 8)
+    gaps = scatter + errors * statistics.stdev(scatter) / 4
+    kept = simulation._not_clearly_behind(np.array([luck - gaps, luck]))
+    assert kept == [0] * is_kept + [1]
+
+
+def test_the_interval_is_that_of_the_trials(finder, monkeypatch):
+    spreads = np.array([10.0, 20.0, 60.0, 30.0])
+    monkeypatch.setattr(simulation._Player, "trials", lambda *_: spreads)
+    [estimate] = simulate(finder, Position(Board(), "ADEIRST"), candidates=1, trials=4)
+    assert (estimate.spread, estimate.trials) == (30, 4)
+    assert estimate.reach == pytest.approx(1.96 * statistics.stdev(spreads) / 2, 1e-3)

@@ -61,5 +61,5 @@ def test_a_pool_has_at_most_61_workers(monkeypatch):
 
     monkeypatch.setattr(pools, "ProcessPoolExecutor", record)
     monkeypatch.setattr(sys, "platform", "win32")
-    with pytest.raises(LookupError, match="61"), pools.processes(64, int):
+    with pytest.raises(LookupError, match="61"), pools._processes(64, int):
         pass

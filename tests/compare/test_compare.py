@@ -2,8 +2,7 @@ import shlex
 
 import pytest
 
-from rowsolver.engines.dp import kernels
-from rowsolver.engines.dp.index import Index
+from rowsolver.engines.dp.index.words import Index
 
 
 def plant(monkeypatch, fault):
@@ -11,7 +10,7 @@ def plant(monkeypatch, fault):
 
     def faulty_init(self, *arguments):
         real_init(self, *arguments)
-        fault(self.tables)
+        fault(self.arrays)
 
     monkeypatch.setattr(Index, "__init__", faulty_init)
 
@@ -42,7 +41,7 @@ def forget_the_pairs(tables):
 
 
 def misspell_the_words(tables):
-    tables.columns[tables.columns == ord("z")] = kernels.A
+    tables.columns[tables.columns == ord("z")] = ord("a")
 
 
 @pytest.mark.parametrize("fault", [forget_the_pairs, misspell_the_words])

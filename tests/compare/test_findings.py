@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rowsolver import Fill
+from rowsolver import Fill, SideRules
 from rowsolver.compare import Attempt, Comparison, Effort
 from rowsolver.compare.findings import Findings
 from tests.pages import reading
@@ -18,7 +18,7 @@ def attempt(score, seconds, effort=None):
 
 @pytest.fixture
 def findings():
-    found, effort = Findings(SimpleNamespace(side_rules=True)), Effort(10, 20, 30, 40, 2, 4)
+    found, effort = Findings(SideRules(True)), Effort(10, 20, 30, 40, 2, 4)
     for dp, cpsat, greedy in ((50, 45, 40), (0, 0, 0), (None, None, None)):
         attempts = attempt(dp, 0.5), attempt(cpsat, 6, effort), attempt(greedy, 0.25)
         case = SimpleNamespace(combination="", pattern="----")

@@ -28,7 +28,7 @@ def test_every_combination_is_run_as_if_alone_on_any_number_of_cores(cli, monkey
         (3, 12, 3),
         (3, 24, 1),
     ]
-    monkeypatch.setattr("rowsolver.compare.study.ALONE_SECONDS", 0)
+    monkeypatch.setattr("rowsolver.machine.thresholds.COMPARE_ALONE_SECONDS", 0)
     assert untimed(cli(*SWEEP, "--jobs", 2, "--json").records) == untimed(records)
 
 

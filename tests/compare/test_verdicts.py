@@ -7,7 +7,7 @@ import pytest
 
 from rowsolver import Fill, NoLegalFill, OutOfTime
 from rowsolver.compare import Comparer, Effort
-from rowsolver.engines import ENGINES
+from rowsolver.options import ENGINES
 from tests.support import FEW_WORDS
 
 
@@ -24,8 +24,8 @@ class Says:
         self.answer = answer
         self.asked = []
 
-    def solve(self, pattern, request=None):
-        self.asked.append((pattern, request.presolve))
+    def solve(self, pattern, side_rules, options, effort=None, presolve=True):
+        self.asked.append((pattern, presolve))
         if isinstance(self.answer, Fill):
             return self.answer
         raise self.answer("no fill")
@@ -57,7 +57,7 @@ class Says:
 def test_the_verdict(monkeypatch, dp, cpsat, greedy, verdict):
     comparer = Comparer(FEW_WORDS)
     for name, answer in {"dp": dp, "cpsat": cpsat, "greedy": greedy}.items():
-        monkeypatch.setitem(ENGINES, name, lambda _, answer=answer: Says(answer))
+        monkeypatch.setattr(comparer._engines, name, Says(answer))
     result = comparer.compare("-a--")
     assert result.verdict == verdict
     assert (result.without_presolve is not None) == (verdict == "disagree")
@@ -77,8 +77,8 @@ def test_the_verdict(monkeypatch, dp, cpsat, greedy, verdict):
 )
 def test_under_a_side_rule_dp_is_the_bound(monkeypatch, tiles, cpsat, verdict, cost):
     comparer = Comparer(FEW_WORDS)
-    monkeypatch.setitem(ENGINES, "cpsat", lambda _: Says(cpsat))
-    monkeypatch.setitem(ENGINES, "greedy", lambda _: Says(WEAK))
+    monkeypatch.setattr(comparer._engines, "cpsat", Says(cpsat))
+    monkeypatch.setattr(comparer._engines, "greedy", Says(WEAK))
     result = comparer.compare("-a--", tiles=tiles)
     assert (result.verdict, result.rule_cost) == (verdict, cost)
 
@@ -89,7 +89,7 @@ def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(m
         "rowsolver.compare.comparer.time", SimpleNamespace(perf_counter=clock.__next__)
     )
     comparer = Comparer(FEW_WORDS)
-    monkeypatch.setitem(ENGINES, "cpsat", lambda _: cpsat)
+    monkeypatch.setattr(comparer._engines, "cpsat", cpsat)
     result = comparer.compare("-a--")
     assert cpsat.asked == [("-a--", True), ("-a--", False)]
     assert (result.pattern, result.cpsat.seconds, result.cpsat.effort) == ("-a--", 1, Effort())

@@ -55,7 +55,7 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
             "unreadable",
             "does not compile",
         ]
-        assert "1 file(s) belong to no student, such as index.html" in result.err
+        assert "No student owns 1 file, such as index.html" in result.err
     assert not Path("was-run").exists()
 
 
@@ -129,7 +129,7 @@ def test_folders_zips_and_loose_files(caplog):
         "di": [],
         "ed": [],
     }
-    assert "1 file(s) belong to no student, such as marks.xlsx" in caplog.text
+    assert "No student owns 1 file, such as marks.xlsx" in caplog.text
     assert found(*Path("class").glob("[!fm]*")).keys() == students.keys()
     assert found("class/cy.py")["cy"].files == students["cy"].files
     assert [*found("class/ann/src"), *found("class/ann/src/scrabblerow.py")] == ["src", "src"]

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from rowsolver import Fill
 from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
-from tests.batch.test_output import hear_ctrl_c
+from rowsolver.course.results import Grade, Round, Submission, Transcript
 from tests.course.classes import NAMES, program
 from tests.pages import reading
 from tests.support import CASES, ROOT, ROWSOLVER, wait_until
@@ -128,9 +129,7 @@ def test_an_interrupt_prints_the_ranking_so_far_and_resuming_completes_it(cli, t
     slow.write_text(slow.read_text() + wait)
     Path("in.txt.wait").touch()
     command = [*GRADE, "--output", "r.csv", "--json"]
-    with subprocess.Popen(
-        [*ROWSOLVER, *command], stdout=subprocess.PIPE, preexec_fn=hear_ctrl_c
-    ) as grader:
+    with subprocess.Popen([*ROWSOLVER, *command], stdout=subprocess.PIPE) as grader:
         wait_until(lambda: Path("runs").exists() and runs() == 4)
         grader.send_signal(signal.SIGINT)
         assert [json.loads(line)["total"] for line in grader.stdout] == [83, 60, 0]
@@ -212,3 +211,13 @@ def test_likeness_sees_through_names_comments_and_layout_only():
     for own in (ROOT / "scrabblerow.py", CASES / "released/scrabblerow.py.txt"):
         assert is_rowsolvers_own(of(own.read_text().replace("Lastname", "Ng")))
     assert not is_rowsolvers_own(of(source)) and not is_rowsolvers_own(of("def ("))
+
+
+@pytest.mark.parametrize(
+    ("short", "is_optimal"), [(0, True), (1, False), (0.25, False), (2, False)]
+)
+def test_a_round_is_optimal_only_if_it_loses_nothing(short, is_optimal):
+    played = Round(Fill("----", "jazz", 45, ()), "quiz", 45 - short)
+    grade = Grade(Submission("ann", "", "ann.py"), Transcript(), (played,), None, 45)
+    assert (played.loss, played.is_lost, grade.optimal_rows) == (short, not is_optimal, is_optimal)
+    assert (grade.total, grade.share, grade.illegal_rows) == (45 - short, (45 - short) / 45, 0)

@@ -2,7 +2,6 @@ import _thread
 import json
 import random
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,32 +10,47 @@ from hypothesis import strategies as st
 from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
-from rowsolver import InputError, NoLegalFill, OutOfTime, Referee, Rules, Solver
-from rowsolver.engines import Engines
-from rowsolver.engines.base import Request
+from rowsolver import (
+    InputError,
+    NoLegalFill,
+    OutOfTime,
+    Referee,
+    Rules,
+    SideRules,
+    SolveOptions,
+    Solver,
+)
+from rowsolver.engines.cpsat.engine import every_offer
 from tests.oracles import SCORES, course_patterns, plain_score, puzzles, side_rule_scores
 from tests.support import CASES, COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
 
 pytestmark = pytest.mark.oldest
 
 
-WAYS = {"priced": {}, "plain": {"prune": False}, "letters": {"model": "letters"}}
+def unpriced(monkeypatch):
+    """CP-SAT gets every word that fits."""
+    monkeypatch.setattr(
+        "rowsolver.engines.cpsat.engine.solve_by_pricing",
+        lambda search: search.best_of(every_offer(search), 10**400),
+    )
 
 
-@pytest.fixture(params=WAYS)
+@pytest.fixture(params=["priced", "plain", "letters"])
 def way(request, monkeypatch):
-    monkeypatch.setattr("rowsolver.engines.cpsat.pricing.widening.FIRST_WORDS", 1)
-    return WAYS[request.param]
+    monkeypatch.setattr("rowsolver.engines.cpsat.widening.FIRST_WORDS", 1)
+    if request.param == "plain":
+        unpriced(monkeypatch)
+    return SolveOptions(model="letters" if request.param == "letters" else "spans")
 
 
 def assert_equals_brute_force(puzzle, rules, way, **side_rules):
     scores = side_rule_scores(puzzle, **side_rules)
-    engine, request = Engines(puzzle.words, rules).cpsat, Request(**side_rules, **way)
+    solver, request = Solver(puzzle.words, rules), SideRules(**side_rules)
     if not scores:
         with pytest.raises(NoLegalFill):
-            engine.solve(puzzle.pattern, request)
+            solver.solve(puzzle.pattern, request, way)
         return
-    fill = engine.solve(puzzle.pattern, request)
+    fill = solver.solve(puzzle.pattern, request, way)
     assert fill.optimal
     assert scores[fill.row] == max(scores.values())
     ruling = Referee(puzzle.words, rules).check(puzzle.pattern, fill.row, **side_rules)
@@ -46,7 +60,7 @@ def assert_equals_brute_force(puzzle, rules, way, **side_rules):
 @settings(max_examples=300)
 @given(st.data(), st.booleans(), st.none() | st.text("abz", max_size=5))
 def test_any_scores_against_brute_force(way, data, no_repeats, tiles):
-    puzzle = data.draw(puzzles(SCORES[:3] if "model" in way else SCORES))
+    puzzle = data.draw(puzzles(SCORES[:3] if way.model == "letters" else SCORES))
     rules = Rules(puzzle.minlen, puzzle.maxlen, puzzle.scores.__getitem__)
     assert_equals_brute_force(puzzle, rules, way, no_repeats=no_repeats, tiles=tiles)
 
@@ -61,13 +75,15 @@ def test_wild_tiles_against_brute_force(way, puzzle, no_repeats, tiles):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_pricing_against_the_plain_model(seed, monkeypatch):
-    monkeypatch.setattr("rowsolver.engines.cpsat.pricing.widening.FIRST_WORDS", 1)
+    monkeypatch.setattr("rowsolver.engines.cpsat.widening.FIRST_WORDS", 1)
     rng = random.Random(seed)
     words = {"".join(rng.choices("abdkz", k=rng.randint(2, 9))) for _ in range(120)}
-    engine = Engines(words, Rules(2, 9, rng.choice(["course", "letters", "squares"]))).cpsat
+    solver = Solver(words, Rules(2, 9, rng.choice(["course", "letters", "squares"])))
     pattern = "-" * 26 if seed % 2 else "".join(rng.choices(["--", "a-", "z--", "k-"], k=12))
-    request = Request(seed % 4 < 2, "".join(rng.choices("abdkz?", k=rng.randint(8, 24))))
-    priced, plain = (engine.solve(pattern, replace(request, prune=on)) for on in (True, False))
+    request = SideRules(seed % 4 < 2, "".join(rng.choices("abdkz?", k=rng.randint(8, 24))))
+    priced = solver.solve(pattern, request, engine="cpsat")
+    unpriced(monkeypatch)
+    plain = solver.solve(pattern, request, engine="cpsat")
     assert (priced.score, priced.optimal, plain.optimal) == (plain.score, True, True)
 
 
@@ -125,9 +141,9 @@ def test_wild_tiles_need_the_courses_scoring():
 
 def test_a_model_past_the_limit_is_unproved_and_not_refused(everyday, monkeypatch):
     monkeypatch.setattr("rowsolver.limits.CPSAT_CANDIDATES", 1000)
-    engine = Engines(everyday, Rules()).cpsat
-    assert engine.solve("-" * 20, Request(tiles="scrabble")).optimal
-    assert not engine.solve("-" * 20, Request(model="letters")).optimal
+    solver = Solver(everyday)
+    assert solver.solve("-" * 20, tiles="scrabble", engine="cpsat").optimal
+    assert not solver.solve("-" * 20, options=SolveOptions(model="letters")).optimal
 
 
 def test_no_time_gives_no_proof_and_a_true_bound(everyday):
@@ -153,7 +169,8 @@ def test_an_unfinished_search_is_never_called_optimal(everyday, monkeypatch, set
         return real_solve(self, model)
 
     monkeypatch.setattr(cp_model.CpSolver, "solve", cut_short)
-    fill = Engines(everyday, Rules()).cpsat.solve(pattern, Request(tiles="scrabble", prune=False))
+    unpriced(monkeypatch)
+    fill = solver.solve(pattern, tiles="scrabble", engine="cpsat")
     assert not fill.optimal
     assert Referee(everyday).check(pattern, fill.row, tiles="scrabble").score == fill.score
     assert fill.score <= optimum <= fill.bound
@@ -167,9 +184,8 @@ def test_ctrl_c_stops_the_search(everyday, monkeypatch):
         statuses.append(real_solve(self, model))
 
     monkeypatch.setattr(cp_model.CpSolver, "solve", interrupted)
+    unpriced(monkeypatch)
     with pytest.raises(KeyboardInterrupt):
-        Engines(everyday, Rules()).cpsat.solve(
-            "--e--a--t--" * 30, Request(tiles="scrabble", prune=False)
-        )
+        Solver(everyday).solve("--e--a--t--" * 30, tiles="scrabble", engine="cpsat")
     wait_until(lambda: statuses)
     assert statuses in ([cp_model.UNKNOWN], [cp_model.FEASIBLE])

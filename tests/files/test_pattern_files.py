@@ -45,7 +45,7 @@ def patterns_of(content):
         '```json\n// mine\n{"pattern": "-a--"}\n{"pattern": "--b-"}\n```',
         TESTER_OUTPUT,
         "-a--\r\n--b-".encode("utf-16"),
-        gzip.compress(b"\xef\xbb\xbf-a--\n--b-"),
+        gzip.compress(b"\xef\xbb\xbf-a--\n--b-", mtime=0),
     ],
 )
 def test_forms_of_one_file(content):

@@ -27,7 +27,7 @@ def words_of(content):
             "cat\r\ndog\r\nemu".encode(name)
             for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
         ),
-        gzip.compress("cat\ndog\nemu".encode("utf-16")),
+        gzip.compress("cat\ndog\nemu".encode("utf-16"), mtime=0),
     ],
 )
 def test_forms_of_a_plain_list(content, caplog):
@@ -89,12 +89,13 @@ def test_unusable_lists(content, message):
 
 
 @pytest.mark.parametrize(
-    ("line", "limit"), [(b"cat\n", "LIST_WORDS"), (b"\n", "LIST_LINES"), (b"\n", "LIST_CHARACTERS")]
+    ("line", "limit"), [(b"cat\n", "LIST_WORDS"), (b"\n", "LIST_LINES"), (b"\n", "LIST_BYTES")]
 )
 def test_reading_stops_at_a_limit(monkeypatch, line, limit):
     monkeypatch.setattr(f"rowsolver.limits.{limit}", 1000)
     with pytest.raises(InputError, match="limit of 1,000"):
-        words_of(gzip.compress(line * 1_000_000)[:-9])  # the damage at its end is never reached
+        packed = gzip.compress(line * 3_000_000)
+        words_of(packed[:-9] if limit == "LIST_BYTES" else packed)  # the damage is never reached
 
 
 @settings(max_examples=400)

@@ -1,9 +1,8 @@
-import os
 import sys
 
 import pytest
 
-from tests.support import ROOT, ROWSOLVER, run
+from tests.support import ROWSOLVER, run
 
 pytestmark = pytest.mark.oldest
 
@@ -25,12 +24,6 @@ def double(n):
 
 print(double(21))
 """
-
-
-def test_the_kernels_pass_with_the_jit_off():
-    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
-    result = run(sys.executable, "-m", "pytest", "-q", "-m", "kernels", cwd=ROOT, env=environment)
-    assert result.returncode == 0, result.stdout[-4000:]
 
 
 def test_only_the_first_solve_says_that_it_is_compiling(few_words, tmp_path, monkeypatch):

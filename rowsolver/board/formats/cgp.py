@@ -39,9 +39,3 @@ def parse_cgp(text: str, rules: RuleSet) -> Position:
     figures = re.match(r"(-?\d{1,9})/(-?\d{1,9})(?: (\d{1,9}))?", " ".join(rest[1:]))
     mine, theirs, scoreless = map(int, figures.groups("0")) if figures else (0, 0, 0)
     return Position(Board(rows, rules), rack, other, (mine, theirs), scoreless)
-
-
-def as_cgp(position: Position) -> str:
-    rows = re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(position.board.rows))
-    racks = f"{position.rack or ''}/{position.other_rack or ''}"
-    return f"{rows} {racks} {position.scores[0]}/{position.scores[1]} {position.scoreless_turns}"

@@ -1,9 +1,7 @@
 """GCG: the file in which players and their programs keep a game, one event to a line."""
 
-import codecs
 import logging
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +11,7 @@ from rowsolver.board.board import Play
 from rowsolver.board.formats.notation import exact_play, parse_rack
 from rowsolver.board.rules import RuleSet
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 from rowsolver.files.text import display_name, read_text
 
 log = logging.getLogger(__name__)
@@ -77,7 +76,7 @@ def is_gcg(text: str) -> bool:
 
 
 def read_gcg(path: str | Path, rules: RuleSet) -> GameRecord:
-    return parse_gcg(read_text(path, limits.BOARD_FILE_CHARACTERS), path, rules)
+    return parse_gcg(read_text(path, limits.BOARD_FILE_BYTES), path, rules)
 
 
 def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
@@ -85,14 +84,12 @@ def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
     if not is_gcg(text):
         raise InputError(f"{record.source} is not a GCG file: it has no #player line and no event")
     runs_on, strays = "", []  # the pragma that a bare line would continue
-    for number, line in enumerate(map(str.strip, _as_declared(text, path).split("\n")), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
             if line.startswith(">") and (":" in line or not runs_on):
                 runs_on = ""
                 record.events.append(_event(record, number, line[1:], rules))
-                limits.require_between(
-                    "the number of events", len(record.events), 0, limits.GAME_EVENTS
-                )
+                limits.require_between("the events", len(record.events), 0, limits.GAME_EVENTS)
             elif line.startswith("#"):
                 runs_on = _pragma(record, line, rules)
             elif line and runs_on:
@@ -102,22 +99,9 @@ def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
         except InputError as error:
             raise InputError(f"{record.source}, line {number}: {error}") from None
     if strays:
-        log.warning(
-            f"{record.source}: passed over {len(strays)} line(s) that are no event, "
-            f"from line {strays[0]} on."
-        )
+        lines = f"{counted(len(strays), 'line')} with no event"
+        log.warning(f"{record.source}: passed over {lines}, from line {strays[0]} on.")
     return record
-
-
-def _as_declared(text: str, path: str | Path) -> str:
-    """Declarations are often wrong, so one counts only where the file is not valid UTF-8."""
-    declared = re.search(r"(?m)^#character-encoding\s+(\S+)", text)
-    if declared and not text.isascii() and Path(path).is_file():
-        with suppress(LookupError, ValueError):
-            raw = Path(path).read_bytes()
-            if declared[0].encode() in raw and raw.decode(errors="ignore").encode() != raw:
-                return re.sub(r"\r\n?", "\n", raw.decode(codecs.lookup(declared[1]).name))
-    return text
 
 
 def _pragma(record: GameRecord, line: str, rules: RuleSet) -> str:
@@ -144,9 +128,8 @@ def _event(record: GameRecord, number: int, line: str, rules: RuleSet) -> Event:
     rest, nick = line[len(nick) + 1 :], nick.strip()
     if nick not in record.nicks:
         if "" not in record.nicks:
-            raise InputError(
-                f"{nick[:40]!r} is neither of the players, {' and '.join(record.nicks)}"
-            )
+            both = " and ".join(record.nicks)
+            raise InputError(f"{nick[:40]!r} is neither of the players, {both}")
         record.nicks[record.nicks.index("")] = nick
     found = _EVENT.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(rest.split())))
     if not found or not nick:

@@ -18,15 +18,13 @@ def as_gcg(game: Game, names: list[str], description: str) -> str:
         move, totals[turn.player] = turn.move, totals[turn.player] + turn.score
         if isinstance(move, Play):
             new = board.new_tiles(move)
-            text = str(
-                move._replace(word="".join(new.get(square, EMPTY) for square in move.squares()))
-            )
+            word = "".join(new.get(square, EMPTY) for square in move.squares())
+            text = str(move._replace(word=word))
             board = board.after(move)
         else:
             text = f"-{move.tiles if move else ''}"
-        lines.append(
-            f">{nicks[turn.player]}: {turn.rack} {text} +{turn.score} {totals[turn.player]}"
-        )
+        nick, total = nicks[turn.player], totals[turn.player]
+        lines.append(f">{nick}: {turn.rack} {text} +{turn.score} {total}")
     for player in sorted((0, 1), key=game.racks.__getitem__):
         rack, points = game.racks[player], game.adjustments[player]
         tiles = rack or game.racks[1 - player]

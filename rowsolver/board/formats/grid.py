@@ -11,6 +11,7 @@ from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RuleSet
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 
 log = logging.getLogger(__name__)
 
@@ -76,11 +77,10 @@ def _rows(lines: Iterator[tuple[int, str]], rules: RuleSet) -> list[str]:
         if len(rows) == rules.size:
             raise InputError(f"line {number}: the grid has more than {rules.size} rows")
         squares = _without_labels(squares, len(rows), rules.size, number)
-        rows.append(
-            checked_row(_EMPTY_MARK.sub(EMPTY, squares), len(rows), rules, f"line {number}")
-        )
+        squares = _EMPTY_MARK.sub(EMPTY, squares)
+        rows.append(checked_row(squares, len(rows), rules, f"line {number}"))
     if len(rows) != rules.size:
-        raise InputError(f"the grid has {len(rows)} rows, not {rules.size}")
+        raise InputError(f"the grid has {counted(len(rows), 'row')}, not {rules.size}")
     return rows
 
 
@@ -99,5 +99,5 @@ def checked_row(squares: str, row: int, rules: RuleSet, where: str) -> str:
         square = square_name(row, stray.start())
         raise InputError(f"{where}: square {square} has {stray[0]!r}, not a letter or '.'")
     if len(squares) != rules.size:
-        raise InputError(f"{where} has {len(squares)} squares, not {rules.size}")
+        raise InputError(f"{where} has {counted(len(squares), 'square')}, not {rules.size}")
     return squares

@@ -7,7 +7,8 @@ from string import ascii_uppercase
 from rowsolver.board.board import EMPTY, Play, square_name
 from rowsolver.board.rules import RACK_SIZE, RuleSet
 from rowsolver.errors import InputError
-from rowsolver.tiles import WILD
+from rowsolver.files.columns import counted
+from rowsolver.scoring import WILD
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def parse_rack(text: str, rules: RuleSet) -> str:
         raise InputError(f"the rack has {len(rack)} tiles, but it holds 1 to {RACK_SIZE}")
     blanks = rules.bag.get(WILD, 0)
     if rack.count(WILD) > blanks:
-        raise InputError(f"the rack has {rack.count(WILD)} blanks, but the bag has {blanks}")
+        raise InputError(f"the rack has {counted(rack.count(WILD), 'blank')}, and the bag {blanks}")
     return "".join(sorted(rack))
 
 
@@ -39,13 +40,10 @@ def parse_play(text: str, rules: RuleSet) -> Play:
     if letters.islower() and len(letters) > 2:
         log.warning("The play is all in lower case, so its letters were read as tiles, not blanks.")
         return play._replace(word=play.word.upper())
-    if len(play.word) > 1 and (
-        play.word.islower() or play.word == play.word.capitalize() != play.word.upper()
-    ):
-        log.warning(
-            f"In {play}, lower case was read as blank tiles: "
-            f"type {play.word.upper()} for real ones."
-        )
+    word = play.word
+    if len(word) > 1 and (word.islower() or word == word.capitalize() != word.upper()):
+        advice = f"type {word.upper()} for real ones"
+        log.warning(f"In {play}, lower case was read as blank tiles: {advice}.")
     return play
 
 

@@ -32,10 +32,10 @@ def read_position(source: str | Path, rules: RuleSet = SCRABBLE) -> tuple[Board,
 
 
 def load_position(
-    source: str | Path, rules: RuleSet, rack: str | None = None, turn: int | None = None
+    source: str | Path, rules: RuleSet = SCRABBLE, rack: str | None = None, turn: int | None = None
 ) -> Position:
     """All that the source tells. `rack` replaces the one that it gives; `turn` is of a GCG file."""
-    text = "" if _is_typed(source) else read_text(source, limits.BOARD_FILE_CHARACTERS)
+    text = "" if _is_typed(source) else read_text(source, limits.BOARD_FILE_BYTES)
     if is_gcg(text):
         position = position_at(parse_gcg(text, source, rules), rules, turn)
     elif turn is not None:

@@ -1,7 +1,7 @@
 """A game's record, played through on a board: the position before each event, and the totals."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rowsolver.board.board import Board, Exchange, Move, move_name
 from rowsolver.board.formats.gcg import Event, GameRecord, Kind
@@ -9,6 +9,7 @@ from rowsolver.board.position import Position
 from rowsolver.board.rules import RACK_SIZE, RuleSet
 from rowsolver.board.scorer import Breakdown, IllegalPlay, TrustingScorer
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +51,8 @@ def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
     last: tuple[Step, int] | None = None  # the play that could be taken back, and the bag before it
     for event in record.events:
         player, points, breakdown = event.player, event.points, None
-        before = Position(
-            board, event.rack or None, None, (totals[player], totals[1 - player]), scoreless
-        )
+        scores = totals[player], totals[1 - player]
+        before = Position(board, event.rack or None, None, scores, scoreless)
         tiles_held, where = held[player], f"{record.source}, line {event.line}"
         if event.play:
             try:
@@ -72,10 +72,8 @@ def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
         steps.append(Step(event, number, before, tiles_held, breakdown, board, points, (*totals,)))
         if event.kind.is_turn:
             placed = len(board.last_squares) if breakdown else 0
-            last, scoreless = (
-                (steps[-1], bag) if breakdown else None,
-                0 if points else scoreless + 1,
-            )
+            last = (steps[-1], bag) if breakdown else None
+            scoreless = 0 if points else scoreless + 1
             held[player], bag = held[player] - max(0, placed - bag), max(0, bag - placed)
     return steps
 
@@ -85,7 +83,8 @@ def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Positio
     steps = replay(record, rules)
     turns = [step for step in steps if step.turn]
     if turn is not None and not 1 <= turn <= len(turns) + 1:
-        raise InputError(f"{record.source} has {len(turns)} turns, so there is no turn {turn}")
+        has = counted(len(turns), "turn")
+        raise InputError(f"{record.source} has {has}, so there is no turn {turn}")
     if turn is not None and turn <= len(turns):
         step = turns[turn - 1]
         if step.before.rack and len(step.before.rack) < step.tiles_held:
@@ -95,7 +94,5 @@ def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Positio
         return Position(Board(rules=rules), record.last_racks[0] or None)
     player, totals = 1 - turns[-1].event.player, steps[-1].totals
     scores = totals[player], totals[1 - player]
-    position = Position(steps[-1].board, record.last_racks[player] or None, None, scores)
-    return replace(
-        position, scoreless_turns=0 if turns[-1].points else turns[-1].before.scoreless_turns + 1
-    )
+    scoreless = 0 if turns[-1].points else turns[-1].before.scoreless_turns + 1
+    return Position(steps[-1].board, record.last_racks[player] or None, None, scores, scoreless)

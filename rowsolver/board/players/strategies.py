@@ -35,12 +35,12 @@ def best_equity(table: LeaveTable, turn: Turn) -> Move:
 
 def expert(turn: Turn) -> Move:
     """The best chance of winning, by simulation; with the bag empty, the endgame's best line."""
-    from rowsolver.board.search.endgame import solve_endgame
-    from rowsolver.board.search.simulation import Plan, simulate
+    from rowsolver.board.search.endgame import search_endgame
+    from rowsolver.board.search.simulation import Plan, simulate_moves
 
     if not turn.tiles_in_bag and 0 < len(turn.unseen) <= RACK_SIZE:
         position = Position(turn.board, turn.rack, turn.unseen)
-        return solve_endgame(turn.finder, position, nodes=ENDGAME_NODES).line[0]
+        return search_endgame(turn.finder, position, nodes=ENDGAME_NODES).line[0]
     equity = Equity(turn)
     moves = equity.ranked(CANDIDATES)
     moves = [move for move in moves if equity.of(move) >= equity.of(moves[0]) - EQUITY_WINDOW]
@@ -53,7 +53,7 @@ def expert(turn: Turn) -> Move:
         return np.asarray(np.tanh(leads / (12 * math.sqrt(turn.tiles_in_bag + 4))) + leads / 1000)
 
     plan = Plan(TRIALS, turn.random.getrandbits(32), until_decided=True, worth=chance)
-    return simulate(turn, moves, plan)[0].move
+    return simulate_moves(turn, moves, plan)[0].move
 
 
 SHIPPED: dict[str, Strategy] = {"greedy": greedy, "leave": leave, "expert": expert}

@@ -3,6 +3,9 @@
 A set of letters has a key: the sum of a random number for each. One bit is set for the key of each
 word, and one for each word less a letter, which a `?` tile could supply. Keys may share a bit, so
 only a "no" is certain.
+
+For example, with keys a = 3, c = 10 and t = 40, cat and act both set bit 53. Bit 83 is clear, so
+the letters a, t, t make no word.
 """
 
 from random import Random

@@ -31,13 +31,10 @@ from rowsolver.board.search.endgame_kernel import (
 from rowsolver.board.search.finder import PlayFinder, as_play, compiled_board
 from rowsolver.board.search.lines import LINE, NONE
 from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import (
-    IS_TOO_SMALL,
-    new_scratch,
-)
+from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Ints, ints
-from rowsolver.machine.pools import threads
+from rowsolver.machine.pools import job_count, threads
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +50,7 @@ class Endgame:
     proved: bool
     line: tuple[Move, ...]
     depth: int
+    position: Position  # with both racks
 
     def __str__(self) -> str:
         standing = "proved" if self.proved else "not proved"
@@ -63,7 +61,7 @@ class _Stopped(Exception):
     pass
 
 
-def with_both_racks(position: Position) -> Position:
+def _with_both_racks(position: Position) -> Position:
     """The other rack is whatever is unseen, unless it is given."""
     if not position.rack:
         raise InputError("an endgame needs the rack of the player on turn")
@@ -74,15 +72,20 @@ def with_both_racks(position: Position) -> Position:
             f"{position.tiles_in_bag}"
         )
     if given and Counter(given) != Counter(unseen):
-        log.warning(
-            f"The other rack is given as {given}, although the unseen tiles are {unseen or 'none'}."
-        )
+        log.warning(f"The other rack is given as {given}, but {unseen or 'no tile'} is unseen.")
     if not (given or unseen):
         raise InputError("the game is over: no tile is left for the other rack")
     return replace(position, other_rack=given or unseen)
 
 
 def solve_endgame(
+    finder: PlayFinder, position: Position, time_limit: float = math.inf, jobs: int | None = 1
+) -> Endgame:
+    """The best line once the bag is empty. At the time limit it is the best so far, unproved."""
+    return search_endgame(finder, _with_both_racks(position), time_limit, job_count(jobs))
+
+
+def search_endgame(
     finder: PlayFinder,
     position: Position,
     seconds: float = math.inf,
@@ -113,7 +116,7 @@ def solve_endgame(
 class _Solver:
     def __init__(self, finder: PlayFinder, position: Position, table: Ints, noise: int) -> None:
         self._position, self._racks = position, (position.rack or "", position.other_rack or "")
-        self._tables, lines = compiled_board(finder, position.board)
+        self._data, lines = compiled_board(finder, position.board)
         self._scratch = new_scratch()
         self.control = ints(3)
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
@@ -128,7 +131,7 @@ class _Solver:
             table=table,
             control=self.control,
         )
-        kernel.read_racks(self._tables, self._search, *map(str.encode, self._racks))
+        kernel.read_racks(self._data, self._search, *map(str.encode, self._racks))
         self._search.frames[0, PASSED] = position.scoreless_turns > 0
 
     def deepen(self, best: Endgame, nodes: int) -> Endgame:
@@ -149,14 +152,13 @@ class _Solver:
             move = None if fields[LINE] == NONE else as_play(board, self._racks[ply % 2], fields)
             line.append(move)
             if (not move.leave) if move else self._search.frames[ply, PASSED]:
-                return Endgame(total + (-1) ** ply * value, proved, tuple(line), depth)
+                return Endgame(
+                    total + (-1) ** ply * value, proved, tuple(line), depth, self._position
+                )
             score = move.score if move else 0
-            board, total, guess = (
-                board.after(move) if move else board,
-                total + (-1) ** ply * score,
-                score - value,
-            )
-            kernel.advance(self._tables, self._search, ply)
+            total, guess = total + (-1) ** ply * score, score - value
+            board = board.after(move) if move else board
+            kernel.advance(self._data, self._search, ply)
         raise AssertionError("a game has no more plies")
 
     def _value(
@@ -181,7 +183,7 @@ class _Solver:
         while True:
             frame: Ints = self._search.frames[ply]
             frame[DEPTH], frame[GOAL] = depth, goal
-            if kernel.reaches(self._tables, self._search, self._scratch, ply):
+            if kernel.reaches(self._data, self._search, self._scratch, ply):
                 return frame
             if not self._scratch.notes[IS_TOO_SMALL]:
                 raise _Stopped

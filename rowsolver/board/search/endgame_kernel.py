@@ -5,6 +5,9 @@ follows only the likeliest move. A result is *proved* when nothing that it rests
 
 Most moves are never made. If the other player has a play that goes out, and a move leaves its
 squares alone, then that move is worth no more than if the other went out at once.
+
+For example, I hold Q and you hold S, and my goal is +5. QI goes out for 11, plus twice your 1. That
+is 13, which reaches the goal, so no other move is tried.
 """
 
 from typing import NamedTuple
@@ -22,7 +25,7 @@ from rowsolver.board.search.lines import (
     PLACED,
     SCORE,
     START,
-    Tables,
+    GameData,
     copy_lines,
     crossing,
     first_tile,
@@ -30,14 +33,7 @@ from rowsolver.board.search.lines import (
     next_gap,
 )
 from rowsolver.board.search.racks import Rack, read_rack
-from rowsolver.board.search.scratch import (
-    EVERY,
-    GOING_OUT,
-    HELD,
-    IS_TOO_SMALL,
-    WANTED,
-    Scratch,
-)
+from rowsolver.board.search.scratch import EVERY, GOING_OUT, HELD, IS_TOO_SMALL, WANTED, Scratch
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
@@ -49,10 +45,23 @@ THREATS = 24  # plays that go out, of which the best are kept
 INDEX_BITS = 24
 STORED = 1 << 15  # the table holds values up to this size
 
-# The fields of a frame. TIP is the signature of the move to try first.
-KEY, GOAL, DEPTH, PASSED, MINE, THEIRS, FIRST, COUNT, WAITING, MOVE, VALUE, TIP, SURE, KILLER = (
-    range(14)
-)
+# The fields of a frame. HASH_MOVE and KILLER are signatures of moves to try first.
+(
+    KEY,
+    GOAL,
+    DEPTH,
+    PASSED,
+    MINE,
+    THEIRS,
+    FIRST,
+    COUNT,
+    WAITING,
+    MOVE,
+    VALUE,
+    HASH_MOVE,
+    SURE,
+    KILLER,
+) = range(14)
 # The fields of `Search.control`. Another thread may set STOP.
 STOP, NODES_LEFT, NOISE = range(3)
 
@@ -112,17 +121,17 @@ def look_up(table: Ints, key: int) -> tuple[int, int, int, int, int]:
 
 @helper
 def store(table: Ints, key: int, frame: Ints) -> None:
-    low, low_depth, high, high_depth, tip = look_up(table, key)
+    low, low_depth, high, high_depth, hash_move = look_up(table, key)
     value, depth = frame[VALUE], PROVED if frame[SURE] else frame[DEPTH] + 1
     if abs(value) >= STORED:
         return
     if value >= frame[GOAL]:
-        low, low_depth, tip = value, depth, frame[TIP]
+        low, low_depth, hash_move = value, depth, frame[HASH_MOVE]
         high_depth *= int(high >= value)
     else:
         high, high_depth = value, depth
         low_depth *= int(low <= value)
-    data = low + STORED | high + STORED << 16 | low_depth << 32 | high_depth << 38 | tip << 44
+    data = low + STORED | high + STORED << 16 | low_depth << 32 | high_depth << 38 | hash_move << 44
     entry = table[key & len(table) - 1]
     entry[0], entry[1] = key ^ data, data
 
@@ -135,11 +144,11 @@ def mark(search: Search, lines: Ints32, number: int, square: int, bit: int) -> N
 
 
 @helper
-def find_threats(tables: Tables, search: Search, scratch: Scratch, ply: int, room: Ints) -> int:
+def find_threats(data: GameData, search: Search, scratch: Scratch, ply: int, room: Ints) -> int:
     """The other player's best plays that go out, best first. Returns how many."""
     lines = search.lines[ply]
     scratch.notes[HELD], scratch.notes[WANTED] = search.frames[ply, THEIRS], GOING_OUT
-    found = min(len(room), generate(tables, lines, search.racks[1 - ply % 2], scratch, room))
+    found = min(len(room), generate(data, lines, search.racks[1 - ply % 2], scratch, room))
     heap = search.order[len(search.order) - len(room) :]
     for n in range(found):
         heap[n] = room[n, SCORE] << INDEX_BITS | n
@@ -186,12 +195,12 @@ def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
 
 
 @helper
-def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
+def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
     """List a frame's moves. Settle those that need no search, and put the others in order."""
     frame = search.frames[ply]
     moves, order = search.moves[frame[FIRST] :], search.order[frame[FIRST] :]
     scratch.notes[HELD], scratch.notes[WANTED] = frame[MINE], EVERY
-    count = generate(tables, search.lines[ply], search.racks[ply % 2], scratch, moves) + 1
+    count = generate(data, search.lines[ply], search.racks[ply % 2], scratch, moves) + 1
     if 2 * count > len(moves):
         scratch.notes[IS_TOO_SMALL] = True
         return
@@ -203,9 +212,9 @@ def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
         if value > frame[VALUE]:
             frame[VALUE], frame[MOVE] = value, n
     if frame[VALUE] >= frame[GOAL]:
-        frame[TIP] = signature(moves[frame[MOVE]])
+        frame[HASH_MOVE] = signature(moves[frame[MOVE]])
         return
-    threats, waiting = find_threats(tables, search, scratch, ply, moves[count:]), 0
+    threats, waiting = find_threats(data, search, scratch, ply, moves[count:]), 0
     for n in range(count):
         move = moves[n]
         if final_value(search, ply, move) != -HUGE:
@@ -219,7 +228,7 @@ def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
             4 * move[SCORE] - 4 * search.racks[ply % 2].points_of[kept] - 12 * count_bits(kept)
         )
         promise += name * search.control[NOISE] >> 4 & 15
-        promise += 10_000 * (name == frame[TIP]) + 5_000 * (name == frame[KILLER])
+        promise += 10_000 * (name == frame[HASH_MOVE]) + 5_000 * (name == frame[KILLER])
         order[waiting] = promise << INDEX_BITS | n
         waiting += 1
     heapify(order, waiting)
@@ -227,19 +236,19 @@ def expand(tables: Tables, search: Search, scratch: Scratch, ply: int) -> None:
 
 
 @helper
-def make_move(tables: Tables, search: Search, ply: int) -> None:
+def make_move(data: GameData, search: Search, ply: int) -> None:
     """Lay out a frame's board, from the one before and its MOVE."""
     parent = search.frames[ply - 1]
     copy_lines(search.lines[ply - 1], search.lines[ply])
     if not search.frames[ply, PASSED]:
-        make_play(tables, search.lines[ply], search.moves[parent[FIRST] + parent[MOVE]])
+        make_play(data, search.lines[ply], search.moves[parent[FIRST] + parent[MOVE]])
 
 
 @routine
-def enter(tables: Tables, search: Search, scratch: Scratch, ply: int, root: int) -> None:
+def enter(data: GameData, search: Search, scratch: Scratch, ply: int, root: int) -> None:
     """Start on a frame. If the table has the answer, nothing is left WAITING."""
     frame = search.frames[ply]
-    low, low_depth, high, high_depth, frame[TIP] = look_up(search.table, key_of(frame, ply))
+    low, low_depth, high, high_depth, frame[HASH_MOVE] = look_up(search.table, key_of(frame, ply))
     frame[VALUE], frame[SURE], frame[WAITING], frame[COUNT] = -HUGE, True, 0, 0
     if ply > root and low_depth > frame[DEPTH] and low >= frame[GOAL]:
         frame[VALUE], frame[SURE] = low, low_depth == PROVED
@@ -248,8 +257,8 @@ def enter(tables: Tables, search: Search, scratch: Scratch, ply: int, root: int)
     else:
         search.control[NODES_LEFT] -= 1
         if ply > root:
-            make_move(tables, search, ply)
-        expand(tables, search, scratch, ply)
+            make_move(data, search, ply)
+        expand(data, search, scratch, ply)
 
 
 @helper
@@ -277,7 +286,7 @@ def absorb(search: Search, ply: int) -> None:
     frame[VALUE] = max(frame[VALUE], move[SCORE] - following[VALUE])
     if frame[VALUE] >= frame[GOAL]:
         frame[SURE], frame[WAITING] = following[SURE], 0
-        frame[TIP] = frame[KILLER] = signature(move)
+        frame[HASH_MOVE] = frame[KILLER] = signature(move)
     elif frame[DEPTH] == 0 and frame[WAITING]:
         frame[SURE], frame[WAITING] = False, 0
     else:
@@ -285,13 +294,13 @@ def absorb(search: Search, ply: int) -> None:
 
 
 @kernel
-def reaches(tables: Tables, search: Search, scratch: Scratch, root: int) -> bool:
+def reaches(data: GameData, search: Search, scratch: Scratch, root: int) -> bool:
     """Search the frame at ply `root`. Its VALUE is then a bound on the side of GOAL that is true.
 
     False if it was stopped first.
     """
     ply = root
-    enter(tables, search, scratch, ply, root)
+    enter(data, search, scratch, ply, root)
     while not (
         search.control[STOP] or search.control[NODES_LEFT] < 0 or scratch.notes[IS_TOO_SMALL]
     ):
@@ -301,7 +310,7 @@ def reaches(tables: Tables, search: Search, scratch: Scratch, root: int) -> bool
             frame[WAITING] -= 1
             follow_move(search, ply)
             ply += 1
-            enter(tables, search, scratch, ply, root)
+            enter(data, search, scratch, ply, root)
             continue
         if frame[COUNT]:
             store(search.table, key_of(frame, ply), frame)
@@ -313,13 +322,13 @@ def reaches(tables: Tables, search: Search, scratch: Scratch, root: int) -> bool
 
 
 @kernel
-def advance(tables: Tables, search: Search, ply: int) -> None:
+def advance(data: GameData, search: Search, ply: int) -> None:
     """Make the MOVE of a frame for good, so that the next can be searched as a root."""
     follow_move(search, ply)
-    make_move(tables, search, ply + 1)
+    make_move(data, search, ply + 1)
 
 
 @kernel
-def read_racks(tables: Tables, search: Search, mine: bytes, theirs: bytes) -> None:
-    search.frames[0, MINE] = read_rack(tables, search.racks[0], mine)
-    search.frames[0, THEIRS] = read_rack(tables, search.racks[1], theirs)
+def read_racks(data: GameData, search: Search, mine: bytes, theirs: bytes) -> None:
+    search.frames[0, MINE] = read_rack(data, search.racks[0], mine)
+    search.frames[0, THEIRS] = read_rack(data, search.racks[1], theirs)

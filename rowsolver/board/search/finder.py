@@ -12,7 +12,7 @@ from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
 from rowsolver.board.search import generator
 from rowsolver.board.search.anagrams import build_anagrams
-from rowsolver.board.search.generator import Desk
+from rowsolver.board.search.generator import Workspace
 from rowsolver.board.search.graph import build_graph, spelt_out
 from rowsolver.board.search.leaves import leave_table, tiles_kept
 from rowsolver.board.search.lines import (
@@ -21,15 +21,11 @@ from rowsolver.board.search.lines import (
     NONE,
     SCORE,
     WILD_BIT,
-    Tables,
+    GameData,
     empty_lines,
 )
 from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import (
-    BEST,
-    EVERY,
-    new_scratch,
-)
+from rowsolver.board.search.scratch import BEST, EVERY, new_scratch
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Bytes, Floats, Ints32, ints
 from rowsolver.machine.jit import entry_point
@@ -49,11 +45,11 @@ class PlayFinder:
         self.rules = rules
         text = spelt_out(Rules(2, rules.size).keep(as_word_list(words)))
         values = np.array([rules.value(tile) for tile in TILES])
-        self._tables = Tables(
+        self._data = GameData(
             build_graph(text), build_anagrams(text), values, rules.bingo, *rules.start
         )
         shown = as_bytes(EMPTY * rules.size**2).copy()
-        self._desk = Desk(empty_lines(rules), shown, new_rack(), new_scratch())
+        self._workspace = Workspace(empty_lines(rules), shown, new_rack(), new_scratch())
         self._plays = ints(1024, 6)
         self._lock = threading.Lock()  # guards those two
 
@@ -93,16 +89,16 @@ class PlayFinder:
     @cached_property
     def _find_plays(self) -> Callable[..., int]:
         question = b"", b"", _NO_LEAVE_VALUES, BEST
-        return entry_point(generator.find_plays, self._tables, self._desk, question, self._plays)
+        return entry_point(generator.find_plays, self._data, self._workspace, question, self._plays)
 
     def _find(self, board: Board, rack: str, leave_values: Floats, wanted: int) -> int:
         """Fill `_plays`. Few squares change from call to call, and only those are redone."""
         question = self._squares(board), rack.encode(), leave_values, wanted
         while True:
-            count = self._find_plays(self._tables, self._desk, question, self._plays)
+            count = self._find_plays(self._data, self._workspace, question, self._plays)
             if count == NONE:
-                self._desk = self._desk._replace(
-                    scratch=new_scratch(4 * len(self._desk.scratch.parts))
+                self._workspace = self._workspace._replace(
+                    scratch=new_scratch(4 * len(self._workspace.scratch.parts))
                 )
             elif count > len(self._plays):
                 self._plays = ints(2 * count, 6)
@@ -120,11 +116,11 @@ def ranked_plays(
     return [as_play(board, rack, fields) for fields in found[order].tolist()]
 
 
-def compiled_board(finder: PlayFinder, board: Board) -> tuple[Tables, Ints32]:
+def compiled_board(finder: PlayFinder, board: Board) -> tuple[GameData, Ints32]:
     """The finder's tables and a copy of the board's lines, for kernels that play on from it."""
     with finder._lock:
         finder._find(board, "", _NO_LEAVE_VALUES, EVERY)
-        return finder._tables, finder._desk.lines.copy()
+        return finder._data, finder._workspace.lines.copy()
 
 
 def as_bytes(text: str) -> Bytes:

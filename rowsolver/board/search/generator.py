@@ -5,6 +5,9 @@ that anchor, lies on free squares and depends only on the rack, so left parts ar
 tried at every anchor.
 
 Sets are bit masks: of letters, of the rack's tiles, and of the squares where a play may end.
+
+For example, the board has AT and the rack CS. At the anchor before the A, the left parts are
+nothing, C and S. Growing S by C on the anchor, and on through AT, finds SCAT.
 """
 
 from typing import NamedTuple
@@ -29,7 +32,7 @@ from rowsolver.board.search.lines import (
     WILD_BIT,
     WILD_INDEX,
     WORD_TIMES,
-    Tables,
+    GameData,
     child,
     first_tile,
     follow,
@@ -69,7 +72,7 @@ NODE, KEPT, LAID, SQUARE = range(4)
 OUTLOOK = SQUARE
 
 
-class Desk(NamedTuple):
+class Workspace(NamedTuple):
     """What a finder keeps from call to call."""
 
     lines: Ints32
@@ -114,7 +117,7 @@ def list_left_parts(graph: Graph, rack: Rack, held: int, scratch: Scratch) -> bo
 
 
 @helper
-def score_play(tables: Tables, line: Ints32, start: int, end: int, tiles: int) -> int:
+def score_play(data: GameData, line: Ints32, start: int, end: int, tiles: int) -> int:
     placed = points = cross_points = 0
     times = 1
     for square in range(end - 1, start - 1, -1):
@@ -122,14 +125,14 @@ def score_play(tables: Tables, line: Ints32, start: int, end: int, tiles: int) -
         if here[LETTER] != NONE:
             points += here[POINTS]
             continue
-        tile_points = 0 if tiles & WILD_BIT else tables.values[at(tiles & 31)] * here[LETTER_TIMES]
+        tile_points = 0 if tiles & WILD_BIT else data.values[at(tiles & 31)] * here[LETTER_TIMES]
         tiles >>= 6
         placed += 1
         points += tile_points
         times *= here[WORD_TIMES]
         if here[CROSS_POINTS] != NONE:
             cross_points += (here[CROSS_POINTS] + tile_points) * here[WORD_TIMES]
-    return points * times + cross_points + (tables.bingo if placed == RACK_SIZE else 0)
+    return points * times + cross_points + (data.bingo if placed == RACK_SIZE else 0)
 
 
 @helper
@@ -148,14 +151,14 @@ def record(play: tuple[int, ...], rack: Rack, scratch: Scratch, plays: Ints) -> 
 
 
 @helper
-def search_place(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> None:
+def search_place(data: GameData, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> None:
     """Grow each left part to the right, in every way that can end well."""
     place, held = scratch.notes[PLACE], scratch.notes[HELD]
     number, anchor, length = place >> 8, place >> 3 & 31, place & 7
-    graph, stack, line = tables.graph, scratch.stack, lines[number]
+    graph, stack, line = data.graph, scratch.stack, lines[number]
     start = first_tile(line, anchor) - length
     root, _ = follow(graph, ROOT, line, start)  # past a left part that is already on the board
-    ends, _ = possible_ends(tables, line, (start, anchor), rack.letters_of[held], scratch)
+    ends, _ = possible_ends(data, line, (start, anchor), rack.letters_of[held], scratch)
     if root == NONE or not ends:
         return
     # One tile that makes words both ways is found in its row, so its column passes it over.
@@ -184,7 +187,7 @@ def search_place(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, pl
                         continue
                     placed = tiles << 6 | letter | as_wild * WILD_BIT
                     if reachable & 1 and count_bits(left) != repeat:
-                        score = score_play(tables, line, start, end, placed)
+                        score = score_play(data, line, start, end, placed)
                         record((number, start, end, placed, left, score), rack, scratch, plays)
                     prefetch(graph, 3 * graph[at(after), CHILDREN])
                     top = stack[at(depth)]
@@ -201,40 +204,40 @@ def search_place(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, pl
 
 
 @routine
-def generate(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> int:
+def generate(data: GameData, lines: Ints32, rack: Rack, scratch: Scratch, plays: Ints) -> int:
     """Find the WANTED plays of the HELD tiles. Returns how many, even if `plays` has no room."""
     notes, held = scratch.notes, scratch.notes[HELD]
     notes[FOUND], scratch.floor[0] = 0, -np.inf
-    if not list_left_parts(tables.graph, rack, held, scratch):
+    if not list_left_parts(data.graph, rack, held, scratch):
         notes[IS_TOO_SMALL] = True
         return 0
     notes[RACK_KEY] = 0
     for tile in range(RACK_SIZE):
-        notes[RACK_KEY] += (held >> tile & 1) * tables.anagrams.keys[rack.tiles[tile]]
+        notes[RACK_KEY] += (held >> tile & 1) * data.anagrams.keys[rack.tiles[tile]]
     notes[WILDS] = count_bits(held & rack.showing[WILD_INDEX])
     is_ranked = notes[WANTED] == BEST
     if is_ranked:
         prepare_bounds(rack, held, scratch)
-    count = list_places(tables, lines, rack, scratch)
+    count = list_places(data, lines, rack, scratch)
     heapify(scratch.places, count if is_ranked else 0)
     for n in range(count):
         key = pop(scratch.places, count - n) if is_ranked else scratch.places[n]
         if key >> PLACE_BITS < scratch.floor[0]:
             break
         notes[PLACE] = ~key & (1 << PLACE_BITS) - 1
-        search_place(tables, lines, rack, scratch, plays)
+        search_place(data, lines, rack, scratch, plays)
     return int(notes[FOUND])
 
 
 @kernel
 def find_plays(
-    tables: Tables, desk: Desk, question: tuple[bytes, bytes, Floats, int], plays: Ints
+    data: GameData, workspace: Workspace, question: tuple[bytes, bytes, Floats, int], plays: Ints
 ) -> int:
     """For a board, a rack, its leave values and what is wanted. NONE if `parts` is too small."""
-    squares, symbols, leave_values, desk.scratch.notes[WANTED] = question
-    update(tables, desk.lines, desk.shown, squares)
-    held = desk.scratch.notes[HELD] = read_rack(tables, desk.rack, symbols)
+    squares, symbols, leave_values, workspace.scratch.notes[WANTED] = question
+    update(data, workspace.lines, workspace.shown, squares)
+    held = workspace.scratch.notes[HELD] = read_rack(data, workspace.rack, symbols)
     for kept in range(min(held + 1, len(leave_values))):
-        desk.rack.leave_values[kept] = leave_values[kept]
-    count = generate(tables, desk.lines, desk.rack, desk.scratch, plays)
-    return NONE if desk.scratch.notes[IS_TOO_SMALL] else count
+        workspace.rack.leave_values[kept] = leave_values[kept]
+    count = generate(data, workspace.lines, workspace.rack, workspace.scratch, plays)
+    return NONE if workspace.scratch.notes[IS_TOO_SMALL] else count

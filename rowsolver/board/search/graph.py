@@ -3,6 +3,9 @@
 A node is a row of three integers. ARCS has a bit for each letter that may come next. LENGTHS has
 bit n if a word ends n letters further on, so bit 0 marks a word. The node's children lie side by
 side, in the order of their letters, from row CHILDREN on. Row 0 is the root.
+
+For example, cat and rat share the branch `at`. The root's ARCS are {c, r}, its LENGTHS {3}, and
+both of its children point to the same CHILDREN.
 """
 
 import numpy as np

@@ -2,6 +2,8 @@
 
 A leave's value is the sum of a value for each tile, one for each pair of tiles (so that duplicates
 cost and QU gains), and one for its numbers of vowels and consonants.
+
+For example, the leave QU is worth the entries Q + U + QU + 1v1c.
 """
 
 import json
@@ -16,7 +18,7 @@ import numpy as np
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
 from rowsolver.machine.instructions import Floats, Ints, lowest_bit
 from rowsolver.machine.jit import helper, kernel
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
 
 TABLE_FILE = Path(__file__).with_name("leaves.json")
 VOWELS = "AEIOU"

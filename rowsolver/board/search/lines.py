@@ -5,6 +5,9 @@ A *line* is a row or a column; the search treats both alike, so each square is h
 a word there with the tiles of the crossing line.
 
 A play's new tiles are packed six bits each, the last lowest: a letter, plus WILD_BIT for a `?`.
+
+For example, with AT across, the square before the A is an anchor. For a play down through it, its
+cross-check is {b, c, e, f, ...}: the letters that make a word of _AT.
 """
 
 from typing import NamedTuple
@@ -27,7 +30,7 @@ LETTER, POINTS, ALLOWED, CROSS_POINTS, IS_ANCHOR, LETTER_TIMES, WORD_TIMES, TOP_
 LINE, START, END, PLACED, LEAVE, SCORE = range(6)
 
 
-class Tables(NamedTuple):
+class GameData(NamedTuple):
     """What stays the same from turn to turn."""
 
     graph: Graph
@@ -135,16 +138,16 @@ def set_square(lines: Ints32, number: int, square: int, letter: int, points: int
 
 
 @routine
-def make_play(tables: Tables, lines: Ints32, play: Ints) -> None:
+def make_play(data: GameData, lines: Ints32, play: Ints) -> None:
     number, tiles = play[LINE], play[PLACED]
     for square in range(play[END] - 1, play[START] - 1, -1):
         if lines[number, square, LETTER] == NONE:
-            points = 0 if tiles & WILD_BIT else tables.values[tiles & 31]
+            points = 0 if tiles & WILD_BIT else data.values[tiles & 31]
             set_square(lines, number, square, tiles & 31, points)
             other, place = crossing(lines, number, square)
-            check_around(tables.graph, lines, other, place)
+            check_around(data.graph, lines, other, place)
             tiles >>= 6
-    check_around(tables.graph, lines, number, play[START])
+    check_around(data.graph, lines, number, play[START])
 
 
 @helper
@@ -154,7 +157,7 @@ def copy_lines(source: Ints32, target: Ints32) -> None:
 
 
 @helper
-def update(tables: Tables, lines: Ints32, shown: Bytes, board: bytes) -> None:
+def update(data: GameData, lines: Ints32, shown: Bytes, board: bytes) -> None:
     """Bring the lines from the board `shown` to `board`. Both are text, row by row."""
     size, tiles = len(lines) // 2, 0
     changed = lines[:, size, TOP_POINTS]  # off the edge there is room for a set of squares
@@ -164,17 +167,17 @@ def update(tables: Tables, lines: Ints32, shown: Bytes, board: bytes) -> None:
         if symbol != shown[np.uint64(square)]:
             row, column, shown[square] = square // size, square % size, symbol
             letter = NONE if symbol == ord(".") else (symbol | 32) - ord("a")
-            points = tables.values[letter] if ord("A") <= symbol <= ord("Z") else 0
+            points = data.values[letter] if ord("A") <= symbol <= ord("Z") else 0
             set_square(lines, row, column, letter, points)
             changed[row] |= 1 << column
             changed[size + column] |= 1 << row
     for number in range(2 * size):
         while changed[number]:
             square = lowest_bit(np.int64(changed[number]))
-            check_around(tables.graph, lines, number, square)
-            check_gap(tables.graph, lines, number, square)
+            check_around(data.graph, lines, number, square)
+            check_gap(data.graph, lines, number, square)
             changed[number] &= -1 << next_gap(lines[number], square + 1)
-    row, column = tables.start_row, tables.start_column
-    check_gap(tables.graph, lines, row, column)
+    row, column = data.start_row, data.start_column
+    check_gap(data.graph, lines, row, column)
     if not tiles:
         lines[row, column, IS_ANCHOR] = lines[size + column, row, IS_ANCHOR] = True

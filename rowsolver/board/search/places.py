@@ -2,6 +2,9 @@
 
 A *place* is an anchor and a length of left part. When only the best play is wanted, places are
 tried in the order of these bounds, until none can do better.
+
+For example, if two places have bounds of 40 and 25, and the first yields a play of 31, then the
+second is never searched.
 """
 
 import numpy as np
@@ -18,7 +21,7 @@ from rowsolver.board.search.lines import (
     POINTS,
     TOP_POINTS,
     WORD_TIMES,
-    Tables,
+    GameData,
     first_tile,
 )
 from rowsolver.board.search.racks import Rack, top_tile
@@ -32,12 +35,7 @@ from rowsolver.board.search.scratch import (
     WILDS,
     Scratch,
 )
-from rowsolver.machine.instructions import (
-    Ints32,
-    at,
-    count_bits,
-    lowest_bit,
-)
+from rowsolver.machine.instructions import Ints32, at, count_bits, lowest_bit
 from rowsolver.machine.jit import helper
 
 
@@ -54,20 +52,20 @@ def prepare_bounds(rack: Rack, held: int, scratch: Scratch) -> None:
 
 @helper
 def possible_ends(
-    tables: Tables, line: Ints32, span: tuple[int, int], letters: int, scratch: Scratch
+    data: GameData, line: Ints32, span: tuple[int, int], letters: int, scratch: Scratch
 ) -> tuple[int, float]:
     """Where a wanted play from a start through an anchor could end, and its highest worth."""
     start, anchor = span
     notes, floor, best_tile = scratch.notes, scratch.floor[0], scratch.top_points[1]
     wanted, rack_size, key = notes[WANTED], count_bits(notes[HELD]), notes[RACK_KEY]
-    anagrams = tables.anagrams.with_wild if notes[WILDS] else tables.anagrams.words
+    anagrams = data.anagrams.with_wild if notes[WILDS] else data.anagrams.words
     ends = placed = points = cross_points = 0
     times, most = 1, -np.inf
     for square in range(start, anchor):
         here = line[at(square)]
         if here[LETTER] != NONE:
             points += here[POINTS]
-            key += tables.anagrams.keys[at(here[LETTER])]
+            key += data.anagrams.keys[at(here[LETTER])]
         else:
             placed, times = placed + 1, times * here[WORD_TIMES]
             points += (here[LETTER_TIMES] - 1) * best_tile
@@ -84,14 +82,14 @@ def possible_ends(
         square += 1
         while line[at(square), LETTER] != NONE:
             points += line[at(square), POINTS]
-            key += tables.anagrams.keys[at(line[at(square), LETTER])]
+            key += data.anagrams.keys[at(line[at(square), LETTER])]
             square += 1
         is_alone = placed == square - start
         tiles = scratch.own_points[at(placed)] if is_alone else scratch.top_points[at(placed)]
         can_end = (tiles != NONE) & ((placed == rack_size) | (wanted != GOING_OUT))
         if placed == rack_size and notes[WILDS] < 2:
             can_end &= may_spell(anagrams, key)
-        score = (points + tiles) * times + cross_points + tables.bingo * (placed == RACK_SIZE)
+        score = (points + tiles) * times + cross_points + data.bingo * (placed == RACK_SIZE)
         worth = score + scratch.top_leave[at(placed)] if can_end else -np.inf
         ends |= int(can_end & (worth >= floor)) << square
         most = max(most, worth)
@@ -99,7 +97,7 @@ def possible_ends(
 
 
 @helper
-def list_places(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch) -> int:
+def list_places(data: GameData, lines: Ints32, rack: Rack, scratch: Scratch) -> int:
     """Each as its bound, above its position. The first on the board compares greatest."""
     count, is_ranked, held = 0, scratch.notes[WANTED] == BEST, scratch.notes[HELD]
     letters = rack.letters_of[held]
@@ -111,7 +109,7 @@ def list_places(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch) -> 
         rest = anchors if is_ranked else 0
         while rest:
             here = line[at(lowest_bit(rest))]
-            here[TOP_POINTS] = top_tile(tables, rack, held, here[ALLOWED])
+            here[TOP_POINTS] = top_tile(data, rack, held, here[ALLOWED])
             rest &= rest - 1
         while anchors:
             anchor = lowest_bit(anchors)
@@ -125,7 +123,7 @@ def list_places(tables: Tables, lines: Ints32, rack: Rack, scratch: Scratch) -> 
                 ends, most = 1, 0.0
                 if is_ranked:
                     ends, most = possible_ends(
-                        tables, line, (start - length, anchor), letters, scratch
+                        data, line, (start - length, anchor), letters, scratch
                     )
                 if ends:
                     bound = int(np.ceil(min(max(most, -1e14), 1e14)))

@@ -1,22 +1,15 @@
-"""A rack as kernels see it. A set of its tiles is a bit mask."""
+"""A rack as kernels see it. A set of its tiles is a bit mask.
+
+For example, on the rack ?AAT the tiles showing A are 0b0110. Playing an A from 0b1111 keeps 0b1101.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from rowsolver.board.rules import RACK_SIZE, TILES
-from rowsolver.board.search.lines import (
-    ALL_LETTERS,
-    NONE,
-    WILD_INDEX,
-    Tables,
-)
-from rowsolver.machine.instructions import (
-    Floats,
-    Ints,
-    at,
-    ints,
-)
+from rowsolver.board.search.lines import ALL_LETTERS, NONE, WILD_INDEX, GameData
+from rowsolver.machine.instructions import Floats, Ints, at, ints
 from rowsolver.machine.jit import helper
 
 
@@ -34,25 +27,25 @@ def new_rack() -> Rack:
 
 
 @helper
-def index_rack(tables: Tables, rack: Rack, size: int) -> None:
+def index_rack(data: GameData, rack: Rack, size: int) -> None:
     """Work out the rest from the first `size` of `tiles`."""
     rack.showing[:] = 0
     for tile in range(size):
         letter = rack.tiles[tile]
         rack.showing[letter] |= 1 << tile
         letters = ALL_LETTERS if letter == WILD_INDEX else 1 << letter
-        points = tables.values[letter]
+        points = data.values[letter]
         for others in range(1 << tile):
             rack.letters_of[at(others | 1 << tile)] = rack.letters_of[at(others)] | letters
             rack.points_of[at(others | 1 << tile)] = rack.points_of[at(others)] + points
 
 
 @helper
-def read_rack(tables: Tables, rack: Rack, symbols: bytes) -> int:
+def read_rack(data: GameData, rack: Rack, symbols: bytes) -> int:
     """Returns the set of all its tiles."""
     for tile, symbol in enumerate(symbols):
         rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - ord("A")
-    index_rack(tables, rack, len(symbols))
+    index_rack(data, rack, len(symbols))
     return (1 << len(symbols)) - 1
 
 
@@ -64,10 +57,10 @@ def take(rack: Rack, kept: int, letter: int, as_wild: int) -> int:
 
 
 @helper
-def top_tile(tables: Tables, rack: Rack, held: int, allowed: int) -> int:
+def top_tile(data: GameData, rack: Rack, held: int, allowed: int) -> int:
     """The points of the best tile among the letters allowed."""
     points = 0
     for tile in range(RACK_SIZE):
         letter = rack.tiles[tile]
-        points = max(points, (held >> tile & allowed >> letter & 1) * tables.values[at(letter)])
+        points = max(points, (held >> tile & allowed >> letter & 1) * data.values[at(letter)])
     return points

@@ -5,11 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
-from rowsolver.machine.instructions import (
-    Floats,
-    Ints,
-    ints,
-)
+from rowsolver.machine.instructions import Floats, Ints, ints
 
 EVERY, BEST, GOING_OUT = range(3)  # which plays are wanted
 # The fields of `Scratch.notes`. RACK_KEY is the rack's key among the anagrams.

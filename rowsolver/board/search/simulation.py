@@ -9,22 +9,22 @@ from functools import partial
 
 import numpy as np
 
+from rowsolver import limits
 from rowsolver.board.board import Exchange, Play
-from rowsolver.board.game import Turn
+from rowsolver.board.game import Turn, turn_at
+from rowsolver.board.position import Position
 from rowsolver.board.rules import TILES
-from rowsolver.board.search.equity import leave_of
-from rowsolver.board.search.finder import as_fields, compiled_board
+from rowsolver.board.search.equity import Equity, leave_of
+from rowsolver.board.search.finder import PlayFinder, as_fields, compiled_board
 from rowsolver.board.search.leaves import leave_table
 from rowsolver.board.search.lines import NONE
 from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import (
-    IS_TOO_SMALL,
-    new_scratch,
-)
-from rowsolver.board.search.simulation_kernel import Candidate, Table, run_trials
+from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
+from rowsolver.board.search.simulation_kernel import Candidate, Playout, run_trials
 from rowsolver.board.statistics import Z
+from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Floats, Ints, ints
-from rowsolver.machine.pools import threads
+from rowsolver.machine.pools import job_count, threads
 
 PLIES = 2  # after the candidate: the other's reply, and one's own next move
 TO_THE_END_BELOW = 12  # tiles in the bag
@@ -55,7 +55,28 @@ class Plan:
     on_trials: Callable[[int], object] = int
 
 
-def simulate(turn: Turn, moves: Sequence[Play | Exchange], plan: Plan) -> list[Estimate]:
+def simulate(
+    finder: PlayFinder,
+    position: Position,
+    candidates: int = 20,
+    trials: int = 2000,
+    *,
+    seed: int = 0,
+    jobs: int | None = 1,
+    time_limit: float = math.inf,
+    on_trials: Callable[[int], object] = id,
+) -> list[Estimate]:
+    """The best moves by equity, ranked by the spread that they gain when the game is played on."""
+    turn = turn_at(position, finder)
+    limits.require_between("trials", trials, 1, limits.TRIALS)
+    limits.require_between("the moves to simulate", candidates, 1, limits.SIMULATED_MOVES)
+    if not turn.unseen:
+        raise InputError("the game is over: no tile is left for the other rack")
+    plan = Plan(trials, seed, job_count(jobs), time_limit, on_trials=on_trials)
+    return simulate_moves(turn, Equity(turn).ranked(candidates), plan)
+
+
+def simulate_moves(turn: Turn, moves: Sequence[Play | Exchange], plan: Plan) -> list[Estimate]:
     """Best first. A trial's deal depends on the seed and its number, so `jobs` changes nothing."""
     player, rng = _Player(turn), np.random.default_rng([abs(plan.seed), plan.seed < 0])
     unseen = np.array([TILES.index(tile) for tile in turn.unseen], np.int64)
@@ -98,7 +119,7 @@ class _Player:
 
     def __init__(self, turn: Turn) -> None:
         self._turn, self._leaves = turn, leave_table(turn.board.rules.name)
-        self._tables, self._lines = compiled_board(turn.finder, turn.board)
+        self._data, self._lines = compiled_board(turn.finder, turn.board)
         self._plies = PLIES if turn.tiles_in_bag >= TO_THE_END_BELOW else 100
         self._thread = threading.local()
 
@@ -112,14 +133,12 @@ class _Player:
         own, spreads = vars(self._thread), np.empty(len(deals))
         if not own:
             racks, lines = (new_rack(), new_rack()), np.stack([self._lines] * 2)
-            own["table"] = Table(
-                lines, racks, ints(2), np.zeros(2), ints(1, 6), self._leaves.tenths
-            )
+            tenths = self._leaves.tenths
+            own["playout"] = Playout(lines, racks, ints(2), np.zeros(2), ints(1, 6), tenths)
             own["scratch"] = new_scratch()
         while True:
-            run_trials(
-                self._tables, own["table"], own["scratch"], candidate, deals, self._plies, spreads
-            )
-            if not own["scratch"].notes[IS_TOO_SMALL]:
+            playout, scratch = own["playout"], own["scratch"]
+            run_trials(self._data, playout, scratch, candidate, deals, self._plies, spreads)
+            if not scratch.notes[IS_TOO_SMALL]:
                 return spreads
-            own["scratch"] = new_scratch(4 * len(own["scratch"].parts))
+            own["scratch"] = new_scratch(4 * len(scratch.parts))

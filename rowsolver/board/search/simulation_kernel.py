@@ -1,18 +1,17 @@
-"""Playing on from a candidate move, compiled: both sides choose by equity, from one deal."""
+"""Playing on from a candidate move, compiled: both sides choose by equity, from one deal.
+
+For example, the candidate scores 30, the reply 24, and one's own next move 20. If the last leaves
+are worth 5 and 2, this trial's spread is 30 - 24 + 20 + 5 - 2 = 29.
+"""
 
 from typing import NamedTuple
 
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.generator import generate
 from rowsolver.board.search.leaves import TURN_COST, Tenths, fill_leave_values
-from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, Tables, copy_lines, make_play
+from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, GameData, copy_lines, make_play
 from rowsolver.board.search.racks import Rack, index_rack
-from rowsolver.board.search.scratch import (
-    BEST,
-    HELD,
-    WANTED,
-    Scratch,
-)
+from rowsolver.board.search.scratch import BEST, HELD, WANTED, Scratch
 from rowsolver.machine.instructions import Floats, Ints, Ints32
 from rowsolver.machine.jit import helper, kernel
 
@@ -24,7 +23,7 @@ class Candidate(NamedTuple):
     lines: Ints32  # the board before it
 
 
-class Table(NamedTuple):
+class Playout(NamedTuple):
     """Where one thread plays. Player 0 made the candidate move."""
 
     lines: Ints32  # [after the candidate, now]
@@ -36,29 +35,29 @@ class Table(NamedTuple):
 
 
 @helper
-def points_held(tables: Tables, table: Table, player: int) -> int:
+def points_held(data: GameData, playout: Playout, player: int) -> int:
     points = 0
-    for tile in table.racks[player].tiles[: table.sizes[player]]:
-        points += tables.values[tile]
+    for tile in playout.racks[player].tiles[: playout.sizes[player]]:
+        points += data.values[tile]
     return points
 
 
 @helper
-def choose(tables: Tables, table: Table, scratch: Scratch, player: int, has_bag: bool) -> bool:
+def choose(data: GameData, playout: Playout, scratch: Scratch, player: int, has_bag: bool) -> bool:
     """Put the player's best play in `best`, if there is one."""
-    rack, size = table.racks[player], table.sizes[player]
-    index_rack(tables, rack, size)
+    rack, size = playout.racks[player], playout.sizes[player]
+    index_rack(data, rack, size)
     if has_bag:
-        fill_leave_values(table.tenths, rack.tiles[:size], rack.leave_values)
+        fill_leave_values(playout.tenths, rack.tiles[:size], rack.leave_values)
     else:
         for kept in range(1 << size):
             rack.leave_values[kept] = -2 * rack.points_of[kept] - TURN_COST * (kept > 0)
     scratch.notes[HELD], scratch.notes[WANTED] = (1 << size) - 1, BEST
-    return generate(tables, table.lines[1], rack, scratch, table.best) > 0
+    return generate(data, playout.lines[1], rack, scratch, playout.best) > 0
 
 
 @helper
-def play_on(tables: Tables, table: Table, scratch: Scratch, deal: Ints, plies: int) -> float:
+def play_on(data: GameData, playout: Playout, scratch: Scratch, deal: Ints, plies: int) -> float:
     """The spread that player 0 gains, once their leave is on their rack.
 
     They draw from the deal's front and the other from its back, so that every candidate meets
@@ -67,49 +66,51 @@ def play_on(tables: Tables, table: Table, scratch: Scratch, deal: Ints, plies: i
     front, back, spread, passes, player = 0, len(deal), 0.0, 0, 1
     for ply in range(plies + 1):
         for drawer in (player, 1 - player):  # only the very first time has either of them room
-            while table.sizes[drawer] < RACK_SIZE and front < back:
-                table.racks[drawer].tiles[table.sizes[drawer]] = deal[back - 1 if drawer else front]
-                table.sizes[drawer] += 1
+            while playout.sizes[drawer] < RACK_SIZE and front < back:
+                playout.racks[drawer].tiles[playout.sizes[drawer]] = deal[
+                    back - 1 if drawer else front
+                ]
+                playout.sizes[drawer] += 1
                 front, back = front + 1 - drawer, back - drawer
-        if ply == plies or passes == 2 or not (table.sizes[0] and table.sizes[1]):
+        if ply == plies or passes == 2 or not (playout.sizes[0] and playout.sizes[1]):
             break
-        rack, play = table.racks[player], table.best[0]
+        rack, play = playout.racks[player], playout.best[0]
         passes += 1
-        if choose(tables, table, scratch, player, front < back):
-            make_play(tables, table.lines[1], play)
+        if choose(data, playout, scratch, player, front < back):
+            make_play(data, playout.lines[1], play)
             spread += (1 - 2 * player) * play[SCORE]
-            table.outlooks[player] = rack.leave_values[play[LEAVE]] * (front < back)
-            passes = table.sizes[player] = 0
+            playout.outlooks[player] = rack.leave_values[play[LEAVE]] * (front < back)
+            passes = playout.sizes[player] = 0
             for tile in range(RACK_SIZE):
                 if play[LEAVE] >> tile & 1:
-                    rack.tiles[table.sizes[player]] = rack.tiles[tile]
-                    table.sizes[player] += 1
+                    rack.tiles[playout.sizes[player]] = rack.tiles[tile]
+                    playout.sizes[player] += 1
         player = 1 - player
-    mine, theirs = points_held(tables, table, 0), points_held(tables, table, 1)
-    if not (table.sizes[0] and table.sizes[1]):
+    mine, theirs = points_held(data, playout, 0), points_held(data, playout, 1)
+    if not (playout.sizes[0] and playout.sizes[1]):
         return spread + 2 * (theirs - mine)
     if passes == 2 and front == back:
         return spread + theirs - mine
-    return float(spread + table.outlooks[0] - table.outlooks[1])
+    return float(spread + playout.outlooks[0] - playout.outlooks[1])
 
 
 @kernel
 def run_trials(
-    tables: Tables,
-    table: Table,
+    data: GameData,
+    playout: Playout,
     scratch: Scratch,
     candidate: Candidate,
     deals: Ints,
     plies: int,
     spreads: Floats,
 ) -> None:
-    copy_lines(candidate.lines, table.lines[0])
+    copy_lines(candidate.lines, playout.lines[0])
     if candidate.play[LINE] != NONE:
-        make_play(tables, table.lines[0], candidate.play)
+        make_play(data, playout.lines[0], candidate.play)
     for trial, deal in enumerate(deals):
-        copy_lines(table.lines[0], table.lines[1])
+        copy_lines(playout.lines[0], playout.lines[1])
         for place, tile in enumerate(candidate.leave):
-            table.racks[0].tiles[place] = tile
-        table.sizes[0], table.sizes[1] = len(candidate.leave), 0
-        table.outlooks[0], table.outlooks[1] = candidate.leave_value, 0
-        spreads[trial] = candidate.play[SCORE] + play_on(tables, table, scratch, deal, plies)
+            playout.racks[0].tiles[place] = tile
+        playout.sizes[0], playout.sizes[1] = len(candidate.leave), 0
+        playout.outlooks[0], playout.outlooks[1] = candidate.leave_value, 0
+        spreads[trial] = candidate.play[SCORE] + play_on(data, playout, scratch, deal, plies)

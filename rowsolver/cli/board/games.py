@@ -2,16 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING, Annotated, Any
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.board import common
-from rowsolver.cli.board.common import Table, print_board, write_page
-from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
-from rowsolver.cli.groups import WordOptions, with_groups
+from rowsolver.cli.arguments import flag, option
+from rowsolver.cli.board.common import BoardOptions, Rows, print_board
+from rowsolver.cli.console import notice, progress
+from rowsolver.cli.groups import with_groups
 from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import make_folder, write_text
@@ -22,25 +20,19 @@ if TYPE_CHECKING:
     from rowsolver.board import Game
     from rowsolver.board.statistics import Match
 
+_PLAYERS = "greedy, leave, expert, or yours as module:function."
+
 
 @with_groups
 def play(
-    games: Annotated[int, typer.Option(metavar="N", help="Games to play.")] = 1,
+    games: Annotated[int, option("N", "Games to play.")] = 1,
     seed: arg.Seed = DEFAULT_SEED,
-    players: Annotated[
-        str, typer.Option(metavar="A,B", help="greedy, leave, expert, or yours as module:function.")
-    ] = "greedy,leave",
-    paired: Annotated[
-        bool, typer.Option("--paired", help="Play each deal from both sides.")
-    ] = False,
+    players: Annotated[str, option("A,B", _PLAYERS)] = "greedy,leave",
+    paired: Annotated[bool, flag("--paired", "Play each deal from both sides.")] = False,
     jobs: arg.Jobs = None,
-    game: common.GameName = "scrabble",
-    html: common.Html = None,
-    gcg: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each game there.")] = None,
-    cgp: common.Cgp = False,
+    gcg: Annotated[Path | None, option("DIR", "Save each game there.")] = None,
     *,
-    options: WordOptions,
-    as_json: arg.Json = False,
+    options: BoardOptions,
 ) -> None:
     """Play seeded games between two strategies. --html draws the last game.
 
@@ -48,13 +40,9 @@ def play(
     Example:
       rowsolver board play --games 100 --players greedy,leave --gcg games
     """
-    from rowsolver.board.formats.cgp import as_cgp
+    from rowsolver.board import Position, play_games
     from rowsolver.board.formats.gcg_writing import as_gcg
-    from rowsolver.board.match import Fixture, run_match
     from rowsolver.board.players.own import strategy_named
-    from rowsolver.board.players.strategies import SHIPPED
-    from rowsolver.board.position import Position
-    from rowsolver.board.rules import GAMES
     from rowsolver.board.statistics import Match
 
     names = [name.strip() for name in players.split(",")]
@@ -63,74 +51,59 @@ def play(
     strategies = [strategy_named(name) for name in names]
     limits.require_between("games", games, 1)
     games = 2 if paired and games == 1 else games
-    common.refuse_both(cgp, as_json)
-    arg.require_apart({"--html": html}, *options.files_read())
     if gcg:
         make_folder(gcg)
         outlive_the_reader()
-    words = options.load_for_board()
+    words, match = options.word_list, Match(paired)
     labels = [f"{name} {n}" for n, name in enumerate(names, 1)] if len(set(names)) == 1 else names
+    how: dict[str, Any] = {"seed": seed, "rules": options.rules, "jobs": jobs, "paired": paired}
+    played = play_games(words, strategies, games, **how, apart=":" in players)
 
-    is_own, match = not set(names) <= set(SHIPPED), Match(paired)
-    fixture = Fixture(words, strategies, seed, GAMES[game], verify=is_own, paired=paired)
-    shows_bar = games > 1 and not ((as_json or cgp) and sys.stdout.isatty())
-    with progress("Games", games, shows_bar) as show_done:
-        for number, last in enumerate(run_match(fixture, games, jobs, apart=is_own), 1):
+    with progress(
+        "Games", games, games > 1 and (options.is_text or not sys.stdout.isatty())
+    ) as show:
+        for number, last in enumerate(played, 1):
             match.add(last)
-            show_done(number)
-            about = f"Game {number} of seed {seed}, {game} rules. Words: {words}."
+            show(number)
+            about = f"Game {number} of seed {seed}, {options.game} rules. "
             if gcg:
-                write_text(gcg / f"game-{number}.gcg", as_gcg(last, labels, about))
-            final = as_cgp(
-                Position(last.board, last.racks[0], last.racks[1], (last.scores[0], last.scores[1]))
+                text = as_gcg(last, labels, f"{about}Words: {words}.")
+                write_text(gcg / f"game-{number}.gcg", text)
+            end = Position(
+                last.board, last.racks[0], last.racks[1], (last.scores[0], last.scores[1])
             )
-            if as_json:
-                turns = {"turns": len(last.turns), "first": last.first}
-                print_json(
-                    game=number, scores=last.scores, **turns, cgp=final, word_list=words.name
-                )
-            elif cgp:
-                print(final)
+            turns = {"turns": len(last.turns), "first": last.first}
+            options.print_record(end, game=number, scores=last.scores, **turns)
 
     result = f"{labels[0]} {last.scores[0]}, {labels[1]} {last.scores[1]}"
-    if html:
-        write_page(html, result, about, last.board, _moves(last, labels))
-    if as_json or cgp:
-        return
-    print_words(words)
-    print()
-    if games == 1:
-        print_table(_moves(last, labels), "><<<>>")
+    options.write_page(result, about, last.board, _moves(last, labels))
+    if options.is_text and games == 1:
+        options.print_table(_moves(last, labels), "><<<>>")
         print_board(last.board)
         print(f"\n{result}")
-    else:
-        print_table(_standings(match, labels), "<>>>>")
+    elif options.is_text:
+        options.print_table(_standings(match, labels), "<>>>>")
         print(f"\n{match.verdict(labels)}")
         print(f"{games:,} games. Intervals are 95%; a draw counts as half a win.")
-        times = (
-            f"{duration(each.seconds / each.moves)} for {label}"
-            for label, each in zip(labels, match.standings, strict=True)
-        )
-        notice(f"A move took {' and '.join(times)}.")
+        one, other = (duration(each.seconds / each.moves) for each in match.standings)
+        notice(f"A move took {one} for {labels[0]} and {other} for {labels[1]}.")
 
 
-def _moves(game: "Game", labels: list[str]) -> Table:
-    table: Table = [("#", "player", "rack", "move", "score", "total")]
+def _moves(game: "Game", labels: list[str]) -> Rows:
+    table: Rows = [("#", "player", "rack", "move", "score", "total")]
     totals = [0, 0]
     for number, turn in enumerate(game.turns, 1):
         totals[turn.player] += turn.score
-        move = turn.move or "pass"
-        table.append(
-            (number, labels[turn.player], turn.rack, move, turn.score, totals[turn.player])
-        )
+        made = turn.rack, turn.move or "pass", turn.score
+        table.append((number, labels[turn.player], *made, totals[turn.player]))
     for player, rack in enumerate(game.racks):
         why = "tiles left" if rack else "went out"
         table.append(("", labels[player], rack, why, game.adjustments[player], game.scores[player]))
     return table
 
 
-def _standings(match: "Match", labels: list[str]) -> Table:
-    table: Table = [("player", "mean score", "interval", "wins", "interval")]
+def _standings(match: "Match", labels: list[str]) -> Rows:
+    table: Rows = [("player", "mean score", "interval", "wins", "interval")]
     for label, standing in zip(labels, match.standings, strict=True):
         (mean, reach), (rate, low, high) = standing.scores.estimate(), standing.win_rate()
         scores = f"{mean:.1f}", f"{mean - reach:.1f} to {mean + reach:.1f}"

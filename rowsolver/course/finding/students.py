@@ -21,6 +21,7 @@ from rowsolver.course.finding.code import File
 from rowsolver.course.finding.names import Label, read_label
 from rowsolver.course.results import Submission
 from rowsolver.errors import InputError
+from rowsolver.files.columns import counted
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def find_submissions(
         raise InputError(f"{', '.join(map(str, paths))} has no Python files to grade")
     if strays := sorter.strays:
         such = ", ".join(file.name.name for file in strays[:3])
-        log.warning(f"{len(strays):,} file(s) belong to no student, such as {such}.")
+        log.warning(f"No student owns {counted(len(strays), 'file')}, such as {such}.")
     return submissions
 
 

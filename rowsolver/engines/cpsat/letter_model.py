@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from ortools.sat.python.cp_model import CpSolver, IntVar
 
 from rowsolver.engines.cpsat.model import RowModel, Term
-from rowsolver.engines.cpsat.problem import Offer, Problem
+from rowsolver.engines.problem import Offer, Problem
 from rowsolver.errors import InputError
 from rowsolver.patterns import BLANK
 
@@ -64,14 +64,12 @@ class LetterModel(RowModel):
             elif given == BLANK:
                 in_no_word = [~is_word for is_word in self._covering[cell]]
                 self.model.add(self._cells[cell] == 0).only_enforce_if(in_no_word)
-                for symbol, letter in (
-                    enumerate(ascii_lowercase, 1) if self.problem.supply is not None else ()
-                ):
-                    placing[letter].append(
-                        is_here := self.model.new_bool_var(f"{letter} at {cell + 1}")
-                    )
+                letters = "" if self.problem.supply is None else ascii_lowercase
+                for symbol, letter in enumerate(letters, 1):
+                    is_here = self.model.new_bool_var(f"{letter} at {cell + 1}")
+                    placing[letter].append(is_here)
                     self.model.add(self._cells[cell] != symbol).only_enforce_if(~is_here)
-        if self.problem.no_repeats:
+        if self.problem.side_rules.no_repeats:
             self.model.add_all_different(self._choices)
         if self.problem.supply is not None:
             self.limit_tiles(placing)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
-from rowsolver.engines.cpsat.problem import Offer, Problem
-from rowsolver.tiles import WILD
+from rowsolver.engines.problem import Offer, Problem
+from rowsolver.scoring import WILD
 
 
 class Term(NamedTuple):

@@ -14,14 +14,15 @@ from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExpr
 
 from rowsolver import limits
-from rowsolver.engines.base import Effort, Request
+from rowsolver.engines.base import Effort
 from rowsolver.engines.cpsat.letter_model import LetterModel
 from rowsolver.engines.cpsat.model import RowModel, Term
-from rowsolver.engines.cpsat.problem import Offer, Outcome, Problem
 from rowsolver.engines.cpsat.span_model import SpanModel
+from rowsolver.engines.problem import Offer, Outcome, Problem
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import atomic_file
 from rowsolver.machine.pools import threads
+from rowsolver.options import MODELS, SolveOptions
 
 log = logging.getLogger(__name__)
 
@@ -32,22 +33,19 @@ _OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which 
 class Search:
     """The clock and the settings for all the models of one row."""
 
-    def __init__(self, problem: Problem, request: Request) -> None:
-        self.problem, self._request = problem, request
-        limit = request.time_limit
-        self._deadline = time.monotonic() + (
-            math.inf if limit is None else limits.require_time_limit(limit)
-        )
-        self._effort = request.effort or Effort()
+    def __init__(self, problem: Problem, options: SolveOptions, effort: Effort, presolve: bool):
+        self.problem, self._options, self._effort = problem, options, effort
+        self.model, self._presolve = options.model or MODELS[0], presolve
+        self._deadline = time.monotonic() + (options.time_limit or math.inf)
 
     @property
     def seconds_left(self) -> float:
         return max(0.0, self._deadline - time.monotonic())
 
     def report(self, points: int | None, bound: int) -> None:
-        if self._request.on_progress:
+        if self._options.on_progress:
             scale = self.problem.scale
-            self._request.on_progress(None if points is None else points / scale, bound / scale)
+            self._options.on_progress(None if points is None else points / scale, bound / scale)
 
     def best_of(
         self, offers: Iterable[Offer], bound: int, floor: int | None = None, share: float = 1
@@ -56,13 +54,11 @@ class Search:
 
         It may take a `share` of the time that is left.
         """
-        model, size = _MODELS[self._request.model](self.problem), 0
+        model, size = _MODELS[self.model](self.problem), 0
         for offer in offers:
             size += len(offer.candidates)
-            if size > limits.CPSAT_CANDIDATES and self._request.model == "letters":
-                log.warning(
-                    f"Gave up on a letters model of over {limits.CPSAT_CANDIDATES:,} words."
-                )
+            if size > limits.CPSAT_CANDIDATES and self.model == "letters":
+                log.warning(f"Gave up on a letters model of {size:,} words or more.")
             if not self.seconds_left or size > limits.CPSAT_CANDIDATES:
                 return Outcome(None, bound)
             model.offer(offer)
@@ -80,12 +76,11 @@ class Search:
         while True:
             reach = sum(abs(term.points) * term.most for term in terms)
             shift = max(0, reach.bit_length() - _OBJECTIVE_BITS)
-            total = LinearExpr.weighted_sum(
-                [t.variable for t in terms], [t.points >> shift for t in terms]
-            )
+            weights = [term.points >> shift for term in terms]
+            total = LinearExpr.weighted_sum([term.variable for term in terms], weights)
             if floor is not None and terms is model.terms and not shift:
                 # An exported model must still have the best fill as a solution.
-                model.model.add(total >= floor + (self._request.export_to is None))
+                model.model.add(total >= floor + (self._options.export_model is None))
             model.model.maximize(total)
             status, solver = self._solve(model.model, share)
             if status == cp_model.INFEASIBLE:
@@ -104,18 +99,17 @@ class Search:
             terms = [*low_bits, Term(excess, 1 << shift, slack)]
 
     def _solve(self, model: CpModel, share: float) -> tuple[cp_model.CpSolverStatus, CpSolver]:
-        if self._request.export_to:
-            _export(model, self._request.export_to)
-        solver = _solver(share * self.seconds_left, self._request)
+        if self._options.export_model:
+            _export(model, Path(self._options.export_model))
+        solver = _solver(share * self.seconds_left, self._options)
+        solver.parameters.cp_model_presolve = self._presolve
         began = time.perf_counter()
         status = _interruptibly(solver, model)
         if status == cp_model.MODEL_INVALID:
             raise InputError(f"CP-SAT refused the model: {solver.solution_info()}")
         effort = self._effort
-        effort.variables, effort.constraints = (
-            len(model.proto.variables),
-            len(model.proto.constraints),
-        )
+        effort.variables = len(model.proto.variables)
+        effort.constraints = len(model.proto.constraints)
         effort.branches += solver.num_branches
         effort.conflicts += solver.num_conflicts
         effort.solving_seconds += time.perf_counter() - began
@@ -124,24 +118,22 @@ class Search:
 
 def _export(model: CpModel, path: Path) -> None:
     with TemporaryDirectory() as folder, atomic_file(path) as file:
-        draft = Path(
-            folder, "model.txt" if path.name.lower().endswith(("txt", "textproto")) else "model.pb"
-        )
+        is_text = path.name.lower().endswith(("txt", "textproto"))
+        draft = Path(folder, "model.txt" if is_text else "model.pb")
         if not model.export_to_file(str(draft)):
             raise InputError(f"cannot write the model for {path}")
         file.write(draft.read_bytes())
 
 
-def _solver(seconds: float, request: Request) -> CpSolver:
+def _solver(seconds: float, options: SolveOptions) -> CpSolver:
     solver = CpSolver()
     solver.parameters.max_time_in_seconds = seconds
-    solver.parameters.cp_model_presolve = request.presolve
     solver.parameters.catch_sigint_signal = False  # or it swallows Ctrl-C
     solver.parameters.num_workers = 1
-    if request.log:
+    if options.log:
         solver.parameters.log_search_progress, solver.parameters.log_to_stdout = True, False
-        solver.log_callback = request.log
-    if request.model == "letters":
+        solver.log_callback = options.log
+    if options.model == "letters":
         return solver
     # The span model's linear relaxation is nearly the whole proof, so go straight to it.
     solver.parameters.linearization_level = 2

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
 from rowsolver.engines.cpsat.model import RowModel, Term
-from rowsolver.engines.cpsat.problem import Offer, Problem
+from rowsolver.engines.problem import Offer, Problem
 from rowsolver.patterns import BLANK
 
 
@@ -13,18 +13,15 @@ class SpanModel(RowModel):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         # In a row of blanks words can stand in any order, so only their lengths need add up.
-        self._is_packing = not problem.pattern.strip(BLANK) and (
-            problem.no_repeats or problem.supply is not None
-        )
+        self._is_packing = bool(problem.side_rules) and not problem.pattern.strip(BLANK)
         self._spans: dict[str, dict[int, IntVar]] = {}  # by cells and start: is it used?
         self._uses: dict[str, dict[str, IntVar]] = {}  # by cells and word: how often?
 
     def offer(self, offer: Offer) -> None:
         cells, starts, candidates = offer
         room = (len(self.problem.pattern) + 1) // (len(cells) + 1)
-        most = (
-            1 if self.problem.no_repeats else room if self._is_packing else min(room, len(starts))
-        )
+        most = room if self._is_packing else min(room, len(starts))
+        most = 1 if self.problem.side_rules.no_repeats else most
         if self._is_packing:
             spans = {0: self.model.new_int_var(0, room, f"words of {len(cells)} letters")}
         else:
@@ -46,7 +43,7 @@ class SpanModel(RowModel):
                 for cell, letter in zip(cells, word, strict=True):
                     if cell == BLANK and self.problem.supply is not None:
                         placing[letter].append(count)
-        for variables in counts.values() if self.problem.no_repeats else ():
+        for variables in counts.values() if self.problem.side_rules.no_repeats else ():
             if len(variables) > 1:
                 self.model.add(LinearExpr.sum(variables) <= 1)
         if self.problem.supply is not None:

@@ -1,8 +1,11 @@
-"""From solved rows to the words of their Fills, with little work in Python: it is the slow part."""
+"""From solved rows to the words of their Fills, with little work in Python: it is the slow part.
+
+For example, the row `cats-quiz` gives the places (0, 4, 0, 22) and (5, 9, 5, 38).
+"""
 
 from collections.abc import Iterator
 
-from rowsolver.engines.dp.kernels import BLANK_CODE, NO_WORD, Rows
+from rowsolver.engines.many import BLANK_CODE, NO_WORD, Rows
 from rowsolver.fill import PlacedWord
 from rowsolver.machine.instructions import Ints, at
 from rowsolver.machine.jit import kernel

@@ -1,4 +1,4 @@
-"""Giving CP-SAT the most promising words, and more until no word left out could matter."""
+"""Reduced-cost fixing: CP-SAT gets the most promising words, until none left out could matter."""
 
 import math
 import re
@@ -8,14 +8,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from rowsolver import limits
-from rowsolver.engines.cpsat.candidates import Numbers
-from rowsolver.engines.cpsat.pricing.bound import IMPOSSIBLE, PricedRow, Prices, Worth
-from rowsolver.engines.cpsat.pricing.dive import dive
-from rowsolver.engines.cpsat.pricing.packing import LONGEST_ROW, Packing
-from rowsolver.engines.cpsat.pricing.pool import pool_of
-from rowsolver.engines.cpsat.pricing.prices import better_prices
-from rowsolver.engines.cpsat.problem import Offer, Outcome, Problem
+from rowsolver.engines.candidates import Numbers
 from rowsolver.engines.cpsat.search import Search
+from rowsolver.engines.pricing.column_generation import column_generation
+from rowsolver.engines.pricing.dive import dive
+from rowsolver.engines.pricing.lagrangian import IMPOSSIBLE, FixedPoint, PricedRow, Prices
+from rowsolver.engines.pricing.packing import Packing
+from rowsolver.engines.pricing.pool import pool_of
+from rowsolver.engines.problem import Offer, Outcome, Problem
+from rowsolver.machine.thresholds import PACKING_CELLS
 from rowsolver.patterns import BLANK
 
 FIRST_WORDS = 100
@@ -43,64 +44,59 @@ class _Best:
 def solve_by_pricing(search: Search) -> Outcome:
     """However short the time limit, it first finds a fill by diving."""
     problem = search.problem
-    worth, prices = Worth(problem), Prices()
-    priced = PricedRow(pool_of(problem), worth, prices)
+    units, prices = FixedPoint(problem), Prices()
+    priced = PricedRow(pool_of(problem), units, prices)
     if priced.bound == IMPOSSIBLE:
         return Outcome(None, None)
-    best = _Best(search, worth.as_points(priced.bound))
-    for other_prices, other in better_prices(priced, worth, search):
+    best = _Best(search, units.as_points(priced.bound))
+    for other_prices, other in column_generation(priced, units, lambda: search.seconds_left):
         if other.bound < priced.bound:
             prices, priced = other_prices, other
-            best.update(None, worth.as_points(priced.bound))
+            best.update(None, units.as_points(priced.bound))
     best.update(None if problem.must_cover else problem.pattern)
-    best.update(dive(priced, worth, prices))
+    best.update(dive(priced, units, prices))
 
-    losses = priced.losses()
+    losses = priced.reduced_costs()
     ordered = np.sort(losses[losses < -IMPOSSIBLE // 2])
-    is_packing = problem.supply is not None and problem.pattern in BLANK * LONGEST_ROW
-    is_packing &= worth.is_exact
+    is_packing = problem.supply is not None and problem.pattern in BLANK * PACKING_CELLS
+    is_packing &= units.is_exact
     count = FIRST_WORDS + (best.row or "").count("-") // 10
     while True:
         gap = int(ordered[min(count, len(ordered)) - 1]) if len(ordered) else 0
         if best.points is not None:  # no word further down could beat the fill at hand
-            gap = min(gap, max(0, priced.bound - worth.to_reach(best.points + 1)))
-        left_out = _least_above(gap, losses, priced.span_losses())
-        outside = None if left_out is None else worth.as_points(priced.bound - left_out)
+            gap = min(gap, max(0, priced.bound - units.to_reach(best.points + 1)))
+        left_out = _least_above(gap, losses, priced.span_reduced_costs())
+        outside = None if left_out is None else units.as_points(priced.bound - left_out)
         is_last = outside is None or (best.points is not None and outside <= best.points)
         offers = _offers(problem, priced, losses, gap, best.row)
         row, inside = search.best_of(offers, best.bound, best.points, share=1 if is_last else 1 / 3)
         if inside is None and outside is None:
             return Outcome(None, None)
         best.update(row, max(bound for bound in (inside, outside) if bound is not None))
-        if (
-            best.points == best.bound
-            or is_last
-            or not search.seconds_left
-            or count > limits.CPSAT_CANDIDATES
-        ):
+        is_spent = not search.seconds_left or count > limits.CPSAT_CANDIDATES
+        if best.points == best.bound or is_last or is_spent:
             return Outcome(best.row, best.bound)
         count *= _GROWTH
         if is_packing:
             is_packing = False
-            _branch_on_words(priced, worth, prices, best, search)
+            _branch_on_words(priced, units, prices, best, search)
             if best.points == best.bound:
                 return Outcome(best.row, best.bound)
 
 
 def _branch_on_words(
-    priced: PricedRow, worth: Worth, prices: Prices, best: _Best, search: Search
+    priced: PricedRow, units: FixedPoint, prices: Prices, best: _Best, search: Search
 ) -> None:
     """Ruling out a high total is quick, so lower the bound step by step."""
     reserve = search.seconds_left / 3 if search.seconds_left < math.inf else 0  # for CP-SAT
 
     def to_beat() -> int:
-        return worth.to_reach(max(aim, best.points or 0) + 1)
+        return units.to_reach(max(aim, best.points or 0) + 1)
 
     while best.bound > (reached := best.points or 0):
-        aim = (
-            reached + (best.bound - reached) * 2 // 3 if 50 * best.bound > 51 * reached else reached
-        )
-        packing = Packing(priced, worth, prices, best.update, to_beat)
+        is_far = 50 * best.bound > 51 * reached
+        aim = reached + is_far * (best.bound - reached) * 2 // 3
+        packing = Packing(priced, units, prices, best.update, to_beat)
         if not packing.exhaust(lambda: search.seconds_left > reserve):
             return
         best.update(None, max(aim, best.points or 0))
@@ -118,7 +114,7 @@ def _offers(
     """The words and spans within the gap, and those of the fill at hand."""
     pool, matcher = priced.pool, problem.matcher
     starts: dict[str, set[int]] = {}
-    for start, _, group in pool.span_arrays.T[priced.span_losses() <= gap].tolist():
+    for start, _, group in pool.span_arrays.T[priced.span_reduced_costs() <= gap].tolist():
         starts.setdefault(pool.groups[group].cells, set()).add(start)
     at_hand: dict[str, list[int]] = {}
     for block in re.finditer("[a-z]+", row or ""):

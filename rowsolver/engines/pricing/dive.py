@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from rowsolver.engines.cpsat.pricing.bound import IMPOSSIBLE, PricedRow, Prices, Worth
-from rowsolver.engines.cpsat.pricing.pool import Group, Pool
+from rowsolver.engines.pricing.lagrangian import IMPOSSIBLE, FixedPoint, PricedRow, Prices
+from rowsolver.engines.pricing.pool import Group, Pool
 from rowsolver.patterns import BLANK
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
 
 
 class _Draft:
     """The words kept so far, and what they have left for others."""
 
-    def __init__(self, worth: Worth) -> None:
-        self.problem = problem = worth.problem
+    def __init__(self, units: FixedPoint) -> None:
+        self.problem = problem = units.problem
         self.row, self.open = list(problem.pattern), list(problem.pattern)
         self._is_taken = np.zeros(len(problem.pattern) + 1, bool)
         self._is_used = np.zeros(len(problem.matcher.words), bool)
@@ -39,7 +39,7 @@ class _Draft:
         end = start + len(letters)
         self.row[start:end], self.open[start:end] = letters, BLANK * len(letters)
         self._is_taken[start : end + 1] = True
-        self._is_used[word] = self.problem.no_repeats
+        self._is_used[word] = self.problem.side_rules.no_repeats
 
     def rest_of(self, pool: Pool) -> Pool:
         taken_before = [0, *np.cumsum(self._is_taken).tolist()]
@@ -55,14 +55,14 @@ class _Draft:
         return Pool("".join(self.open), [*map(narrowed, pool.groups)])
 
 
-def dive(priced: PricedRow, worth: Worth, prices: Prices) -> str | None:
+def dive(priced: PricedRow, units: FixedPoint, prices: Prices) -> str | None:
     """None if it runs into given letters that it can no longer cover."""
-    draft, problem = _Draft(worth), worth.problem
+    draft, problem = _Draft(units), units.problem
 
     def urgency(start: int, word: int) -> tuple[bool, float]:
         cells = range(start, start + len(problem.matcher.words[word]))
         tiles = draft.placed(start, word).total() if problem.supply is not None else 0
-        return any(cell in problem.must_cover for cell in cells), worth.of_words[word] / (1 + tiles)
+        return any(cell in problem.must_cover for cell in cells), units.of_words[word] / (1 + tiles)
 
     while priced.bound != IMPOSSIBLE:
         path = [(start, int(priced.pool.words[candidate])) for start, candidate in priced.path()]
@@ -71,5 +71,5 @@ def dive(priced: PricedRow, worth: Worth, prices: Prices) -> str | None:
         for start, word in sorted(path, key=lambda each: urgency(*each), reverse=True):
             draft.keep(start, word)
         prices = Prices(prices.letters // 2) if path else Prices()  # what is left over is cheap
-        priced = PricedRow(draft.rest_of(priced.pool), worth, prices)
+        priced = PricedRow(draft.rest_of(priced.pool), units, prices)
     return None

@@ -1,18 +1,17 @@
-"""Building the look-up table that table_kernels.py describes, for jobs that repay it."""
+"""Building the look-up table that kernels.py describes, for jobs that repay it."""
 
 from functools import partial
 from itertools import accumulate, product
 
 import numpy as np
 
-from rowsolver.engines.dp import table_kernels as kernels
-from rowsolver.engines.dp.index import Index, aligned_zeros
-from rowsolver.engines.dp.kernels import MAX_GAP, MIN_GAP, TABLE_ROW_CELLS, Rows, unsolved
-from rowsolver.engines.dp.table_kernels import ENDS, WORD_BYTES, Start, Table, Workspace
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.dp.index.kernels import MAX_GAP, MIN_GAP
+from rowsolver.engines.dp.index.words import Index, aligned_zeros
+from rowsolver.engines.dp.lookup import kernels
+from rowsolver.engines.dp.lookup.kernels import ENDS, WORD_BYTES, LookupTable, Start, Workspace
+from rowsolver.engines.many import Patterns, Rows, unsolved
+from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import ints
-
-MOST_LISTED = 20_000_000  # places in the lists, at 9 bytes each
 
 _GAPS = range(MIN_GAP, MAX_GAP + 1)
 _OFFSETS = [[*accumulate(gaps)] for n in range(3) for gaps in product(range(ENDS), *[_GAPS] * n)]
@@ -20,7 +19,7 @@ _SHAPES = np.array([[len(each), *(each + 2 * each[-1:])[:3]] for each in _OFFSET
 _NO_ROWS = unsolved(Patterns.of([]))
 
 
-def build_table(index: Index) -> Table | None:
+def build_table(index: Index) -> LookupTable | None:
     """None if the words are too many or too long, or their scores do not fit."""
     lengths, points = np.diff(index.word_starts) - 1, index.points
     rank_bits = (len(points) + 1).bit_length()
@@ -33,11 +32,11 @@ def build_table(index: Index) -> Table | None:
     order = order[points[order] > 0]
     longer_than = len(order) - np.cumsum(np.bincount(lengths[order], minlength=WORD_BYTES))
     places = 64 + sum(int(longer_than[each[2] + MIN_GAP]) for each in _OFFSETS if len(each) == 3)
-    if places > MOST_LISTED:
+    if places > thresholds.LOOKUP_LISTED:
         return None
 
     ranks = (1 << rank_bits) - 2 - np.arange(len(points))
-    table = Table(
+    table = LookupTable(
         entries=aligned_zeros(4 * kernels.ENTRY * kernels.KEYS).view(np.uint32),
         listed=np.zeros(places, np.uint32),
         columns=np.zeros(kernels.GAPS * places, np.uint8),
@@ -58,9 +57,9 @@ def build_table(index: Index) -> Table | None:
     return table
 
 
-def look_up_call(table: Table, rows: Rows, greedy: Rows | None = None) -> partial[None]:
+def look_up_call(table: LookupTable, rows: Rows, greedy: Rows | None = None) -> partial[None]:
     """A call that solves those of the rows that the table covers."""
-    longest = min(int(np.diff(rows.starts).max(initial=0)), TABLE_ROW_CELLS)
+    longest = min(int(np.diff(rows.starts).max(initial=0)), thresholds.LOOKUP_ROW_CELLS)
     cells = kernels.GROUP_CELLS + longest + 2 * WORD_BYTES
     work = Workspace(
         cells=np.zeros(cells, np.uint8),

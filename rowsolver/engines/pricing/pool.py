@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rowsolver.engines.cpsat.candidates import Numbers
-from rowsolver.engines.cpsat.problem import Problem, counts_of
+from rowsolver.engines.candidates import Numbers
+from rowsolver.engines.problem import Problem, counts_of
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.engines.base import Vocabulary
-from rowsolver.engines.cpsat.candidates import Candidate, Counts, Matcher, Numbers
+from rowsolver.engines.candidates import Candidate, Counts, Matcher, Numbers
 from rowsolver.engines.points import exact_score
 from rowsolver.errors import NoLegalFill
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
+from rowsolver.side_rules import SideRules
 
 
 class Offer(NamedTuple):
@@ -36,11 +37,14 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True)
 class Problem:
     pattern: str
+    side_rules: SideRules
     vocabulary: Vocabulary
     matcher: Matcher
     scale: int  # points to a unit of score
-    no_repeats: bool
-    supply: Counter[str] | None
+
+    @cached_property
+    def supply(self) -> Counter[str] | None:
+        return self.side_rules.supply(self.vocabulary.rules)
 
     @cached_property
     def forfeits(self) -> dict[str, int]:
@@ -58,7 +62,8 @@ class Problem:
         """The words for a span that can be part of a best fill, best first."""
         numbers = self.matcher.matches(cells)
         if self.supply is None:  # only the best, or with no repeats as many as there is room for
-            return numbers[: (len(self.pattern) + 1) // (len(cells) + 1) if self.no_repeats else 1]
+            room = (len(self.pattern) + 1) // (len(cells) + 1)
+            return numbers[: room if self.side_rules.no_repeats else 1]
         return numbers[self.affordable(numbers, cells, self.supply)] if len(numbers) else numbers
 
     def affordable(self, numbers: Numbers, cells: str, supply: Counter[str]) -> np.ndarray:
@@ -71,9 +76,8 @@ class Problem:
     def points_of(self, row: str) -> int:
         words = filter(self.vocabulary.is_word, row.split(BLANK))
         scores = sum(exact_score(word, self.vocabulary.rules.score) for word in words)
-        return int(scores * self.scale) - sum(
-            self.forfeits[row[cell]] for cell in self._wild_cells(row)
-        )
+        forfeit = sum(self.forfeits[row[cell]] for cell in self._wild_cells(row))
+        return int(scores * self.scale) - forfeit
 
     def as_fill(self, row: str) -> Fill:
         fill = self.vocabulary.as_fill(self.pattern, row)
@@ -104,14 +108,10 @@ class Problem:
         return wild
 
     def no_legal_fill(self) -> NoLegalFill:
-        spans = self.matcher.spans(self.pattern).items()
-        covered = {
-            s + n
-            for cells, starts in spans
-            if len(self.fitting(cells))
-            for s in starts
-            for n in range(len(cells))
-        }
+        covered: set[int] = set()
+        for cells, starts in self.matcher.spans(self.pattern).items():
+            if len(self.fitting(cells)):
+                covered.update(start + n for start in starts for n in range(len(cells)))
         for start, run in self.must_cover.items():
             if start not in covered:
                 return NoLegalFill(
@@ -127,6 +127,4 @@ class Problem:
 
 def counts_of(letters: str) -> Counts:
     """How often each of a to z occurs."""
-    return np.bincount(np.frombuffer(letters.encode(), np.uint8), minlength=123)[97:].astype(
-        np.int8
-    )
+    return np.array([*map(letters.count, ascii_lowercase)], np.int8)

@@ -1,51 +1,50 @@
-"""Choosing good prices: the duals of the linear relaxation, whose words are added as needed."""
+"""Column generation: prices are the duals of a linear relaxation that gains words as needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from rowsolver.engines.cpsat.pricing.bound import PricedRow, Prices, Worth
-from rowsolver.engines.cpsat.pricing.pool import Pool
-from rowsolver.engines.cpsat.search import Search
+from rowsolver.engines.pricing.lagrangian import FixedPoint, PricedRow, Prices
+from rowsolver.engines.pricing.pool import Pool
 from rowsolver.patterns import BLANK
-from rowsolver.tiles import WILD
+from rowsolver.scoring import WILD
 
 _ROUNDS = 60
 _WORDS_TO_A_ROUND = 100
 _OVERDRAFT = 64  # the price of going past a side rule, in best words; it keeps the LP feasible
 
 
-def better_prices(
-    first: PricedRow, worth: Worth, search: Search
+def column_generation(
+    first: PricedRow, units: FixedPoint, seconds_left: Callable[[], float]
 ) -> Iterator[tuple[Prices, PricedRow]]:
     """Prices, each with the row at them, until the relaxation is solved."""
     pool, priced = first.pool, first
-    relaxation = _Relaxation(pool, worth)
+    relaxation = _Relaxation(pool, units)
     for _ in range(_ROUNDS):
-        losses = priced.losses()
+        losses = priced.reduced_costs()
         losses[[*relaxation.candidates]] = losses.max(initial=0) + 1
         path = [candidate for _, candidate in priced.path()]
         count = min(len(losses), _WORDS_TO_A_ROUND + 2 * len(path))
         closest = np.argpartition(losses, count - 1)[:count].tolist() if count else []
         relaxation.add([*path, *closest])
-        solved = relaxation.solve(search.seconds_left / 2)
+        solved = relaxation.solve(seconds_left() / 2)
         if solved is None:
             return
         value, prices = solved
-        priced = PricedRow(pool, worth, prices)
+        priced = PricedRow(pool, units, prices)
         yield prices, priced
-        if priced.bound - value < 1e-5 * worth.largest:
+        if priced.bound - value < 1e-5 * units.largest:
             return
 
 
 class _Relaxation:
     """A flow along the row, through spans and past cells that hold no word."""
 
-    def __init__(self, pool: Pool, worth: Worth) -> None:
-        self._pool, self._worth, problem = pool, worth, worth.problem
+    def __init__(self, pool: Pool, units: FixedPoint) -> None:
+        self._pool, self._units, problem = pool, units, units.problem
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         self._lp.Objective().SetMaximization()
         self.candidates: set[int] = set()
@@ -59,12 +58,12 @@ class _Relaxation:
         self._letters = []
         if (supply := problem.supply) is not None:
             wilds = self._lp.Constraint(-self._lp.infinity(), supply[WILD])
-            for letter, forfeit in zip(ascii_lowercase, worth.forfeits, strict=True):
+            for letter, forfeit in zip(ascii_lowercase, units.forfeits, strict=True):
                 self._letters.append(self._limit(supply[letter]))
-                self._column(-forfeit / worth.largest, [(wilds, 1), (self._letters[-1], -1)])
+                self._column(-forfeit / units.largest, [(wilds, 1), (self._letters[-1], -1)])
 
     def add(self, candidates: Iterable[int]) -> None:
-        pool, problem = self._pool, self._worth.problem
+        pool, problem = self._pool, self._units.problem
         for candidate in sorted({*candidates} - self.candidates):
             self.candidates.add(candidate)
             number, word = pool.group_of(candidate), int(pool.words[candidate])
@@ -78,11 +77,11 @@ class _Relaxation:
             if problem.supply is not None:
                 placed = problem.matcher.letter_counts[word] - pool.givens[number]
                 entries += [(self._letters[a], int(placed[a])) for a in placed.nonzero()[0]]
-            if problem.no_repeats:
+            if problem.side_rules.no_repeats:
                 if word not in self._words:
                     self._words[word] = self._limit(1)
                 entries.append((self._words[word], 1))
-            self._column(self._worth.of_words[word] / self._worth.largest, entries)
+            self._column(self._units.of_words[word] / self._units.largest, entries)
 
     def solve(self, seconds: float) -> tuple[float, Prices] | None:
         self._lp.SetTimeLimit(int(1000 * min(seconds, 3600)) + 1)
@@ -90,11 +89,11 @@ class _Relaxation:
             return None
 
         def price(limit: Any) -> int:
-            return round(min(max(0.0, limit.dual_value()), _OVERDRAFT) * self._worth.largest)
+            return round(min(max(0.0, limit.dual_value()), _OVERDRAFT) * self._units.largest)
 
         letters = np.array([*map(price, self._letters)] or [0] * 26, np.int64)
         words = {word: cost for word, limit in self._words.items() if (cost := price(limit))}
-        return self._lp.Objective().Value() * self._worth.largest, Prices(letters, words)
+        return self._lp.Objective().Value() * self._units.largest, Prices(letters, words)
 
     def _limit(self, most: int) -> Any:
         limit = self._lp.Constraint(-self._lp.infinity(), most)

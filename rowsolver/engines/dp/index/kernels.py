@@ -5,13 +5,17 @@ word of a length that fits a span is the best. 64 slots of one length make a *tr
 *columns*, so one instruction tests a letter of all 64. 64 trays make a *lane*, whose trays are
 the bits of one integer. A search first *sieves* the trays by pairs of given letters, and then
 reads only the few that are left alive.
+
+For example, jazz (45), quiz (38) and cats (22) share a tray, whose columns are `jqc`, `aua`, `zit`
+and `zzs`. For the span `-a-s`, column 1 has an a in slots {0, 2}, and column 3 an s in slot {2}.
+The lowest slot in both sets is the best word that fits: cats.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.many import BLANK_CODE, NO_FILL, NO_WORD, UNSOLVED, A, Rows
 from rowsolver.machine.instructions import (
     Bits,
     Bytes,
@@ -23,19 +27,14 @@ from rowsolver.machine.instructions import (
     lowest_bit,
     prefetch,
 )
-from rowsolver.machine.jit import helper, kernel, pasted
+from rowsolver.machine.jit import helper, inlined, kernel
 
-BLANK_CODE, A = ord("-"), ord("a")
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
-TABLE_ROW_CELLS = 20_000  # the longest row that the table takes
 PAIRS = (MAX_GAP - MIN_GAP + 1) * 26 * 26
-NO_WORD = -1
-NO_FILL = -(2**62)  # below every score, with room to add one
-UNSOLVED = NO_FILL - 1
 ONE, ALL = np.uint64(1), ~np.uint64(0)
 
 
-class Tables(NamedTuple):
+class IndexArrays(NamedTuple):
     """The index as kernels see it. A length's last tray is padded with its last word."""
 
     columns: Bytes  # [tray_starts[tray] + 64 * offset + slot % 64] -> letter
@@ -50,21 +49,6 @@ class Tables(NamedTuple):
     pair_trays: Bits  # [pair, lane_starts[offset] + lane] -> trays with the pair ending there
 
 
-class Rows(NamedTuple):
-    """Many rows, end to end. Solving turns `cells` from patterns into fills."""
-
-    cells: Bytes
-    starts: Ints  # [row] -> its first cell; one more entry ends the last row
-    scores: Ints  # UNSOLVED until then
-    words: Ints32  # [cell] -> the number of the word that starts there, or NO_WORD
-
-
-def unsolved(patterns: Patterns) -> Rows:
-    scores = np.full(len(patterns.starts) - 1, UNSOLVED)
-    words = np.full(len(patterns.cells), NO_WORD, np.int32)
-    return Rows(patterns.cells.copy(), patterns.starts, scores, words)
-
-
 class Scratch(NamedTuple):
     """Working space for one row at a time."""
 
@@ -75,36 +59,36 @@ class Scratch(NamedTuple):
     alive: Bits  # [lane] -> the trays that passed the sieve
 
 
-@pasted
-def letter_at(tables: Tables, slot: int, offset: int) -> int:
-    return int(tables.columns[tables.tray_starts[slot >> 6] + 64 * offset + (slot & 63)])
+@inlined
+def letter_at(index: IndexArrays, slot: int, offset: int) -> int:
+    return int(index.columns[index.tray_starts[slot >> 6] + 64 * offset + (slot & 63)])
 
 
-@pasted
+@inlined
 def pair_number(gap: int, first: int, second: int) -> int:
     return ((gap - MIN_GAP) * 26 + int(first) - A) * 26 + int(second) - A
 
 
 @kernel
-def fill_tables(tables: Tables, text: Bytes, slot_starts: Ints) -> None:
+def fill_index(index: IndexArrays, text: Bytes, slot_starts: Ints) -> None:
     """Copy each slot's word from `text` to the columns, and note the pairs that each tray has."""
     for slot, start in enumerate(slot_starts):
         prefetch(text, slot_starts[min(slot + 16, len(slot_starts) - 1)])
-        column = tables.tray_starts[slot >> 6] + (slot & 63)
-        for offset in range(tables.tray_lengths[slot >> 6]):
-            tables.columns[at(column + 64 * offset)] = text[at(start + offset)]
-    for offset, trays in enumerate(tables.trays_above):  # this order keeps the writes in cache
+        column = index.tray_starts[slot >> 6] + (slot & 63)
+        for offset in range(index.tray_lengths[slot >> 6]):
+            index.columns[at(column + 64 * offset)] = text[at(start + offset)]
+    for offset, trays in enumerate(index.trays_above):  # this order keeps the writes in cache
         for gap in range(MIN_GAP, min(offset, MAX_GAP) + 1):
             for tray in range(trays):
-                lane, bit = tables.lane_starts[offset] + (tray >> 6), ONE << np.uint64(tray & 63)
-                column = tables.tray_starts[tray] + 64 * offset
+                lane, bit = index.lane_starts[offset] + (tray >> 6), ONE << np.uint64(tray & 63)
+                column = index.tray_starts[tray] + 64 * offset
                 for slot in range(64):
-                    first = tables.columns[at(column + slot - 64 * gap)]
-                    pair = pair_number(gap, first, tables.columns[at(column + slot)])
-                    tables.pair_trays[at(pair), at(lane)] |= bit
+                    first = index.columns[at(column + slot - 64 * gap)]
+                    pair = pair_number(gap, first, index.columns[at(column + slot)])
+                    index.pair_trays[at(pair), at(lane)] |= bit
 
 
-@pasted
+@inlined
 def find_givens(pattern: Bytes, scratch: Scratch) -> None:
     count = 0
     for cell in range(len(pattern)):
@@ -115,23 +99,23 @@ def find_givens(pattern: Bytes, scratch: Scratch) -> None:
 
 
 @helper
-def sieve(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> int:
+def sieve(index: IndexArrays, pattern: Bytes, start: int, scratch: Scratch) -> int:
     """Leave alive the trays that have each pair of neighbouring given letters that they cover.
 
     Returns the first of them that is short enough for the row.
     """
-    reach = min(len(pattern) - start, len(tables.trays_above) - 1)
+    reach = min(len(pattern) - start, len(index.trays_above) - 1)
     scratch.alive[:] = ALL
     for given in range(scratch.givens_before[start] + 1, scratch.givens_before[start + reach]):
         left, right = scratch.givens[given - 1], scratch.givens[given]
         if MIN_GAP <= right - left <= MAX_GAP:
             pair, offset = pair_number(right - left, pattern[left], pattern[right]), right - start
-            first, last = tables.lane_starts[offset], tables.lane_starts[offset + 1]
-            lanes = tables.pair_trays[pair][first:]
+            first, last = index.lane_starts[offset], index.lane_starts[offset + 1]
+            lanes = index.pair_trays[pair][first:]
             for lane in range(0, last - first, 8):
                 intersect_eight(scratch.alive, lanes, lane)
                 prefetch(lanes, lane + 2 * (last - first))  # for the start two cells to the left
-    return next_alive(scratch.alive, tables.trays_above[reach])
+    return next_alive(scratch.alive, index.trays_above[reach])
 
 
 @helper
@@ -146,83 +130,83 @@ def next_alive(alive: Bits, tray: int) -> int:
 
 
 @helper
-def first_fit(tables: Tables, pattern: Bytes, start: int, tray: int, scratch: Scratch) -> int:
+def first_fit(index: IndexArrays, pattern: Bytes, start: int, tray: int, scratch: Scratch) -> int:
     """The slot of the tray's first word that keeps the given letters from `start` on."""
     words = ALL
-    end = start + tables.tray_lengths[tray]
+    end = start + index.tray_lengths[tray]
     for given in range(scratch.givens_before[start], scratch.givens_before[end]):
         cell = scratch.givens[given]
-        column = tables.tray_starts[tray] + 64 * (cell - start)
-        words &= equal_bytes(tables.columns, column, pattern[cell])
+        column = index.tray_starts[tray] + 64 * (cell - start)
+        words &= equal_bytes(index.columns, column, pattern[cell])
     return 64 * tray + lowest_bit(words) if words else NO_WORD
 
 
-@pasted
-def points(tables: Tables, slot: int) -> int:
+@inlined
+def points(index: IndexArrays, slot: int) -> int:
     """The word's score. Most trays have only one, which saves a trip to main memory."""
-    high, low = tables.tray_highs[slot >> 6], tables.tray_lows[slot >> 6]
-    return int(high if high == low else tables.slot_points[slot])
+    high, low = index.tray_highs[slot >> 6], index.tray_lows[slot >> 6]
+    return int(high if high == low else index.slot_points[slot])
 
 
-@pasted
-def precedes(tables: Tables, shorter: int, longer: int) -> bool:
+@inlined
+def precedes(index: IndexArrays, shorter: int, longer: int) -> bool:
     """Whether one slot's word comes before a longer one in alphabetical order."""
-    for offset in range(tables.tray_lengths[shorter >> 6]):
-        if letter_at(tables, shorter, offset) != letter_at(tables, longer, offset):
-            return letter_at(tables, shorter, offset) < letter_at(tables, longer, offset)
+    for offset in range(index.tray_lengths[shorter >> 6]):
+        if letter_at(index, shorter, offset) != letter_at(index, longer, offset):
+            return letter_at(index, shorter, offset) < letter_at(index, longer, offset)
     return True
 
 
 @helper
-def is_word(tables: Tables, pattern: Bytes, cell: int, scratch: Scratch) -> bool:
+def is_word(index: IndexArrays, pattern: Bytes, cell: int, scratch: Scratch) -> bool:
     """Whether a given letter is a word by itself. Left alone it then scores, even below zero."""
-    tray = len(tables.tray_lengths) - 1
-    if tray < 0 or tables.tray_lengths[tray] != 1:
+    tray = len(index.tray_lengths) - 1
+    if tray < 0 or index.tray_lengths[tray] != 1:
         return False
-    return first_fit(tables, pattern, cell, tray, scratch) != NO_WORD
+    return first_fit(index, pattern, cell, tray, scratch) != NO_WORD
 
 
-@pasted
-def choose(tables: Tables, pattern: Bytes, start: int, scratch: Scratch) -> None:
+@inlined
+def choose(index: IndexArrays, pattern: Bytes, start: int, scratch: Scratch) -> None:
     """Set `best[start]` and `choices[start]`, from the best scores further right."""
     score, choice = NO_FILL, NO_WORD
     if pattern[start] == BLANK_CODE:
         score = scratch.best[start + 1]
-    elif not is_word(tables, pattern, start, scratch):
+    elif not is_word(index, pattern, start, scratch):
         score = scratch.best[start + 2]
 
-    tray = sieve(tables, pattern, start, scratch)
-    while tray < len(tables.tray_lengths):
-        length = tables.tray_lengths[tray]
+    tray = sieve(index, pattern, start, scratch)
+    while tray < len(index.tray_lengths):
+        length = index.tray_lengths[tray]
         rest = scratch.best[start + length + 1]
-        if rest != NO_FILL and tables.tray_highs[tray] + rest >= score:
-            slot = first_fit(tables, pattern, start, tray, scratch)
+        if rest != NO_FILL and index.tray_highs[tray] + rest >= score:
+            slot = first_fit(index, pattern, start, tray, scratch)
             if slot == NO_WORD:
                 tray = next_alive(scratch.alive, tray + 1)
                 continue
-            total = points(tables, slot) + rest
+            total = points(index, slot) + rest
             if total > score or (
-                total == score and choice != NO_WORD and precedes(tables, slot, choice)
+                total == score and choice != NO_WORD and precedes(index, slot, choice)
             ):
                 score, choice = total, slot
-        tray = next_alive(scratch.alive, tables.trays_above[length - 1])
+        tray = next_alive(scratch.alive, index.trays_above[length - 1])
     scratch.best[start], scratch.choices[start] = score, choice
 
 
-@pasted
-def take_step(tables: Tables, row: Bytes, words: Ints32, start: int, slot: int) -> int:
+@inlined
+def take_step(index: IndexArrays, row: Bytes, words: Ints32, start: int, slot: int) -> int:
     """Put the slot's word, if there is one, into the row. Returns the next start."""
     if slot == NO_WORD:
         return start + (1 if row[start] == BLANK_CODE else 2)
-    length = tables.tray_lengths[slot >> 6]
-    words[start] = tables.slot_words[slot]
+    length = index.tray_lengths[slot >> 6]
+    words[start] = index.slot_words[slot]
     for offset in range(length):
-        row[start + offset] = letter_at(tables, slot, offset)
+        row[start + offset] = letter_at(index, slot, offset)
     return int(start + length + 1)
 
 
-@pasted
-def sweep(tables: Tables, row: Bytes, scratch: Scratch) -> None:
+@inlined
+def sweep(index: IndexArrays, row: Bytes, scratch: Scratch) -> None:
     """The dynamic programming: the best score and choice at each start, from right to left."""
     scratch.best[len(row) + 1] = 0
     for start in range(len(row), -1, -1):
@@ -231,26 +215,26 @@ def sweep(tables: Tables, row: Bytes, scratch: Scratch) -> None:
         elif start == len(row):
             scratch.best[start] = 0
         else:
-            choose(tables, row, start, scratch)
+            choose(index, row, start, scratch)
 
 
 @kernel
-def solve_rows(tables: Tables, rows: Rows, scratch: Scratch) -> None:
+def solve_rows(index: IndexArrays, rows: Rows, scratch: Scratch) -> None:
     """Fill each unsolved row optimally. One with no legal fill stays, and scores NO_FILL."""
     for number in range(len(rows.scores)):
         if rows.scores[number] == UNSOLVED:
             first, last = rows.starts[number], rows.starts[number + 1]
             row, words = rows.cells[first:last], rows.words[first:last]
             find_givens(row, scratch)
-            sweep(tables, row, scratch)
+            sweep(index, row, scratch)
             rows.scores[number] = scratch.best[0]
             start = 0 if scratch.best[0] != NO_FILL else len(row)
             while start < len(row):
-                start = take_step(tables, row, words, start, scratch.choices[start])
+                start = take_step(index, row, words, start, scratch.choices[start])
 
 
 @kernel
-def solve_rows_greedily(tables: Tables, rows: Rows, scratch: Scratch) -> None:
+def solve_rows_greedily(index: IndexArrays, rows: Rows, scratch: Scratch) -> None:
     """Greedy chooses as the sweep does, but as if the rest of the row were worth nothing."""
     for number in range(len(rows.scores)):
         if rows.scores[number] != UNSOLVED:
@@ -264,33 +248,33 @@ def solve_rows_greedily(tables: Tables, rows: Rows, scratch: Scratch) -> None:
             has_dead_ends |= is_given and scratch.best[cell] == NO_FILL
             scratch.best[cell + 1] = NO_FILL if is_given else 0
         if has_dead_ends:
-            sweep(tables, row, scratch)
+            sweep(index, row, scratch)
             for cell in range(len(row) + 1):
                 scratch.best[cell] = NO_FILL if scratch.best[cell] == NO_FILL else 0
         rows.scores[number] = scratch.best[0]
         start = 0 if scratch.best[0] != NO_FILL else len(row)
         while start < len(row):
-            choose(tables, row, start, scratch)
+            choose(index, row, start, scratch)
             rows.scores[number] += scratch.best[start]
-            start = take_step(tables, row, words, start, scratch.choices[start])
+            start = take_step(index, row, words, start, scratch.choices[start])
 
 
 @kernel
-def best_slots(tables: Tables, pattern: Bytes, scratch: Scratch) -> int:
+def best_slots(index: IndexArrays, pattern: Bytes, scratch: Scratch) -> int:
     """Put the best word of each span at cell 0 in `scratch.choices`. Returns how many there are."""
     find_givens(pattern, scratch)
     count = 0
-    tray = sieve(tables, pattern, 0, scratch)
-    while tray < len(tables.tray_lengths):
-        length = tables.tray_lengths[tray]
+    tray = sieve(index, pattern, 0, scratch)
+    while tray < len(index.tray_lengths):
+        length = index.tray_lengths[tray]
         if length == len(pattern) or pattern[length] == BLANK_CODE:
-            slot = first_fit(tables, pattern, 0, tray, scratch)
+            slot = first_fit(index, pattern, 0, tray, scratch)
             if slot == NO_WORD:
                 tray = next_alive(scratch.alive, tray + 1)
                 continue
             scratch.choices[count] = slot
             count += 1
-        tray = next_alive(scratch.alive, tables.trays_above[length - 1])
+        tray = next_alive(scratch.alive, index.trays_above[length - 1])
     return count
 
 

@@ -2,6 +2,7 @@
 
 A line that the careful reader has taken becomes a template: its numbers and rows may differ, and
 all else must be the same. The first line that does not fit goes back to the careful reader.
+For example, `7,1,'-a--,'jazz,45` gives `NUMBER,NUMBER,'PATTERN,'ROW,NUMBER`.
 """
 
 import re
@@ -22,7 +23,7 @@ DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"aza", b"az-"))  # a range, and on
 PADDING = bytes(64)  # so that a vector can be read from any place, and every run ends
 
 
-def skim(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
+def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
     """The patterns, in blocks of about so many cells."""
     sample = file.sample()
     if not sample or (template := _template(*sample)) is None:

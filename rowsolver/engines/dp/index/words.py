@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from rowsolver import limits
-from rowsolver.engines.dp import kernels
-from rowsolver.engines.dp.kernels import BLANK_CODE, NO_FILL, PAIRS, Scratch, Tables
+from rowsolver.engines.dp.index import kernels
+from rowsolver.engines.dp.index.kernels import PAIRS, IndexArrays, Scratch
+from rowsolver.engines.many import BLANK_CODE, NO_FILL, as_cells
 from rowsolver.engines.points import whole_points
 from rowsolver.machine.instructions import Bytes, Ints
 from rowsolver.scoring import LETTER_VALUES, Formula, Scoring
@@ -36,33 +37,38 @@ class Index:
             points, self.adds_exactly = _kernel_points(whole)
             self.points_are_scores = self.adds_exactly and whole is scores
 
-        self._words = words
+        self.words, self._scoring = words, scoring
         self.text, self.word_starts, self.points = text, word_starts, points
         self._slot_words = _assign_slots(lengths, points)
-        self.tables = _empty_tables(self._slot_words, lengths, points)
-        kernels.fill_tables(self.tables, text, word_starts[self._slot_words])
-        self.longest = len(self.tables.trays_above) - 1
+        self.arrays = _empty_arrays(self._slot_words, lengths, points)
+        kernels.fill_index(self.arrays, text, word_starts[self._slot_words])
+        self.longest = len(self.arrays.trays_above) - 1
+
+    def scores_of(self, numbers: Ints) -> np.ndarray:
+        if self.adds_exactly and self.scale == 1:
+            return np.asarray(self.points[numbers])
+        return np.array(self._scoring.of_each(self.words[n] for n in numbers.tolist()), object)
 
     def scratch(self, cells: int) -> Scratch:
         """Working space for rows of up to `cells` cells. Each thread needs its own."""
         best, choices, givens, givens_before = np.empty((4, cells + 2), np.int64)
-        lanes = 8 * -(-len(self.tables.tray_lengths) // 512) + 1
+        lanes = 8 * -(-len(self.arrays.tray_lengths) // 512) + 1
         return Scratch(best, choices, givens, givens_before, np.empty(lanes, np.uint64))
 
     def best_words(self, pattern: str, start: int) -> list[str]:
         """The best word of each span that begins at `start`."""
         window = as_cells(pattern[start : start + self.longest + 1])
         scratch = self.scratch(len(window))
-        slots = scratch.choices[: kernels.best_slots(self.tables, window, scratch)]
-        return [self._words[word] for word in self._slot_words[slots].tolist()]
+        slots = scratch.choices[: kernels.best_slots(self.arrays, window, scratch)]
+        return [self.words[word] for word in self._slot_words[slots].tolist()]
 
     def fitting(self, cells: str) -> Iterator[str]:
         """Every word that fits a span's cells, best first."""
         if len(cells) > self.longest:
             return iter(())
-        tables = self.tables
-        first, last = tables.trays_above[len(cells)], tables.trays_above[len(cells) - 1]
-        columns = tables.columns[tables.tray_starts[first] : tables.tray_starts[last]]
+        index = self.arrays
+        first, last = index.trays_above[len(cells)], index.trays_above[len(cells) - 1]
+        columns = index.columns[index.tray_starts[first] : index.tray_starts[last]]
         columns = columns.reshape(last - first, len(cells), 64)
         fits = np.ones((last - first, 64), bool)
         for offset, letter in enumerate(cells.encode()):
@@ -70,12 +76,7 @@ class Index:
                 fits &= columns[:, offset] == letter
         words = self._slot_words[64 * first : 64 * last][fits.ravel()]
         not_padding = np.diff(words, prepend=NO_FILL) != 0
-        return (self._words[word] for word in words[not_padding])
-
-
-def as_cells(text: str) -> Bytes:
-    """The text as a writable array of bytes."""
-    return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+        return (self.words[word] for word in words[not_padding])
 
 
 def _kernel_points(points: list[int]) -> tuple[Ints, bool]:
@@ -102,8 +103,8 @@ def _assign_slots(lengths: Ints, points: Ints) -> Ints:
     return np.insert(order, last_words, order[last_words])
 
 
-def _empty_tables(slot_words: Ints, lengths: Ints, points: Ints) -> Tables:
-    """All but the letters, which `fill_tables` adds."""
+def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints) -> IndexArrays:
+    """All but the letters, which `fill_index` adds."""
     tray_lengths, slot_points = lengths[slot_words[::64]], points[slot_words]
     trays_above = len(tray_lengths) - np.cumsum(np.bincount(tray_lengths, minlength=1))
     tray_starts = np.concatenate(([0], 64 * np.cumsum(tray_lengths)))
@@ -117,7 +118,7 @@ def _empty_tables(slot_words: Ints, lengths: Ints, points: Ints) -> Tables:
     pair_trays = aligned_zeros(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
     pair_trays[:] = np.packbits(too_short, bitorder="little").view("<u8")
 
-    return Tables(
+    return IndexArrays(
         columns=aligned_zeros(tray_starts[-1]),
         slot_points=slot_points,
         slot_words=slot_words.astype(np.int32),

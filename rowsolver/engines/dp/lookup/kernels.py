@@ -8,6 +8,10 @@ that go on: one vector comparison tests their fourth given letter, and the few *
 A word's *value* is its score, with its place in the alphabet in the low bits. So the largest value
 is the best word under the tie rule too, and 0 stands for no word.
 
+For example, the first start of `-a--e-` has two keys. The entry of (a at 1) holds the best words
+like `-a`, `-a-` and `-a--`; that of (a at 1, e at 4), the best like `-a--e` and `-a--e-`. So two
+reads give the best word of every span that begins there.
+
 The time goes into waiting for memory. So rows pass in small groups through stages, and each stage
 asks for what the next will read.
 """
@@ -17,16 +21,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rowsolver.engines.dp.kernels import (
-    ALL,
-    BLANK_CODE,
-    MAX_GAP,
-    MIN_GAP,
-    ONE,
-    TABLE_ROW_CELLS,
-    A,
-    Rows,
-)
+from rowsolver.engines.dp.index.kernels import ALL, MAX_GAP, MIN_GAP, ONE
+from rowsolver.engines.many import BLANK_CODE, A, Rows
 from rowsolver.machine.instructions import (
     Bytes,
     Ints,
@@ -37,6 +33,7 @@ from rowsolver.machine.instructions import (
     prefetch,
 )
 from rowsolver.machine.jit import helper, kernel
+from rowsolver.machine.thresholds import LOOKUP_ROW_CELLS
 
 Values = NDArray[np.uint32]
 Offsets = tuple[int, int, int]
@@ -55,7 +52,7 @@ NEVER = -(2**62)
 WALL = ord("#")
 
 
-class Table(NamedTuple):
+class LookupTable(NamedTuple):
     entries: Values  # [ENTRY * key + field]
     listed: Values  # the lists of three-letter keys, as word numbers
     columns: Bytes  # [len(listed) * (gap - MIN_GAP) + place] -> the letter so far past the key
@@ -106,7 +103,7 @@ def spell_words(text: Bytes, word_starts: Ints, words: Bytes) -> None:
 
 
 @kernel
-def add_keys(table: Table, by_length: Table, longer_than: Ints, shapes: Ints) -> None:
+def add_keys(table: LookupTable, by_length: LookupTable, longer_than: Ints, shapes: Ints) -> None:
     """Fill the entries and the lists. `by_length` has the words again, the longest first.
 
     A shape is how many given letters its keys have, and their offsets, the last one repeated.
@@ -123,7 +120,7 @@ def add_keys(table: Table, by_length: Table, longer_than: Ints, shapes: Ints) ->
 
 @helper
 def add_entries(
-    table: Table, by_length: Table, longer_than: Ints, shape: Offsets, letters: int
+    table: LookupTable, by_length: LookupTable, longer_than: Ints, shape: Offsets, letters: int
 ) -> None:
     last, entries, words = shape[2], table.entries, by_length.words
     for end in range(ENDS):
@@ -133,7 +130,9 @@ def add_entries(
 
 
 @helper
-def add_lists(table: Table, by_length: Table, going_on: int, shape: Offsets, place: int) -> None:
+def add_lists(
+    table: LookupTable, by_length: LookupTable, going_on: int, shape: Offsets, place: int
+) -> None:
     """A counting sort of the first `going_on` words, by key, into the lists from `place` on."""
     last, entries, words = shape[2], table.entries, by_length.words
     for word in range(going_on):
@@ -173,7 +172,7 @@ def read_row(row: Bytes, work: Workspace, first: int, given: int) -> int:
 
 @helper
 def find_keys(
-    table: Table, work: Workspace, first: int, givens: tuple[int, int], count: int
+    table: LookupTable, work: Workspace, first: int, givens: tuple[int, int], count: int
 ) -> int:
     """List a row's starts that have a given letter ahead. Returns how many the group now has."""
     starts, cells, (low, high) = work.starts, work.cells, givens
@@ -203,7 +202,7 @@ def find_keys(
 
 
 @helper
-def find_long_words(table: Table, work: Workspace, count: int) -> int:
+def find_long_words(table: LookupTable, work: Workspace, count: int) -> int:
     """The words that fit spans of four or more given letters, in `hits`. Returns how many."""
     starts, hits, found, kept = work.starts, work.hits, 0, 0
     for start in range(count):
@@ -244,12 +243,12 @@ def find_long_words(table: Table, work: Workspace, count: int) -> int:
 
 
 @helper
-def length_of(table: Table, word: int) -> int:
+def length_of(table: LookupTable, word: int) -> int:
     return lowest_bit(equal_bytes(table.words, WORD_BYTES * word, np.uint8(BLANK_CODE)))
 
 
 @helper
-def best_total(table: Table, entry: int, rests: Ints, given: int) -> int:
+def best_total(table: LookupTable, entry: int, rests: Ints, given: int) -> int:
     """The most that a word of an entry and the rest of the row can be worth."""
     total = NEVER
     for end in range(ENDS):
@@ -258,7 +257,7 @@ def best_total(table: Table, entry: int, rests: Ints, given: int) -> int:
 
 
 @helper
-def with_blank_spans(table: Table, best: Ints, cell: int, given: int, total: int) -> int:
+def with_blank_spans(table: LookupTable, best: Ints, cell: int, given: int, total: int) -> int:
     """`total`, or more from a word that ends before the given letter at that cell."""
     for length in range(1, given - cell):
         total = max(total, int(table.entries[at(length - 1)]) + best[at(cell + length + 1)])
@@ -267,7 +266,7 @@ def with_blank_spans(table: Table, best: Ints, cell: int, given: int, total: int
 
 @helper
 def sweep(
-    table: Table, work: Workspace, givens: tuple[int, int], left: tuple[int, int], kept: int
+    table: LookupTable, work: Workspace, givens: tuple[int, int], left: tuple[int, int], kept: int
 ) -> tuple[int, int]:
     """One row's dynamic programming. It uses up the last starts and hits; returns those left.
 
@@ -306,7 +305,7 @@ def sweep(
 
 
 @helper
-def write_fill(table: Table, work: Workspace, first: int, rows: Rows, number: int) -> None:
+def write_fill(table: LookupTable, work: Workspace, first: int, rows: Rows, number: int) -> None:
     """Follow the choices from the left, and put their words into the row."""
     ranks, offset, score = (1 << table.rank_bits) - 1, rows.starts[number] - first, 0
     cell, end = first, rows.starts[number + 1] - offset
@@ -326,7 +325,7 @@ def write_fill(table: Table, work: Workspace, first: int, rows: Rows, number: in
 
 
 @kernel
-def solve_rows(table: Table, rows: Rows, greedy: Rows, work: Workspace) -> None:
+def solve_rows(table: LookupTable, rows: Rows, greedy: Rows, work: Workspace) -> None:
     """Fill the rows that the table covers. The others stay unsolved.
 
     `greedy` has the same rows, for greedy to fill, or none.
@@ -336,7 +335,7 @@ def solve_rows(table: Table, rows: Rows, greedy: Rows, work: Workspace) -> None:
         size = cell = given = count = 0
         while number < len(rows.scores) and cell < GROUP_CELLS:
             row = rows.cells[rows.starts[number] : rows.starts[number + 1]]
-            high = read_row(row, work, cell, given) if len(row) <= TABLE_ROW_CELLS else -1
+            high = read_row(row, work, cell, given) if len(row) <= LOOKUP_ROW_CELLS else -1
             if high >= 0:
                 count = find_keys(table, work, cell, (given, high), count)
                 work.rows[size, 0], work.rows[size, 1] = number, cell

@@ -6,8 +6,8 @@ import pytest
 
 from rowsolver import NoLegalFill, Rules, Solver
 from rowsolver.engines import Engines
-from rowsolver.engines.dp import engine, kernels, table
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.many import UNSOLVED, Patterns, unsolved
+from rowsolver.machine import thresholds
 from tests.oracles import course_patterns, plain_score, unpruned_optimum
 from tests.support import COURSE_LETTER_COUNTS
 
@@ -22,11 +22,11 @@ def both_ways(words, rules, patterns):
     for fills, same in pairs:
         assert fills.rows.texts() == same.rows.texts()
         assert (fills.scores == same.scores).all() and (fills.words == same.words).all()
-    alone, greedy = kernels.unsolved(rows), kernels.unsolved(rows)
-    if dp._table:
-        table.look_up_call(dp._table, alone, greedy)()
-    assert ((alone.scores == kernels.UNSOLVED) == (greedy.scores == kernels.UNSOLVED)).all()
-    return found, (alone.scores == kernels.UNSOLVED).sum()
+    alone, greedy = unsolved(rows), unsolved(rows)
+    if dp._look_up:
+        dp._look_up(alone, greedy)()
+    assert ((alone.scores == UNSOLVED) == (greedy.scores == UNSOLVED)).all()
+    return found, (alone.scores == UNSOLVED).sum()
 
 
 @pytest.mark.kernels
@@ -72,10 +72,10 @@ def test_what_the_table_cannot_hold_does_without_it(words, scoring):
 
 def test_a_list_too_large_and_a_job_too_small_do_without_it(everyday, monkeypatch):
     dp = Engines(everyday, Rules()).dp
-    dp.expect(engine.TABLE_AFTER_CELLS // 4, ["-a--"])
+    dp.expect(thresholds.LOOKUP_AFTER_CELLS // 4, ["-a--"])
     dp.expect(10**9, ["ab--", "a------", "-a" * 10_001])  # rows that it would not cover
-    assert dp._table is None
-    monkeypatch.setattr(table, "MOST_LISTED", 1000)
+    assert dp._look_up is None
+    monkeypatch.setattr(thresholds, "LOOKUP_LISTED", 1000)
     assert both_ways(everyday, Rules(), ["-a--"])[1] == 1
 
 
@@ -97,14 +97,15 @@ def test_solve_many_in_bulk_is_solve_for_each_and_goes_on_after_an_error(everyda
     assert next(fills) == solver.solve("c---")
 
 
-def test_a_long_loop_of_single_rows_gets_the_table_and_the_same_fills(everyday, monkeypatch):
-    monkeypatch.setattr(engine, "TABLE_AFTER_CELLS", 40 * 100)
+def test_a_long_loop_of_single_rows_gets_the_table_only_on_request(everyday, monkeypatch):
+    monkeypatch.setattr(thresholds, "LOOKUP_AFTER_CELLS", 40 * 100)
     solver, patterns = Solver(everyday), [*course_patterns(3, COURSE_LETTER_COUNTS, 40, 200)]
     patterns += ["qu--", "-" * 9, "-a" * 2_000]
     before = [*map(solver.solve, patterns)]
-    assert solver._engines.dp._table is None
-    [*map(solver.solve, patterns)]
-    assert solver._engines.dp._table is not None
+    [*map(solver.solve, 3 * patterns)]
+    assert solver._engines.dp._look_up is None
+    solver.build_lookup_table()
+    assert solver._engines.dp._look_up is not None
     assert [*map(solver.solve, patterns)] == before
     with pytest.raises(NoLegalFill, match="xx"):
         solver.solve("-a-xx")
@@ -125,10 +126,10 @@ def test_a_fill_has_nothing_left_over_from_the_row_before():
         ]
 
 
-def test_a_threads_desk_grows_with_its_rows_but_a_huge_one_is_not_kept():
-    solver, desks = Solver(["a"], Rules(1, 30, len)), []
+def test_a_threads_arrays_grow_with_its_rows_but_a_huge_one_is_not_kept():
+    solver, kept = Solver(["a"], Rules(1, 30, len)), []
     for words in (2, 600, 700, 2, 10_001, 30_000):
         assert solver.solve("a-" * words).score == words
-        desks.append(solver._engines.dp._thread.desks[True])
-    assert [desk.size for desk in desks] == [1_000, *[2_048] * 5]
-    assert len(set(desks)) == 2
+        kept.append(solver._engines.dp._thread.solvers[True])
+    assert [each.size for each in kept] == [1_000, *[2_048] * 5]
+    assert len(set(kept)) == 2

@@ -2,43 +2,33 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from rowsolver.engines.dp.index import Index
-from rowsolver.engines.dp.kernels import (
-    NO_FILL,
-    UNSOLVED,
-    solve_rows,
-    solve_rows_greedily,
-    unsolved,
-)
+from rowsolver.engines.dp.index.kernels import solve_rows, solve_rows_greedily
+from rowsolver.engines.dp.index.words import Index
 from rowsolver.engines.dp.placed import placed_words, room_for_places, take_places
 from rowsolver.engines.dp.steps import no_legal_fill
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.many import NO_FILL, UNSOLVED, Patterns, unsolved
 from rowsolver.fill import Fill
 from rowsolver.machine.instructions import ints
 from rowsolver.machine.jit import entry_point
 
-if TYPE_CHECKING:
-    from rowsolver.engines.dp.table_kernels import Table
+LookUp = Callable[..., partial[None]]  # takes rows, and gives the call that looks them up
 
 
-class Desk:
+class OneRowSolver:
     """One thread's arrays for a row of up to `size` cells, with the kernels bound to them."""
 
-    def __init__(self, index: Index, table: "Table | None", size: int, optimal: bool) -> None:
+    def __init__(self, index: Index, look_up: LookUp | None, size: int, optimal: bool) -> None:
         self.size, self._optimal = size, optimal
         rows, self._scratch = unsolved(Patterns.of(["-" * size])), index.scratch(size)
         places = np.empty(room_for_places(rows), np.int64)
         search = solve_rows if optimal else solve_rows_greedily
-        self._searches = [_bound(search, index.tables, rows, self._scratch)]
-        if table and optimal:
-            from rowsolver.engines.dp.table import look_up_call
-
-            call = look_up_call(table, rows)
-            self._searches.insert(0, _bound(call.func, *call.args))
+        calls = [look_up(rows)] if look_up and optimal else []
+        calls.append(partial(search, index.arrays, rows, self._scratch))
+        self._searches = [_bound(call.func, *call.args) for call in calls]
         self._take_places = _bound(take_places, rows, index.points, places, ints(1))
         # Python reads and writes these several times as fast as the arrays themselves.
         self._cells, self._starts, self._scores, self._places = (

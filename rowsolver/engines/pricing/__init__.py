@@ -1,4 +1,4 @@
-"""Side rules at full size: put prices on tiles and words, and let DP bound the row.
+"""Lagrangian relaxation of side rules: put prices on tiles and words, and let DP bound the row.
 
 With each word's score less the price of what it uses up, the words no longer depend on each other.
 DP's optimum then, plus the price of all that there is to use up, is a bound for *any* prices of

@@ -1,0 +1,52 @@
+"""How a row is to be solved. No option changes what the best score is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+from rowsolver.errors import InputError
+from rowsolver.limits import require_time_limit
+from rowsolver.side_rules import SideRules
+
+ENGINES = ("dp", "cpsat", "greedy")
+MODELS = ("spans", "letters")
+
+
+@dataclass(frozen=True)
+class SolveOptions:
+    """Each may be left out. A `model`, a `log` or an `export_model` implies CP-SAT."""
+
+    engine: str | None = None  # one of ENGINES; else the fastest that can do the job
+    model: str | None = None  # one of MODELS; else the first
+    time_limit: float | None = None  # in seconds; then the best fill so far comes with a bound
+    log: Callable[[str], None] | None = None  # takes each line of CP-SAT's log
+    export_model: str | Path | None = None  # the file to save CP-SAT's model in
+    on_progress: Callable[[float | None, float], object] | None = None  # best score, and bound
+
+    def __post_init__(self) -> None:
+        if self.engine not in (None, *ENGINES):
+            raise InputError(f"there is no engine {self.engine!r}: choose {', '.join(ENGINES)}")
+        if self.model not in (None, *MODELS):
+            raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
+        if self._needs_cpsat and self.engine not in (None, "cpsat"):
+            raise InputError("--model, --export-model and --log are for the cpsat engine")
+        if self.time_limit is not None:
+            require_time_limit(self.time_limit)
+
+    @property
+    def _needs_cpsat(self) -> bool:
+        return bool(self.model or self.log or self.export_model)
+
+    def engine_for(self, side_rules: SideRules) -> str:
+        """The engine asked for, if it can do the job; else the fastest that can."""
+        if side_rules and self.engine not in (None, "cpsat"):
+            raise InputError(
+                f"the {self.engine} engine picks each word on its own, but no-repeats and tiles "
+                "tie the words of a row together: use cpsat"
+            )
+        return self.engine or ("cpsat" if side_rules or self._needs_cpsat else "dp")
+
+
+DEFAULT_OPTIONS = SolveOptions()
