@@ -10,12 +10,13 @@ run: $(READY)
 	$(BIN)/rowsolver solve -o----v---c---i--b-l--i-n-u-y-
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks
