@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rowsolver.explain import Choice, Explanation, Mistake, Rival
     from rowsolver.fill import Fill, PlacedWord
     from rowsolver.options import SolveOptions
+    from rowsolver.proof.verifying import Verification, verify
     from rowsolver.referee import Referee, Ruling
     from rowsolver.rules import Rules
     from rowsolver.scoring import course_score
@@ -28,7 +29,7 @@ else:
     _HOMES = "errors fill scoring rules side_rules options wordlists.catalog referee solver sweeps"
 
     def __getattr__(name):
-        for home in [*_HOMES.split(), "explain"] if name in __all__ else []:
+        for home in [*_HOMES.split(), "proof.verifying", "explain"] if name in __all__ else []:
             if hasattr(module := import_module(f"{__name__}.{home}"), name):
                 return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
@@ -40,5 +41,6 @@ else:
 __all__ = [
     "Choice", "Explanation", "Fill", "InputError", "Mistake", "NoLegalFill", "OutOfTime",
     "PlacedWord", "Referee", "Rival", "RowsolverError", "Rules", "Ruling", "SideRules",
-    "SolveOptions", "Solver", "WordList", "course_score", "load_words", "sweep",
+    "SolveOptions", "Solver", "Verification", "WordList", "course_score", "load_words", "sweep",
+    "verify",
 ]  # fmt: skip

@@ -8,7 +8,6 @@ from typing import Callable
 
 from rowsolver.errors import InputError
 from rowsolver.limits import require_time_limit
-from rowsolver.side_rules import SideRules
 
 ENGINES = ("dp", "cpsat", "greedy")
 MODELS = ("spans", "letters")
@@ -30,23 +29,14 @@ class SolveOptions:
             raise InputError(f"there is no engine {self.engine!r}: choose {', '.join(ENGINES)}")
         if self.model not in (None, *MODELS):
             raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
-        if self._needs_cpsat and self.engine not in (None, "cpsat"):
+        if self.needs_cpsat and self.engine not in (None, "cpsat"):
             raise InputError("--model, --export-model and --log are for the cpsat engine")
         if self.time_limit is not None:
             require_time_limit(self.time_limit)
 
     @property
-    def _needs_cpsat(self) -> bool:
+    def needs_cpsat(self) -> bool:
         return bool(self.model or self.log or self.export_model)
-
-    def engine_for(self, side_rules: SideRules) -> str:
-        """The engine asked for, if it can do the job; else the fastest that can."""
-        if side_rules and self.engine not in (None, "cpsat"):
-            raise InputError(
-                f"the {self.engine} engine picks each word on its own, but no-repeats and tiles "
-                "tie the words of a row together: use cpsat"
-            )
-        return self.engine or ("cpsat" if side_rules or self._needs_cpsat else "dp")
 
 
 DEFAULT_OPTIONS = SolveOptions()

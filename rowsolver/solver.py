@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.engines import Engines
@@ -42,7 +42,7 @@ class Solver:
         tiles: str | None = None,
         time_limit: float | None = None,
     ) -> Fill:
-        """The best fill, or NoLegalFill. Of equal fills, `dp` gives the alphabetically first.
+        """The best fill, or NoLegalFill. Of equal plain fills, `dp` gives the first by alphabet.
 
         The keywords are short for the fields of those names in `side_rules` and `options`.
         """
@@ -53,10 +53,30 @@ class Solver:
             options = replace(options, engine=engine)
         if side_rules is NO_SIDE_RULES and options is DEFAULT_OPTIONS:
             return self._engines.dp.solve(pattern)
-        name = options.engine_for(side_rules)
-        if time_limit is not None and name == "cpsat":
+        name = self._engines.choose(pattern, side_rules, options)
+        if time_limit is not None and (side_rules or name == "cpsat"):
             options = replace(options, time_limit=time_limit)
-        return self._engines[name].solve(pattern, side_rules, options)
+        return self._engines.named(name, side_rules).solve(pattern, side_rules, options)
+
+    def engine_for(
+        self,
+        pattern: str,
+        side_rules: SideRules = NO_SIDE_RULES,
+        options: SolveOptions = DEFAULT_OPTIONS,
+    ) -> str:
+        """The name of the engine that `solve` would use."""
+        return self._engines.choose(parse_pattern(pattern), side_rules, options)
+
+    def certify(
+        self,
+        fill: Fill,
+        side_rules: SideRules = NO_SIDE_RULES,
+        options: SolveOptions = DEFAULT_OPTIONS,
+    ) -> dict[str, Any]:
+        """A certificate for `verify`, ready for JSON. It has the lowest bound shown in time."""
+        from rowsolver.proof.certificate import certificate_of
+
+        return certificate_of(self._engines, fill, side_rules, options)
 
     def solve_many(self, patterns: Iterable[str]) -> Iterator[Fill]:
         """The best fill of each pattern in turn. A long list gets the look-up table."""

@@ -68,7 +68,7 @@ def all_fills(puzzle):
     return sorted(fills, key=lambda fill: (-fill[0], fill[1]))
 
 
-def side_rule_scores(puzzle, no_repeats, tiles):
+def side_rule_scores(puzzle, no_repeats, tiles, values=VALUES):
     """The score of each row that obeys the side rules."""
     scores = {}
     for score, row in all_fills(puzzle):
@@ -78,8 +78,28 @@ def side_rule_scores(puzzle, no_repeats, tiles):
         if not (no_repeats and len(set(used)) < len(used)) and wild.total() <= (tiles or "").count(
             "?"
         ):
-            scores[row] = score - sum(VALUES[letter] for letter in wild.elements())
+            scores[row] = score - sum(Fraction(values[letter]) for letter in wild.elements())
     return scores
+
+
+def scoring_of(puzzle, values):
+    def scoring(word):
+        return puzzle.scores[word]
+
+    scoring.letter_values = values
+    return scoring
+
+
+@st.composite
+def side_rule_puzzles(draw, scores=tuple(SCORES)):
+    """A puzzle, what a ? tile loses for each letter, and side rules. A third are all blanks."""
+    puzzle = draw(puzzles(scores))
+    if draw(st.integers(0, 2)) == 0:
+        puzzle = puzzle._replace(pattern="-" * draw(st.integers(1, 7)))
+    value = draw(st.sampled_from([st.integers(0, 3), st.integers(-3, 3), SCORES[2]]))
+    values = {letter: draw(value) for letter in ALPHABET}
+    tiles = draw(st.none() | st.text("abz??", max_size=6))
+    return puzzle, values, {"no_repeats": tiles is None or draw(st.booleans()), "tiles": tiles}
 
 
 def unpruned_optimum(pattern, words, scoring):

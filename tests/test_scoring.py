@@ -1,6 +1,7 @@
 """Scorings and bans, through every command that takes them."""
 
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -143,3 +144,22 @@ def test_a_wild_tile_forfeits_what_the_scoring_gives_its_letter():
 
 def test_the_course_score_has_a_functions_name():
     assert (course_score.__name__, course_score("jazz")) == ("course_score", 45)
+
+
+@pytest.mark.parametrize("score", ["1e308", "10**400"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve --------- --json",
+        "solve --------- --no-repeats --engine dp --certificate c.json",
+        "explain --------- cats----- --html p.html",
+        "explain ---- --html p.html",
+        "batch --patlen 4 --report p.html",
+        "compare ---- q--- --report p.html",
+    ],
+)
+def test_a_huge_score_gets_the_right_answer_or_a_refusal(cli, score, command):
+    Path("huge.py").write_text(f"def huge(word):\n    return {score}")
+    result = cli(*command.split(), "--scoring", "huge.py:huge")
+    assert result.status == 0 or (result.status, "float" in result.err) == (2, True)
+    assert not re.search(r"(?i)\b(inf|infinity|nan)\b", result.out)

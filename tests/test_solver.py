@@ -77,7 +77,7 @@ def test_any_kind_of_number_scores(number):
         (lambda: Solver([]).solve("-" * (limits.ROW_CELLS + 1)), "1,000,000 cells"),
         (lambda: Solver([]).solve("-" * 10_001, engine="cpsat"), "10,000 cells"),
         (lambda: Solver([]).solve("-", engine="magic"), "no engine 'magic'"),
-        (lambda: Solver([]).solve("-", engine="dp", no_repeats=True), "use cpsat"),
+        (lambda: Solver([]).solve("-", engine="greedy", no_repeats=True), "use dp or"),
         (lambda: Solver([]).solve_many("----"), "not one string"),
         (lambda: Solver([]).top("-" * 1000, 10_001), "at most 10,000"),
         (lambda: Rules(5, 4), r"minlen \(5\) is above maxlen \(4\)"),

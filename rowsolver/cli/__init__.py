@@ -22,6 +22,7 @@ from rowsolver.cli import (
     solve,
     streams,
     submit,
+    verify,
     windows,
     words,
 )
@@ -38,7 +39,7 @@ app = new_app(
 )
 for row_command in (solve.solve, check.check, explain.explain, compare.compare):
     app.command(cls=RowCommand)(row_command)
-for other_command in (batch.batch, submit.submit, grade.grade):
+for other_command in (verify.verify, batch.batch, submit.submit, grade.grade):
     app.command()(other_command)
 app.add_typer(words.app, name="words")
 app.add_typer(board.app, name="board")
@@ -102,6 +103,9 @@ def _status_of(arguments: list[str]) -> int:
         return 2 if isinstance(error, InputError) else 1
     except OSError as error:
         notice(f"Error: {error.filename or 'cannot go on'}: {error.strerror}.")
+        return 2
+    except OverflowError:
+        notice("Error: the scores are too large for this, which needs them to fit a float.")
         return 2
     except MemoryError:
         notice("Error: there is not enough memory for this job.")

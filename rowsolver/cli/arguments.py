@@ -54,7 +54,7 @@ def time_limit_option(help: str) -> Any:
 
 
 PROOF_SECONDS = 60
-ProofTime = Annotated[float, time_limit_option("CP-SAT's time for each row.")]
+ProofTime = Annotated[float, time_limit_option("For each row, under side rules or CP-SAT.")]
 
 
 def new_app(about: str, example: str) -> typer.Typer:

@@ -1,6 +1,8 @@
 """rowsolver solve."""
 
+import json
 import sys
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,6 +26,7 @@ from rowsolver.cli.console import (
 )
 from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
+from rowsolver.files.atomic import write_text
 from rowsolver.fill import Fill
 from rowsolver.options import ENGINES, SolveOptions
 from rowsolver.patterns import BLANK, abbreviate
@@ -36,7 +39,7 @@ def solve(
     patterns: arg.Patterns = None,
     file: arg.Input = None,
     engine: Annotated[
-        str | None, option("|".join(ENGINES), "[default: dp, or cpsat for side rules]")
+        str | None, option("|".join(ENGINES), "[default: whichever proves the row soonest]")
     ] = None,
     top: Annotated[int | None, option("K", "Show the K best fills.")] = None,
     *,
@@ -47,6 +50,7 @@ def solve(
         Path | None, option("FILE", "Save CP-SAT's model: as text for .txt, else binary.")
     ] = None,
     log: Annotated[bool, flag("--log", "Show CP-SAT's log.")] = False,
+    certificate: Annotated[Path | None, option("FILE", "Write a proof for `verify`.")] = None,
     options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
@@ -56,20 +60,22 @@ def solve(
     Examples:
       rowsolver solve -o----v---c---i--b-l--i-n-u-y-
       rowsolver solve qu------ --top 5 --words everyday
+      rowsolver solve -a--e---- --tiles scrabble --certificate proof.json
     """
     rules = options.rules()
     show_log = partial(print, file=sys.stderr) if log else None
     how = SolveOptions(engine, model, time_limit, show_log, export_model)
-    engine = how.engine_for(side_rules)
     if top is not None:
         limits.require_between("top", top, 1, limits.TOP_FILLS)
-        if engine != "dp":
-            raise InputError("--top needs the dp engine, so it cannot obey side rules either")
+        if side_rules or how.needs_cpsat or engine not in (None, "dp"):
+            raise InputError("--top needs the dp engine, and no side rules")
     if not patterns and file is None:
         raise InputError("give a pattern, such as -o----v---, or --input FILE")
-    if export_model and (len(patterns or []) != 1 or file):
-        raise InputError("--export-model saves one model, so type exactly one pattern")
-    arg.require_apart({"--export-model": export_model}, *options.files_read())
+    written = {"--export-model": export_model, "--certificate": certificate}
+    for name, path in written.items():
+        if path and (len(patterns or []) != 1 or file):
+            raise InputError(f"{name} is for one row, so type exactly one pattern")
+    arg.require_apart(written, *options.files_read())
     given = options.patterns(patterns, file)
     words = options.load()
     solver, short_words = Solver(words, rules), None
@@ -80,11 +86,15 @@ def solve(
 
     settled = True
     for pattern in given:
+        began = time.monotonic()
         try:
             fills = solver.top(pattern, top) if top else [_solve(solver, pattern, side_rules, how)]
         except (NoLegalFill, OutOfTime) as error:
             settled = False
-            notice(f"{abbreviate(pattern)}: {error}.")
+            notice(
+                f"{abbreviate(pattern)}: {error}."
+                + " So there is no certificate." * bool(certificate)
+            )
             if isinstance(error, NoLegalFill):
                 _note_short_words(short_words, pattern, rules.minlen, side_rules)
             if as_json:
@@ -96,23 +106,37 @@ def solve(
             _note_short_words(short_words, pattern, rules.minlen, side_rules)
         if as_json:
             for fill in fills:
-                _print_record(fill, engine, words.name)
+                _print_record(fill, solver.engine_for(pattern, side_rules, how), words.name)
         elif top:
             _print_ranking(fills)
         else:
             _print_fill(fills[0])
+        if certificate:
+            left = max(1e-9, time_limit - (time.monotonic() - began))
+            settled &= _certify(solver, fills[0], side_rules, left, certificate)
     raise typer.Exit(0 if settled else 1)
 
 
 def _solve(solver: Solver, pattern: str, side_rules: SideRules, how: SolveOptions) -> Fill:
-    with progress("Solving", 0, how.engine_for(side_rules) == "cpsat" and not how.log) as show:
+    is_slow = bool(side_rules) or solver.engine_for(pattern, side_rules, how) == "cpsat"
+    with progress("Solving", 0, is_slow and not how.log) as show:
 
         def on_progress(best: float | None, bound: float) -> None:
-            show(
-                0, label=f"Best so far {'none' if best is None else f'{best:g}'}, at most {bound:g}"
-            )
+            show(0, label=f"Best so far {'none' if best is None else best}, at most {bound}")
 
         return solver.solve(pattern, side_rules, replace(how, on_progress=on_progress))
+
+
+def _certify(solver: Solver, fill: Fill, side_rules: SideRules, seconds: float, path: Path) -> bool:
+    """Whether the certificate is complete."""
+    with progress("Writing the certificate", 0, bool(side_rules)):
+        proof = solver.certify(fill, side_rules, SolveOptions(time_limit=seconds))
+    write_text(path, json.dumps(proof) + "\n")
+    if proof["fill"] != fill.row:
+        notice(f"{path} is for a better fill, which was found on the way: {proof['fill']}.")
+    if proof["bound"] != proof["score"]:
+        notice(f"{path} is no proof of the optimum: it shows a bound of {proof['bound']}.")
+    return bool(proof["bound"] == proof["score"])
 
 
 def _note_short_words(solver: Solver | None, pattern: str, minlen: int, rules: SideRules) -> None:
@@ -165,7 +189,7 @@ def _print_fill(fill: Fill) -> None:
     elif fill.bound is None:
         standing = "greedy, not proved optimal"
     else:
-        standing = f"NOT proved optimal: time ran out; no fill scores above {fill.bound}"
+        standing = f"NOT proved optimal within the limits; no fill scores above {fill.bound}"
     print(f"Total    {fill.score} ({standing})")
 
 

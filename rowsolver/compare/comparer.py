@@ -72,7 +72,7 @@ class Comparer:
         self.setup_seconds: dict[str, float] = {}
         for name in ENGINES:
             began = time.perf_counter()
-            self._engines[name].solve("-", NO_SIDE_RULES, DEFAULT_OPTIONS)
+            self._engines.named(name, NO_SIDE_RULES).solve("-", NO_SIDE_RULES, DEFAULT_OPTIONS)
             self.setup_seconds[name] = time.perf_counter() - began
 
     def compare(
@@ -105,7 +105,9 @@ class Comparer:
     ) -> Attempt:
         began, effort = time.perf_counter(), more.get("effort")
         try:
-            fill = self._engines[engine].solve(pattern, side_rules, options, **more)
+            fill = self._engines.named(engine, side_rules).solve(
+                pattern, side_rules, options, **more
+            )
         except (NoLegalFill, OutOfTime) as error:
             proved = isinstance(error, NoLegalFill)
             return Attempt(None, time.perf_counter() - began, proved, None, effort)

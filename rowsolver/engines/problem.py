@@ -1,37 +1,22 @@
-"""One row with its side rules, in whole points: what every model of it starts from."""
+"""One row with its side rules, in whole points: what every search of it starts from."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from string import ascii_lowercase
-from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver import limits
 from rowsolver.engines.base import Vocabulary
-from rowsolver.engines.candidates import Candidate, Counts, Matcher, Numbers
+from rowsolver.engines.candidates import Matcher, Numbers
 from rowsolver.engines.points import exact_score
-from rowsolver.errors import NoLegalFill
+from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK, abbreviate
 from rowsolver.scoring import WILD
 from rowsolver.side_rules import SideRules
-
-
-class Offer(NamedTuple):
-    """Words for the spans that read `cells`. Which stands at which start does not matter."""
-
-    cells: str
-    starts: list[int]
-    candidates: list[Candidate]
-
-
-class Outcome(NamedTuple):
-    """The best row found, if any, and a bound in points. No bound at all proves there is none."""
-
-    row: str | None
-    bound: int | None
 
 
 @dataclass(frozen=True)
@@ -40,7 +25,11 @@ class Problem:
     side_rules: SideRules
     vocabulary: Vocabulary
     matcher: Matcher
-    scale: int  # points to a unit of score
+
+    def __post_init__(self) -> None:
+        if len(self.pattern) > limits.CPSAT_CELLS:
+            most = f"{limits.CPSAT_CELLS:,} cells"
+            raise InputError(f"the pattern is past the limit of {most} for CP-SAT and side rules")
 
     @cached_property
     def supply(self) -> Counter[str] | None:
@@ -49,8 +38,24 @@ class Problem:
     @cached_property
     def forfeits(self) -> dict[str, int]:
         """The points that a `?` tile loses, for each letter."""
-        values = self.vocabulary.rules.score.letter_values or {}
-        return {letter: values.get(letter, 0) * self.scale for letter in ascii_lowercase}
+        return dict(zip(ascii_lowercase, self.matcher.forfeits, strict=True))
+
+    @cached_property
+    def is_given(self) -> np.ndarray:
+        """For each cell, and the blank after the row."""
+        return np.array([cell != BLANK for cell in self.pattern + BLANK])
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.pattern.strip(BLANK)
+
+    @property
+    def plain_bound(self) -> int:
+        """A bound that needs no search: no cell earns more than at the best word's rate."""
+        room, best = len(self.pattern) + 1, self.matcher.best_by_length.items()
+        rates = (-(-points * room // (length + 1)) for length, points in best)
+        wilds = min(room, self.supply[WILD]) if self.supply else 0
+        return max([0, *rates]) - wilds * min(0, *self.matcher.forfeits)
 
     @cached_property
     def must_cover(self) -> dict[int, str]:
@@ -64,27 +69,36 @@ class Problem:
         if self.supply is None:  # only the best, or with no repeats as many as there is room for
             room = (len(self.pattern) + 1) // (len(cells) + 1)
             return numbers[: room if self.side_rules.no_repeats else 1]
-        return numbers[self.affordable(numbers, cells, self.supply)] if len(numbers) else numbers
+        return self.affordable(numbers, cells)
 
-    def affordable(self, numbers: Numbers, cells: str, supply: Counter[str]) -> np.ndarray:
-        """Which of the words the supply has tiles for."""
-        at_hand = np.minimum(np.add(counts_of(cells), [supply[a] for a in ascii_lowercase]), 127)
-        lacking = self.matcher.letter_counts[numbers] - at_hand.astype(np.int8)
-        enough: np.ndarray = np.maximum(lacking, 0).sum(axis=1, dtype=np.int16) <= supply[WILD]
-        return enough
+    def affordable(self, numbers: Numbers, cells: str) -> Numbers:
+        """Those of the words that the supply has tiles for."""
+        if self.supply is None or not len(numbers):
+            return numbers
+        at_hand = np.array([min(127, cells.count(a) + self.supply[a]) for a in ascii_lowercase])
+        lacking = np.maximum(self.matcher.letter_counts[numbers] - at_hand.astype(np.int8), 0)
+        return numbers.compress(lacking.sum(axis=1, dtype=np.int16) <= min(127, self.supply[WILD]))
+
+    def obeys(self, row: str) -> bool:
+        """Whether a fill keeps the side rules."""
+        words = [*filter(self.vocabulary.is_word, row.split(BLANK))]
+        is_repeating = self.side_rules.no_repeats and len(set(words)) < len(words)
+        wilds = self.supply[WILD] if self.supply else 0
+        return not is_repeating and len(self._wild_cells(row)) <= wilds
 
     def points_of(self, row: str) -> int:
         words = filter(self.vocabulary.is_word, row.split(BLANK))
         scores = sum(exact_score(word, self.vocabulary.rules.score) for word in words)
         forfeit = sum(self.forfeits[row[cell]] for cell in self._wild_cells(row))
-        return int(scores * self.scale) - forfeit
+        return int(scores * self.matcher.scale) - forfeit
 
     def as_fill(self, row: str) -> Fill:
         fill = self.vocabulary.as_fill(self.pattern, row)
         if self.supply is None:
             return fill
         wild = self._wild_cells(row)
-        lost = {cell: self.forfeits[row[cell]] // self.scale for cell in wild}
+        values = self.vocabulary.rules.score.letter_values or {}
+        lost = {cell: values.get(row[cell], 0) for cell in wild}
         words = tuple(
             PlacedWord(word, start, score - sum(lost.get(start + n, 0) for n in range(len(word))))
             for word, start, score in fill.words
@@ -123,8 +137,3 @@ class Problem:
             "no legal fill: no choice of words covers all the given letters that cannot stay "
             f"alone, at positions {', '.join(positions[:10])}{', ...' * (len(positions) > 10)}"
         )
-
-
-def counts_of(letters: str) -> Counts:
-    """How often each of a to z occurs."""
-    return np.array([*map(letters.count, ascii_lowercase)], np.int8)

@@ -142,5 +142,20 @@ def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
     return bool(((letters != given) & (letters != 0) & (given != blank)).any())
 
 
+def _shortage(builder: Any, needed: Any, place: Any, held: Any, start: Any) -> Any:
+    wanted, have = _load(builder, needed, place, 32), _load(builder, held, start, 32)
+    is_short = builder.icmp_unsigned(">", wanted, have)
+    short = builder.select(is_short, builder.sub(wanted, have), wanted.type(None))
+    add = ir.FunctionType(_BYTE, [short.type])
+    total = builder.module.declare_intrinsic("llvm.vector.reduce.add.v32i8", (), add)
+    return builder.zext(builder.call(total, [short]), _INT64)
+
+
+@_compiled_as(_shortage, int64, _ARRAY, int64, _ARRAY, int64)
+def shortage(needed: Bytes, at: int, held: Bytes, start: int) -> int:
+    """By how much 32 counts that are held fall short of those needed. It must be below 256."""
+    return int(np.maximum(needed[at : at + 32].astype(int) - held[start : start + 32], 0).sum())
+
+
 def ints(*shape: int) -> Ints:
     return np.zeros(shape, np.int64)

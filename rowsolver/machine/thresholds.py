@@ -15,9 +15,14 @@ PYTHON_WRITES_ROWS = 1_000
 # After an odd line in a pattern file, so many are read one by one before blocks are tried again.
 CAREFUL_ROWS = 64
 
-# Past this many blanks the tiles run out before the cells do, and CP-SAT beats branching on words.
-PACKING_CELLS = 150
+# For a row of blanks, the table of bounds grows with the square of the cells that tiles can fill.
+BLANK_ROW_CELLS = 200
 
 # Starting other processes takes about as long as comparing for this long, or as so many games.
 COMPARE_ALONE_SECONDS = 2
 GAMES_TO_A_PROCESS = 400
+
+# With so many blanks, a bag of tiles is used up whatever is played, and CP-SAT proves rows sooner.
+CPSAT_BLANKS = 290
+# Above so many points for a word, DP must tell near ties apart one by one. CP-SAT need not.
+CPSAT_POINTS = 1 << 24

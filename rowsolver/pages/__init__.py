@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.pages.arcs import lines_of
 from rowsolver.scoring import LETTER_VALUES
@@ -13,7 +14,10 @@ from rowsolver.scoring import LETTER_VALUES
 
 def render(template: str, **values: Any) -> str:
     """A template of templates/, filled in. Every value is escaped, so text stays text."""
-    return _environment().get_template(template).render(values) + "\n"
+    try:
+        return _environment().get_template(template).render(values) + "\n"
+    except OverflowError:
+        raise InputError("the scores are too large to draw: they must fit a float") from None
 
 
 @cache

@@ -39,6 +39,17 @@ GREEDY = """
 from rowsolver.batch import Batch
 timed(Batch(words, jobs=1, greedy=True).seeded(range(50_000)).finish, 500_000)
 """
+TILES = """
+import json
+from tests.benchmarks.measuring import patterns
+from tests.support import CASES
+solver = Solver(words)
+for e in (None, "cpsat"): [solver.solve(p, tiles="aet", engine=e) for p in ("-a--", "----")]
+r = {}
+timed(lambda: [solver.solve(row, tiles=tiles, time_limit=30) for row, tiles in r], len(r))
+"""
+TILE_ROWS = '[(c["pattern"], c["tiles"]) for c in json.load(open(CASES / "tile_rows.json"))]'
+LONG_ROWS = '[(row, "scrabble") for row in patterns(2026, 20, {})]'
 GAMES = """
 from rowsolver.board import *
 finder = PlayFinder(words); play_game(finder, [greedy, greedy])
@@ -96,6 +107,9 @@ def _rows(folder, course, enable, turns):
         "`batch --greedy`, a row": script(GREEDY),
         "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
         "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS),
+        "`--tiles`, one of tile_rows.json": script(TILES.format(TILE_ROWS)),
+        "`--tiles scrabble`, 500 cells": script(TILES.format(LONG_ROWS.format(500))),
+        "`--tiles scrabble`, 1,000 cells": script(TILES.format(LONG_ROWS.format(1000))),
         "A cold `solve`": command("solve -a--e--"),
         "The first `solve`, which compiles": first_use("solve -a--e--"),
         "The first `batch`, which compiles": first_use("batch"),

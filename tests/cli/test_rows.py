@@ -88,7 +88,7 @@ def test_check(cli, typed, status, score, optimum, text):
         ("solve ---- --top 0", "at least 1"),
         ("solve ---- --top x", "--top"),
         ("solve ---- --top 2 --no-repeats", "needs the dp engine"),
-        ("solve ---- --engine greedy --tiles abc", "use cpsat"),
+        ("solve ---- --engine greedy --tiles abc", "use dp or cpsat"),
         ("solve ---- --tiles a1", "'1' at position 2"),
         ("solve ---- --minlen 9 --maxlen 3", "above maxlen"),
         ("solve ---- --time-limit nan", "above 0"),

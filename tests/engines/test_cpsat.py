@@ -1,5 +1,4 @@
 import _thread
-import json
 import random
 import threading
 from pathlib import Path
@@ -10,19 +9,11 @@ from hypothesis import strategies as st
 from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
-from rowsolver import (
-    InputError,
-    NoLegalFill,
-    OutOfTime,
-    Referee,
-    Rules,
-    SideRules,
-    SolveOptions,
-    Solver,
-)
+from rowsolver import InputError, OutOfTime, Referee, Rules, SideRules, SolveOptions, Solver
 from rowsolver.engines.cpsat.engine import every_offer
-from tests.oracles import SCORES, course_patterns, plain_score, puzzles, side_rule_scores
-from tests.support import CASES, COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
+from tests.engines.test_side_rules import assert_equals_brute_force
+from tests.oracles import SCORES, VALUES, course_patterns, plain_score, puzzles, side_rule_puzzles
+from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
 
 pytestmark = pytest.mark.oldest
 
@@ -30,8 +21,8 @@ pytestmark = pytest.mark.oldest
 def unpriced(monkeypatch):
     """CP-SAT gets every word that fits."""
     monkeypatch.setattr(
-        "rowsolver.engines.cpsat.engine.solve_by_pricing",
-        lambda search: search.best_of(every_offer(search), 10**400),
+        "rowsolver.engines.cpsat.widening.solve_by_pricing",
+        lambda search: search.best.limit(search.best_of(every_offer(search))),
     )
 
 
@@ -43,34 +34,18 @@ def way(request, monkeypatch):
     return SolveOptions(model="letters" if request.param == "letters" else "spans")
 
 
-def assert_equals_brute_force(puzzle, rules, way, **side_rules):
-    scores = side_rule_scores(puzzle, **side_rules)
-    solver, request = Solver(puzzle.words, rules), SideRules(**side_rules)
-    if not scores:
-        with pytest.raises(NoLegalFill):
-            solver.solve(puzzle.pattern, request, way)
-        return
-    fill = solver.solve(puzzle.pattern, request, way)
-    assert fill.optimal
-    assert scores[fill.row] == max(scores.values())
-    ruling = Referee(puzzle.words, rules).check(puzzle.pattern, fill.row, **side_rules)
-    assert ruling.score == fill.score
+@settings(max_examples=400)
+@given(st.data())
+def test_any_scores_and_tiles_against_brute_force(way, data):
+    case = data.draw(side_rule_puzzles(SCORES[:3] if way.model == "letters" else SCORES))
+    assert_equals_brute_force(*case, way)
 
 
-@settings(max_examples=300)
-@given(st.data(), st.booleans(), st.none() | st.text("abz", max_size=5))
-def test_any_scores_against_brute_force(way, data, no_repeats, tiles):
-    puzzle = data.draw(puzzles(SCORES[:3] if way.model == "letters" else SCORES))
-    rules = Rules(puzzle.minlen, puzzle.maxlen, puzzle.scores.__getitem__)
-    assert_equals_brute_force(puzzle, rules, way, no_repeats=no_repeats, tiles=tiles)
-
-
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(puzzles(SCORES[:1]), st.booleans(), st.text("abz??", max_size=6))
-def test_wild_tiles_against_brute_force(way, puzzle, no_repeats, tiles):
+def test_the_courses_scoring_against_brute_force(way, puzzle, no_repeats, tiles):
     puzzle = puzzle._replace(scores={word: plain_score(word) for word in puzzle.words})
-    rules = Rules(puzzle.minlen, puzzle.maxlen)
-    assert_equals_brute_force(puzzle, rules, way, no_repeats=no_repeats, tiles=tiles)
+    assert_equals_brute_force(puzzle, VALUES, {"no_repeats": no_repeats, "tiles": tiles}, way)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -82,30 +57,11 @@ def test_pricing_against_the_plain_model(seed, monkeypatch):
     pattern = "-" * 26 if seed % 2 else "".join(rng.choices(["--", "a-", "z--", "k-"], k=12))
     request = SideRules(seed % 4 < 2, "".join(rng.choices("abdkz?", k=rng.randint(8, 24))))
     priced = solver.solve(pattern, request, engine="cpsat")
+    by_dp = solver.solve(pattern, request, engine="dp")
+    assert (by_dp.score, by_dp.optimal) == (priced.score, True)
     unpriced(monkeypatch)
     plain = solver.solve(pattern, request, engine="cpsat")
     assert (priced.score, priced.optimal, plain.optimal) == (plain.score, True, True)
-
-
-def test_the_known_rows_with_tiles(course_words):
-    solver, referee = Solver(course_words), Referee(course_words)
-    cases = json.loads((CASES / "tile_rows.json").read_text())
-    for case in [*cases, {"pattern": "-" * 60, "tiles": "scrabble", "score": 1582}]:
-        fill = solver.solve(case["pattern"], tiles=case["tiles"])
-        assert (fill.score, fill.optimal) == (case["score"], True)
-        assert referee.check(fill.pattern, fill.row, tiles=case["tiles"]).score == fill.score
-
-
-@pytest.mark.parametrize("seconds", [1e-9, 0.05])
-def test_any_time_limit_gives_a_good_legal_fill_and_a_true_bound(everyday, seconds):
-    solver, pattern = Solver(everyday), next(course_patterns(3, COURSE_LETTER_COUNTS, 400, 1))
-    rules = {"tiles": "scrabble", "no_repeats": True}
-    optimum, fill = (
-        solver.solve(pattern, **rules).score,
-        solver.solve(pattern, **rules, time_limit=seconds),
-    )
-    assert Referee(everyday).check(pattern, fill.row, **rules).score == fill.score
-    assert 0.8 * optimum < fill.score <= optimum <= (fill.bound or fill.score)
 
 
 def test_the_output_shows_the_wild_tiles_and_the_tiles_left(cli, few_words):

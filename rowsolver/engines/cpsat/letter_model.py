@@ -8,8 +8,8 @@ from string import ascii_lowercase
 
 from ortools.sat.python.cp_model import CpSolver, IntVar
 
-from rowsolver.engines.cpsat.model import RowModel, Term
-from rowsolver.engines.problem import Offer, Problem
+from rowsolver.engines.cpsat.model import Offer, RowModel, Term
+from rowsolver.engines.problem import Problem
 from rowsolver.errors import InputError
 from rowsolver.patterns import BLANK
 
@@ -69,6 +69,8 @@ class LetterModel(RowModel):
                     is_here = self.model.new_bool_var(f"{letter} at {cell + 1}")
                     placing[letter].append(is_here)
                     self.model.add(self._cells[cell] != symbol).only_enforce_if(~is_here)
+                    if self.problem.forfeits[letter] < 0:
+                        self.model.add(self._cells[cell] == symbol).only_enforce_if(is_here)
         if self.problem.side_rules.no_repeats:
             self.model.add_all_different(self._choices)
         if self.problem.supply is not None:

@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
-from rowsolver.engines.problem import Offer, Problem
+from rowsolver.engines.candidates import Candidate
+from rowsolver.engines.problem import Problem
 from rowsolver.scoring import WILD
+
+
+class Offer(NamedTuple):
+    """Words for the spans that read `cells`. Which stands at which start does not matter."""
+
+    cells: str
+    starts: list[int]
+    candidates: list[Candidate]
 
 
 class Term(NamedTuple):
@@ -43,5 +52,8 @@ class RowModel(ABC):
         wilds = {a: self.model.new_int_var(0, supply[WILD], f"? as {a}") for a in placing}
         for letter, variables in placing.items():
             self.model.add(LinearExpr.sum(variables) <= supply[letter] + wilds[letter])
+            if self.problem.forfeits[letter] < 0:  # a `?` would gain, but real tiles go first
+                lacking = LinearExpr.sum(variables) - supply[letter]
+                self.model.add_max_equality(wilds[letter], [0, lacking])
             self.terms.append(Term(wilds[letter], -self.problem.forfeits[letter], supply[WILD]))
         self.model.add(LinearExpr.sum([*wilds.values()]) <= supply[WILD])

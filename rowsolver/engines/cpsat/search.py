@@ -3,7 +3,6 @@
 from __future__ import annotations  # older OR-Tools has no name for a status's type
 
 import logging
-import math
 import time
 from collections.abc import Iterable
 from concurrent.futures import wait
@@ -16,9 +15,9 @@ from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExpr
 from rowsolver import limits
 from rowsolver.engines.base import Effort
 from rowsolver.engines.cpsat.letter_model import LetterModel
-from rowsolver.engines.cpsat.model import RowModel, Term
+from rowsolver.engines.cpsat.model import Offer, RowModel, Term
 from rowsolver.engines.cpsat.span_model import SpanModel
-from rowsolver.engines.problem import Offer, Outcome, Problem
+from rowsolver.engines.incumbent import Incumbent
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import atomic_file
 from rowsolver.machine.pools import threads
@@ -31,48 +30,37 @@ _OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which 
 
 
 class Search:
-    """The clock and the settings for all the models of one row."""
+    """The settings for all the models of one row."""
 
-    def __init__(self, problem: Problem, options: SolveOptions, effort: Effort, presolve: bool):
-        self.problem, self._options, self._effort = problem, options, effort
+    def __init__(self, best: Incumbent, options: SolveOptions, effort: Effort, presolve: bool):
+        self.best, self._options, self._effort = best, options, effort
         self.model, self._presolve = options.model or MODELS[0], presolve
-        self._deadline = time.monotonic() + (options.time_limit or math.inf)
 
-    @property
-    def seconds_left(self) -> float:
-        return max(0.0, self._deadline - time.monotonic())
+    def best_of(self, offers: Iterable[Offer], share: float = 1) -> int | None:
+        """Seek a better fill among these offers, in a `share` of the time that is left.
 
-    def report(self, points: int | None, bound: int) -> None:
-        if self._options.on_progress:
-            scale = self.problem.scale
-            self._options.on_progress(None if points is None else points / scale, bound / scale)
-
-    def best_of(
-        self, offers: Iterable[Offer], bound: int, floor: int | None = None, share: float = 1
-    ) -> Outcome:
-        """The best fill from these offers, given a `bound` and a `floor` that one of them reaches.
-
-        It may take a `share` of the time that is left.
+        Returns a bound on such fills, or None if there is none.
         """
-        model, size = _MODELS[self.model](self.problem), 0
+        model, size = _MODELS[self.model](self.best.problem), 0
         for offer in offers:
             size += len(offer.candidates)
             if size > limits.CPSAT_CANDIDATES and self.model == "letters":
                 log.warning(f"Gave up on a letters model of {size:,} words or more.")
-            if not self.seconds_left or size > limits.CPSAT_CANDIDATES:
-                return Outcome(None, bound)
+            if not self.best.seconds_left or size > limits.CPSAT_CANDIDATES:
+                return self.best.bound
             model.offer(offer)
         model.finish()
-        return self._maximise(model, bound, floor, share)
+        return self._maximise(model, share)
 
-    def _maximise(self, model: RowModel, bound: int, floor: int | None, share: float) -> Outcome:
+    def _maximise(self, model: RowModel, share: float) -> int | None:
         """Points that are too long for CP-SAT are maximised in stages, the high bits first.
 
         Dropping the low bits costs each word less than one unit. So the best fill is among those
         that come within a unit a word of a stage's optimum, and the next stage decides among them.
         """
-        terms, row, settled = model.terms, None, 0
-        slack = len(self.problem.pattern) + 1
+        terms, settled, bound = model.terms, 0, self.best.bound or 0
+        slack = 2 * len(self.best.problem.pattern)  # its words and its `?` tiles
+        floor = self.best.points if self.best.problem.side_rules else None
         while True:
             reach = sum(abs(term.points) * term.most for term in terms)
             shift = max(0, reach.bit_length() - _OBJECTIVE_BITS)
@@ -84,14 +72,16 @@ class Search:
             model.model.maximize(total)
             status, solver = self._solve(model.model, share)
             if status == cp_model.INFEASIBLE:
-                return Outcome(None, floor)
+                return None
             if status == cp_model.UNKNOWN:  # its objective and bound mean nothing
-                return Outcome(row, bound)
-            reached = round(solver.best_objective_bound)
-            row = model.row(solver)
+                return bound
+            # After presolve, the bound that comes with an optimum can be above it.
+            is_optimal = status == cp_model.OPTIMAL
+            reached = solver.value(total) if is_optimal else round(solver.best_objective_bound)
+            self.best.offer(model.row(solver))
             bound = min(bound, settled + ((reached + slack) << shift if shift else reached))
-            if status != cp_model.OPTIMAL or not shift:
-                return Outcome(row, bound)
+            if not is_optimal or not shift:
+                return bound
             excess = model.model.new_int_var(0, slack, "")
             model.model.add(total == reached - slack + excess)
             settled += (reached - slack) << shift
@@ -101,7 +91,7 @@ class Search:
     def _solve(self, model: CpModel, share: float) -> tuple[cp_model.CpSolverStatus, CpSolver]:
         if self._options.export_model:
             _export(model, Path(self._options.export_model))
-        solver = _solver(share * self.seconds_left, self._options)
+        solver = _solver(share * self.best.seconds_left, self._options)
         solver.parameters.cp_model_presolve = self._presolve
         began = time.perf_counter()
         status = _interruptibly(solver, model)

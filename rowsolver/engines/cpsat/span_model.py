@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
-from rowsolver.engines.cpsat.model import RowModel, Term
-from rowsolver.engines.problem import Offer, Problem
+from rowsolver.engines.cpsat.model import Offer, RowModel, Term
+from rowsolver.engines.problem import Problem
 from rowsolver.patterns import BLANK
 
 
@@ -13,7 +13,7 @@ class SpanModel(RowModel):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         # In a row of blanks words can stand in any order, so only their lengths need add up.
-        self._is_packing = bool(problem.side_rules) and not problem.pattern.strip(BLANK)
+        self._is_packing = bool(problem.side_rules) and problem.is_blank
         self._spans: dict[str, dict[int, IntVar]] = {}  # by cells and start: is it used?
         self._uses: dict[str, dict[str, IntVar]] = {}  # by cells and word: how often?
 

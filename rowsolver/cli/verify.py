@@ -1,0 +1,63 @@
+"""rowsolver verify."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from rowsolver import limits
+from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import argument, option
+from rowsolver.cli.console import print_json, print_table, print_words
+from rowsolver.cli.groups import WordOptions, with_groups
+from rowsolver.files.escaping import printable
+from rowsolver.files.text import read_text
+from rowsolver.wordlists.catalog import load_words
+
+_SCORING = "FILE.py:FUNCTION, if the certificate is for a scoring of your own."
+
+
+@with_groups
+def verify(
+    file: Annotated[str, argument("CERTIFICATE", "What `solve --certificate` wrote.")],
+    scoring: Annotated[str | None, option("NAME", _SCORING)] = None,
+    *,
+    options: WordOptions,
+    as_json: arg.Json = False,
+) -> None:
+    """Check a certificate, without trusting any solver.
+
+    \b
+    Example:
+      rowsolver verify proof.json
+    """
+    import rowsolver
+
+    text = read_text(file, limits.CERTIFICATE_BYTES)
+    words = load_words(options.words, fold_accents=options.fold_accents)
+    try:
+        certificate = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        result = rowsolver.Verification(False, reason=f"{file} is cut off, or is no JSON ({error})")
+    else:
+        result = rowsolver.verify(certificate, words, scoring)
+    about = {name: certificate[name] for name in ("pattern", "fill", "rules") if result.valid}
+    if as_json:
+        print_json(**vars(result), optimal=result.optimal, **about, word_list=words.name)
+    else:
+        print_words(words)
+        if about:
+            rows = [("Rules", _in_words(about["rules"])), ("Pattern", about["pattern"])]
+            print_table([*rows, ("Fill", about["fill"])], "<<")
+        print(printable(f"{result}."))
+    raise typer.Exit(0 if result.optimal else 1)
+
+
+def _in_words(rules: dict[str, Any]) -> str:
+    """All of them: a certificate proves nothing about other rules."""
+    parts = [f"{rules['minlen']} to {rules['maxlen']} letters", f"{rules['scoring']} scoring"]
+    parts += ["no repeats"] * bool(rules["no_repeats"])
+    parts += [f"only the tiles {rules['tiles']!r}"] * (rules["tiles"] is not None)
+    return ", ".join(parts) + f"; banned: {', '.join(map(str, rules['banned']))}" * bool(
+        rules["banned"]
+    )

@@ -1,0 +1,129 @@
+"""Branch and bound. Each *case* has prices, and DP at those prices bounds all its fills.
+
+A case whose bound could beat the best fill is split in two, by what one cell holds. When no case is
+left, that fill is proved, and the tree of cases is the evidence that a certificate needs.
+"""
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from string import ascii_lowercase
+
+import numpy as np
+
+from rowsolver import limits
+from rowsolver.engines.incumbent import Incumbent
+from rowsolver.engines.pricing.beam import search_beam
+from rowsolver.engines.pricing.graph import split
+from rowsolver.engines.pricing.kernels import BLANK_SYMBOL
+from rowsolver.engines.pricing.relaxation import STEPS, Relaxation, to_beat
+from rowsolver.engines.pricing.units import TILE_KINDS, WILD_TILE
+from rowsolver.patterns import BLANK
+
+Split = tuple[int, str]  # a cell, and a symbol that it holds or does not
+
+_BEST_WORDS = 800  # and one for each cell
+_BEAM_WIDTH = 32
+_SPLITS_TRIED, _CELLS_APART = 8, 8
+_SYMBOLS = ascii_lowercase + BLANK
+
+
+class Case:
+    def __init__(self, relaxed: Relaxation) -> None:
+        self.bound, self.letter_prices = relaxed.bound, relaxed.prices[:WILD_TILE].copy()
+        priced = TILE_KINDS + np.flatnonzero(relaxed.prices[TILE_KINDS:])
+        self.word_prices = np.array([relaxed.words[priced], relaxed.prices[priced]]).T
+        self.split: Split | None = None
+        self.parts: list[Case] = []
+
+
+class Tree:
+    def __init__(self, best: Incumbent, whole: Relaxation) -> None:
+        self._best, self._units = best, whole.units
+        self._order, self._bytes = count(), 0
+        self._waiting: list[tuple[int, int, Case, Relaxation]] = []
+        self._root = self._case(whole)
+
+    @property
+    def _floor(self) -> int:
+        return to_beat(self._best, self._units)
+
+    def grow(self) -> None:
+        """Split the case with the highest bound, until none is left or a limit is reached."""
+        while self._waiting and -self._waiting[0][0] >= self._floor:
+            self._best.limit(self._units.as_points(-self._waiting[0][0]))
+            if not self._best.seconds_left or self._bytes > limits.OPEN_CASES_MEGABYTES << 20:
+                return
+            *_, case, relaxed = heapq.heappop(self._waiting)
+            self._bytes -= _size_of(relaxed)
+            parts = self._split(case, relaxed)
+            case.parts = [*map(self._case, parts)]
+        self._best.limit()
+
+    def cases(self) -> Iterator[Case]:
+        """Each case, then all of its first part, then all of its second."""
+        waiting = [self._root]
+        while waiting:
+            yield (case := waiting.pop())
+            waiting += reversed(case.parts)
+
+    def _case(self, relaxed: Relaxation) -> Case:
+        if (case := Case(relaxed)).bound >= self._floor:
+            heapq.heappush(self._waiting, (-case.bound, next(self._order), case, relaxed))
+            self._bytes += _size_of(relaxed)
+        return case
+
+    def _split(self, case: Case, relaxed: Relaxation) -> list[Relaxation]:
+        """Fills and splits are sought among the best words only, which is much quicker."""
+        best_words = _BEST_WORDS + self._units.cells
+        few, outside = relaxed.core(best_words, self._floor)
+        search_beam(self._best, few, _BEAM_WIDTH)
+        if relaxed.bound < (floor := self._floor):
+            return []
+        core = few if outside is None else relaxed.core(len(relaxed.graph.words), floor)[0]
+        if core.bound < floor:  # better prices turned up, and any split passes them on
+            case.split = self._units.cells, BLANK
+        else:
+            case.split = self._strongest_split(few) or self._any_split(core)
+        parts = _parts(core, case.split) if case.split else []
+        for part in parts:
+            gap = np.clip((part.bound - floor) / 2, self._units.point, 2 * self._units.point)
+            if part.bound >= floor and (gap := part.generate_columns(gap, floor, best_words)):
+                part.generate_columns(gap, floor, best_words)
+        return parts
+
+    def _strongest_split(self, relaxed: Relaxation) -> Split | None:
+        """Strong branching, on what about half of the best fills near these prices have."""
+        doubt = np.minimum(relaxed.shares, 1 - relaxed.shares)
+        doubt[self._best.problem.is_given] = 0
+        doubt[:, BLANK_SYMBOL] += 0.2 * (doubt[:, BLANK_SYMBOL] > 0)  # a blank cuts the row in two
+        gains: dict[Split, float] = {}
+        by_cell, floor, point = doubt.max(axis=1), self._floor, self._units.point
+        while len(gains) < _SPLITS_TRIED and by_cell[cell := int(by_cell.argmax())] > 0:
+            by_cell[max(0, cell - _CELLS_APART) : cell + _CELLS_APART + 1] = 0
+            choice = cell, _SYMBOLS[doubt[cell].argmax()]
+            gains[choice] = 1.0
+            for part in _parts(relaxed, choice):
+                part.improve(STEPS, part.bound - 2 * point, floor)
+                gains[choice] *= max(0, relaxed.bound - max(part.bound, floor)) + point / 4
+        return max(gains, key=gains.__getitem__, default=None)
+
+    def _any_split(self, relaxed: Relaxation) -> Split | None:
+        """Failing that, one that parts two fills. If only one is left, it is judged as it is."""
+        problem, symbols = self._best.problem, relaxed.shares.argmax(axis=1)
+        cells = zip(problem.pattern, symbols, strict=False)
+        row = "".join(_SYMBOLS[symbol] if cell == BLANK else cell for cell, symbol in cells)
+        for choice in enumerate(row):
+            if not problem.is_given[choice[0]] and _parts(relaxed, choice)[1].bound >= self._floor:
+                return choice
+        self._best.offer(row if problem.obeys(row) else None)
+        return None
+
+
+def _parts(relaxed: Relaxation, choice: Split) -> list[Relaxation]:
+    return [Relaxation(graph, relaxed.units, relaxed) for graph in split(relaxed.graph, *choice)]
+
+
+def _size_of(relaxed: Relaxation) -> int:
+    arrays = *relaxed.graph[:-2], *relaxed.sweep
+    return 3_000 + 60 * len(relaxed.prices) + sum(array.nbytes for array in arrays)

@@ -1,0 +1,162 @@
+"""Good legal fills, quickly: a beam search from left to right, guided by prices.
+
+A *label* is a fill up to a cell, with the tiles that it leaves. Each cell keeps a few: those with
+the highest priced bounds, less a penalty for tiles that do not suit the rest of the row. Of labels
+that leave the same tiles, it keeps only the best.
+
+For example, a z costs 16, and the rest of the row is worth 22 at that price. `quiz-` has 38 points,
+so its bound is 38 + 22. `cats-` has 22 and still holds the z: 22 + 16 + 22. `acts-` leaves the same
+tiles as `cats-` and scores no more, so it is dropped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.engines.incumbent import Incumbent
+from rowsolver.engines.pricing.graph import groups_of, row_of
+from rowsolver.engines.pricing.kernels import END, GROUP, IMPOSSIBLE, START, Graph, net_value
+from rowsolver.engines.pricing.relaxation import Relaxation, to_beat
+from rowsolver.engines.pricing.units import TILE_KINDS, WILD_TILE
+from rowsolver.machine.instructions import Floats, Ints, Ints32, at, ints
+from rowsolver.machine.jit import helper, kernel
+
+_IMBALANCE = 8  # points, for a tile that is short or spare against the need
+RANK, BOUND, SCORE, KEY, PARENT, CANDIDATE, WORD = range(7)  # the fields of a label
+_KEYS = np.random.default_rng(0).integers(1 << 44, size=TILE_KINDS)
+
+
+class Beam(NamedTuple):
+    labels: Ints  # [cell, field, label]; PARENT is its cell times the width, plus its label
+    tiles: Ints32  # [cell, label, tile]
+    counts: Ints  # [cell] -> its labels
+    left: Ints32  # the tiles of the label being made
+    keys: Ints  # [tile] -> a random number, for telling labels apart
+    forfeits: Ints
+    needs: Floats  # [cell, letter] -> how many the best fills place from there on
+    weights: (
+        Floats  # [cell, letter, 1 if it is spare] -> the penalty for each tile off that, squared
+    )
+    scarce: Ints  # [candidate] -> its word's resource, if that word could come twice; else 0
+
+
+def search_beam(best: Incumbent, relaxed: Relaxation, width: int) -> None:
+    """Offer the best fill that it finds."""
+    graph, units, cells = relaxed.graph, relaxed.units, relaxed.units.cells + 2
+    placed = relaxed.shares[:, :WILD_TILE] * ~best.problem.is_given[:, None]
+    needs = np.cumsum(np.vstack([placed, 0 * placed[0]])[::-1], axis=0)[::-1].copy()
+    short = _IMBALANCE * units.point / (needs + 1) * (best.problem.supply is not None)
+    weights = np.dstack([short, short * np.minimum(1, relaxed.prices[:WILD_TILE] / units.point)])
+    labels, tiles = np.empty((cells, 7, width), np.int64), np.empty((cells, width, 32), np.int32)
+    labels[0, :, 0], labels[0, BOUND, 0], tiles[0, 0, :TILE_KINDS] = 0, relaxed.bound, units.tiles
+    counts, left = np.eye(1, cells, dtype=np.int64)[0], tiles[0, 0].copy()
+    beam = Beam(
+        labels, tiles, counts, left, _KEYS, units.forfeits, needs, weights, _scarce(relaxed)
+    )
+    _search(graph, relaxed.prices, relaxed.sweep.rest, beam, to_beat(best, units))
+    if counts[-1]:
+        cell, label, taken = cells - 1, int(labels[-1, SCORE, : counts[-1]].argmax()), []
+        while cell:
+            taken.append(int(labels[cell, CANDIDATE, label]))
+            cell, label = divmod(int(labels[cell, PARENT, label]), width)
+        best.offer(row_of(best.problem, graph, taken[::-1]))
+
+
+def _scarce(relaxed: Relaxation) -> Ints:
+    graph, words = relaxed.graph, ints(len(relaxed.graph.words))
+    if len(relaxed.prices) > TILE_KINDS:
+        has_word = graph.words >= 0
+        words[has_word] = graph.uses[graph.use_starts[1:][has_word] - 1]
+        places = np.bincount(graph.spans[:, GROUP], minlength=len(graph.firsts))[groups_of(graph)]
+        words *= np.bincount(words, places)[words] > 1
+    return words
+
+
+@helper
+def _has_used(labels: Ints, cell: int, label: int, word: int) -> bool:
+    while cell and labels[cell, WORD, label] != word:
+        cell, label = divmod(labels[cell, PARENT, label], labels.shape[2])
+    return cell > 0
+
+
+@helper
+def _imbalance(beam: Beam, cell: int) -> int:
+    penalty = 0.0
+    for letter in range(WILD_TILE):
+        over = beam.left[letter] - beam.needs[cell, letter]
+        penalty += over * over * beam.weights[cell, letter, int(over > 0)]
+    return int(penalty)
+
+
+@helper
+def _weakest(beam: Beam, cell: int) -> int:
+    bounds, weakest = beam.labels[cell, RANK], 0
+    for label in range(beam.counts[cell]):
+        weakest = label if bounds[label] < bounds[weakest] else weakest
+    return weakest
+
+
+@helper
+def _least_rank(beam: Beam, cell: int) -> int:
+    """What a new label needs."""
+    is_full = beam.counts[cell] == beam.labels.shape[2]
+    return int(beam.labels[cell, RANK, _weakest(beam, cell)]) + 1 if is_full else IMPOSSIBLE
+
+
+@helper
+def _place_for(beam: Beam, cell: int, key: int, score: int) -> int:
+    """Of a label with the same tiles, if it is worse; else a free one, or the weakest's. Or -1."""
+    labels, count = beam.labels[cell], beam.counts[cell]
+    for label in range(count):
+        if labels[KEY, label] == key:
+            return label if labels[SCORE, label] < score else -1
+    if count < labels.shape[1]:
+        beam.counts[cell] += 1
+        return int(count)
+    return _weakest(beam, cell)
+
+
+@kernel
+def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int) -> None:
+    labels, left, width = beam.labels, beam.left, beam.labels.shape[2]
+    for span in graph.spans:
+        start, end, group = span[START], span[END], span[GROUP]
+        if rest[end] == IMPOSSIBLE or not beam.counts[start]:
+            continue
+        least = _least_rank(beam, end)
+        highest = IMPOSSIBLE
+        for bound in labels[start, BOUND, : beam.counts[start]]:
+            highest = max(highest, bound)
+        for candidate in range(graph.firsts[group], graph.firsts[group + 1]):
+            word = beam.scarce[candidate]
+            # A word that is priced should be used somewhere, so a near tie goes to using it now.
+            change = net_value(graph, prices, candidate) + rest[end] - rest[start]
+            change += prices[word] // 8 if word else 0
+            for label in range(beam.counts[start] if highest + change >= max(least, floor) else 0):
+                bound = labels[start, BOUND, label] + change
+                if bound < max(least, floor):
+                    continue
+                score = labels[start, SCORE, label] + graph.values[candidate]
+                key = labels[start, KEY, label] + word
+                for tile in range(32):
+                    left[tile] = beam.tiles[start, label, tile]
+                for use in range(graph.use_starts[candidate], graph.use_starts[candidate + 1]):
+                    tile = int(graph.uses[at(use)])
+                    if tile < WILD_TILE:
+                        if not left[tile]:
+                            bound += prices[tile] - prices[WILD_TILE] - beam.forfeits[tile]
+                            score, tile = score - beam.forfeits[tile], WILD_TILE
+                        left[tile], key = left[tile] - 1, key + beam.keys[tile]
+                if left[WILD_TILE] < 0 or bound < floor:
+                    continue
+                rank = bound - _imbalance(beam, end)
+                if rank < least or (word and _has_used(labels, start, label, word)):
+                    continue
+                place = _place_for(beam, end, key, score)
+                if place >= 0:
+                    new = labels[end, :, place]
+                    new[BOUND], new[SCORE], new[KEY], new[WORD] = bound, score, key, word
+                    new[RANK], new[PARENT], new[CANDIDATE] = rank, start * width + label, candidate
+                    for tile in range(32):
+                        beam.tiles[end, place, tile] = left[tile]
+                    least = _least_rank(beam, end)

@@ -1,0 +1,164 @@
+"""Checks a rowsolver certificate. It needs only Python 3.8, and trusts no solver.
+
+    python checker.py CERTIFICATE WORD_LIST [FILE.py:FUNCTION]
+
+A fill is a chain of *steps*: a word, a lone given letter or nothing, and then a blank. Charge each
+step a price for the tiles and the word that it uses up. The best chain at those prices, plus the
+price of all that there is to use up, is a bound: no legal fill scores more. Where that bound is too
+high, the certificate splits the fills in two, by what one cell holds, and prices each case again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import re
+import runpy
+import sys
+from collections import Counter, defaultdict
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+VALUES = {letter: int(digit, 16) for letter, digit in zip(LETTERS, "1332142418513113a11114484a")}
+SCORINGS = {"course": (1, 1), "squares": (1, 0), "letters": (0, 1), "own": (0, 0)}  # length², value
+Steps = Any  # {(start, next start): the texts that could stand there}, from left to right
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+def checksum(words: Any) -> str:
+    return hashlib.sha256("\n".join(sorted(set(words))).encode()).hexdigest()
+
+
+class Row:
+    """A pattern under its rules. Each score is multiplied by `scale`, to give whole `points`."""
+
+    def __init__(self, pattern: str, rules: Any, words: list[str], own: Any) -> None:
+        require(re.fullmatch("[-a-z]+", pattern), "the pattern has more than letters and blanks")
+        require(own or rules["scoring"] != "own", "it has a scoring of its own, so pass that too")
+        require(not own or rules["scoring"] == "own", "it is not for a scoring of one's own")
+        (square, value), lengths = SCORINGS[rules["scoring"]], (rules["minlen"], rules["maxlen"])
+        score = own or (lambda word: square * len(word) ** 2 + value * sum(VALUES[a] for a in word))
+        values = getattr(own, "letter_values", None) or {a: value * VALUES[a] for a in LETTERS}
+        kept = {w for w in words if lengths[0] <= len(w) <= lengths[1]} - {*rules["banned"]}
+        scores, self.scale = {word: score(word) for word in kept}, 1
+        for denominator in {Fraction(n).denominator for n in {*scores.values(), *values.values()}}:
+            self.scale *= denominator // math.gcd(self.scale, denominator)
+        whole = {n: int(Fraction(n) * self.scale) for n in {0, *scores.values(), *values.values()}}
+        self.points = {word: whole[n] for word, n in scores.items()}
+        self.lost = {a: whole[values.get(a, 0)] for a in LETTERS}  # when a ? tile stands for it
+        self.pattern, self.rules, blanks = pattern, rules, pattern.count("-")
+        tiles = LETTERS * blanks if rules["tiles"] is None else rules["tiles"]
+        self.tiles = {tile: min(blanks, tiles.count(tile)) for tile in LETTERS + "?"}
+
+    def placed(self, start: int, text: str) -> list[str]:
+        return [a for a, cell in zip(text, self.pattern[start : start + len(text)]) if cell == "-"]
+
+    def wilds(self, start: int, text: str) -> list[str]:
+        """The letters for which only a ? tile is left."""
+        placed = self.placed(start, text)
+        return [a for a in set(placed) - {"-"} for _ in range(placed.count(a) - self.tiles[a])]
+
+    def points_of(self, fill: str) -> int:
+        is_kept = all(cell in ("-", letter) for cell, letter in zip(self.pattern, fill))
+        require(is_kept and len(fill) == len(self.pattern), "the fill does not fit the pattern")
+        for block in re.finditer("[^-]+", fill):
+            is_given = block[0] == self.pattern[block.start()]
+            require(is_given or block[0] in self.points, f"the fill has {block[0]!r}, no word here")
+        words, wilds = [t for t in fill.split("-") if t in self.points], self.wilds(0, fill)
+        require(not self.rules["no_repeats"] or len({*words}) == len(words), "a word is repeated")
+        require(len(wilds) <= self.tiles["?"], "the fill needs more tiles than there are")
+        return sum(self.points[word] for word in words) - sum(self.lost[a] for a in wilds)
+
+    def steps(self) -> Steps:
+        having: Any = defaultdict(set)  # [length, offset, letter or "-" for any] -> words
+        for word in self.points:
+            for offset, letter in [(0, "-"), *enumerate(word)]:
+                having[len(word), offset, letter].add(word)
+        found, steps, row, lengths = {}, {}, self.pattern + "-", {0, 1, *map(len, self.points)}
+        for start in (start for start in range(len(row)) if row[start - 1] == "-"):
+            for length in (n for n in lengths if row[start + n : start + n + 1] == "-"):
+                if (cells := row[start : start + length]) not in found:
+                    sets = [having[length, n, a] for n, a in enumerate(cells) if a != "-"]
+                    fit = set.intersection(*sorted(sets or [having[length, 0, "-"]], key=len))
+                    if fit and self.rules["tiles"] is None and not self.rules["no_repeats"]:
+                        fit = {max(fit, key=self.points.__getitem__)}  # no other can matter
+                    found[cells] = [w for w in fit if len(self.wilds(start, w)) <= self.tiles["?"]]
+                    found[cells] += [cells] * (length < 2 and cells not in ("-", *fit))
+                if found[cells]:
+                    steps[start, start + length + 1] = found[cells]
+        return steps
+
+    def reaching(self, steps: Steps, case: Any, unit: int, goal: int) -> Steps:
+        """The steps of the chains whose bound reaches the goal. A point is `unit` of a price."""
+        letters, words = Counter({**case.get("letters", {})}), Counter({**case.get("words", {})})
+        for price in [*letters.values(), *words.values(), unit - 1]:
+            require(type(price) is int and price >= 0, "a price or the unit is out of range")
+        is_scarce = self.rules["no_repeats"] and words.keys() <= self.points.keys()
+        require(is_scarce or not words, "only a word that cannot be repeated may have a price")
+        wilds = self.tiles["?"] * max(0, *(letters[a] - unit * self.lost[a] for a in LETTERS))
+        supply = sum(letters[a] * self.tiles[a] for a in LETTERS) + wilds + sum(words.values())
+        before, after, nets, kept = {0: supply}, {len(self.pattern) + 1: 0}, {}, {}
+        for (start, end), texts in steps.items():
+            if id(texts) not in nets:  # spans that read the same share one list
+                costs = (words[t] + sum(letters[a] for a in self.placed(start, t)) for t in texts)
+                nets[id(texts)] = [unit * self.points.get(t, 0) - n for t, n in zip(texts, costs)]
+            if start in before:
+                total = before[start] + max(nets[id(texts)])
+                before[end] = max(total, before.get(end, total))
+        for (start, end), texts in reversed(steps.items()):
+            if start in before and end in after:
+                values, least = nets[id(texts)], unit * goal - before[start] - after[end]
+                total = max(values) + after[end]
+                after[start] = max(total, after.get(start, total))
+                kept[start, end] = [text for text, net in zip(texts, values) if net >= least]
+        return {span: texts for span, texts in reversed(kept.items()) if texts}
+
+
+def part(steps: Steps, cell: int, symbol: str, holds: bool) -> Steps:
+    """The steps that let the cell hold the symbol; or else those that let it hold another."""
+    kept = dict(steps)
+    for (start, end), texts in steps.items():
+        if start <= cell < end:
+            kept[start, end] = [t for t in texts if (f"{t}-"[cell - start] == symbol) == holds]
+    return {span: texts for span, texts in kept.items() if texts}
+
+
+def check(proof: Any, words: list[str], own_scoring: Any = None) -> None:
+    """Raises an error, unless the fill has its `score` and no legal fill has more than `bound`."""
+    require(proof["version"] == 1, "it is not of format version 1")
+    wrong = f"this is the wrong word list: the certificate is for {proof['words']['name']}"
+    require(proof["words"]["sha256"] == checksum(words), wrong)
+    row = Row(proof["pattern"], proof["rules"], words, own_scoring)
+    points = row.points_of(proof["fill"])
+    score = points / row.scale if points % row.scale else points // row.scale
+    require(proof["score"] == score, f"the fill scores {score}, not {proof['score']}")
+    bound = points if proof["bound"] == score else math.floor(Fraction(proof["bound"]) * row.scale)
+    require(proof["bound"] >= score, "the bound is below the score")
+    waiting = [row.steps()]
+    for number, case in enumerate(proof["cases"], 1):
+        require(waiting, f"case {number} is one too many")
+        steps = row.reaching(waiting.pop(), case, proof["unit"], bound + 1)
+        require("cell" in case or not steps, f"case {number} does not show the bound")
+        if "cell" in case:
+            waiting += [part(steps, case["cell"] - 1, case["holds"], h) for h in (False, True)]
+    require(not waiting, "some cases are missing")
+
+
+if __name__ == "__main__":
+    file, _, function = "".join(sys.argv[3:]).rpartition(":")
+    try:
+        require(len(sys.argv) > 2, "name a certificate, and a word list with one word to a line")
+        proof, text = json.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2]).read_bytes()
+        listed = re.findall(r"(?m)^[a-z]+(?=\r?$)", text.decode("utf-8-sig", "replace").lower())
+        check(proof, listed, runpy.run_path(file)[function] if file else None)
+    except Exception as error:
+        sys.exit(f"NOT valid: {error!r}")
+    print(f"Valid for {proof['pattern']} under {proof['rules']}.")
+    print(f"{proof['fill']} scores {proof['score']}, and no fill scores above {proof['bound']}.")

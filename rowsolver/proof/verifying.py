@@ -1,0 +1,51 @@
+"""The checker, for rowsolver's own word lists and scorings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rowsolver.errors import InputError
+from rowsolver.proof.checker import check
+from rowsolver.rules import Rules
+from rowsolver.scoring import Formula
+from rowsolver.wordlists.wordlist import as_word_list
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What was shown: the fill has this `score`, and no fill beats `bound`. Or else a `reason`."""
+
+    valid: bool
+    score: float | None = None
+    bound: float | None = None
+    reason: str | None = None
+
+    @property
+    def optimal(self) -> bool:
+        return self.valid and self.score == self.bound
+
+    def __str__(self) -> str:
+        if not self.valid:
+            return f"NOT valid: {self.reason}"
+        if self.optimal:
+            return f"Valid: the fill scores {self.score}, and is optimal"
+        shown = f"the fill scores {self.score}, and no fill scores above {self.bound}"
+        return f"Valid, but NOT a proof that the fill is optimal: {shown}"
+
+
+def verify(
+    certificate: Any, words: Iterable[str], scoring: Callable[[str], float] | str | None = None
+) -> Verification:
+    """Check what `Solver.certify` gave. A `scoring` of your own has to be passed."""
+    score = None if scoring is None else Rules(scoring=scoring).score
+    listed = list(as_word_list(words))
+    try:
+        check(certificate, listed, None if isinstance(score, Formula) else score)
+    except InputError:  # the scoring's fault, and not the certificate's
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        is_told = type(error) is ValueError
+        return Verification(False, reason=str(error) if is_told else f"it is damaged ({error!r})")
+    if isinstance(score, Formula) and score.name != (own := certificate["rules"]["scoring"]):
+        return Verification(False, reason=f"it is for the {own} scoring, not {score}")
+    return Verification(True, certificate["score"], certificate["bound"])
