@@ -11,11 +11,12 @@ from rowsolver.limits import require_time_limit
 
 ENGINES = ("dp", "cpsat", "greedy")
 MODELS = ("spans", "letters")
+EXPORTS = (".lp", ".mps", ".txt", ".pbtxt", ".textproto", ".pb", ".bin")
 
 
 @dataclass(frozen=True)
 class SolveOptions:
-    """Each may be left out. A `model`, a `log` or an `export_model` implies CP-SAT."""
+    """Each may be left out. A `model`, `log`, `export_model` or `parameters` implies CP-SAT."""
 
     engine: str | None = None  # one of ENGINES; else the fastest that can do the job
     model: str | None = None  # one of MODELS; else the first
@@ -23,6 +24,7 @@ class SolveOptions:
     log: Callable[[str], None] | None = None  # takes each line of CP-SAT's log
     export_model: str | Path | None = None  # the file to save CP-SAT's model in
     on_progress: Callable[[float | None, float], object] | None = None  # best score, and bound
+    parameters: str | None = None  # CP-SAT's, in its text form; or "default" for its own defaults
 
     def __post_init__(self) -> None:
         if self.engine not in (None, *ENGINES):
@@ -30,13 +32,17 @@ class SolveOptions:
         if self.model not in (None, *MODELS):
             raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
         if self.needs_cpsat and self.engine not in (None, "cpsat"):
-            raise InputError("--model, --export-model and --log are for the cpsat engine")
+            raise InputError(
+                "--model, --export-model, --log and --parameters are for the cpsat engine"
+            )
+        if self.export_model and Path(self.export_model).suffix.lower() not in EXPORTS:
+            raise InputError(f"end the name of {self.export_model} in one of {' '.join(EXPORTS)}")
         if self.time_limit is not None:
             require_time_limit(self.time_limit)
 
     @property
     def needs_cpsat(self) -> bool:
-        return bool(self.model or self.log or self.export_model)
+        return bool(self.model or self.log or self.export_model or self.parameters)
 
 
 DEFAULT_OPTIONS = SolveOptions()

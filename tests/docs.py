@@ -42,7 +42,7 @@ def output_of(command):
 
 def steady(output):
     """The output less what differs from run to run: times, and so the widths of their columns."""
-    timeless = re.sub(r"[\d.,]+ (us|ms|s|times)\b", "TIME", output)
+    timeless = re.sub(r"[\d.,]+ (us|ms|s|times)\b( \(\S+ to \S+\))?|Run with .*", "TIME", output)
     return timeless if timeless == output else re.sub(" +", " ", timeless)
 
 

@@ -1,6 +1,6 @@
 """What programs can rely on, as data: public names and signatures, flags, and JSON fields.
 
-cases/released/surface.json is this module's output at the released commit, c9d36b2.
+cases/released/surface-*.json is this module's output at each released commit.
 """
 
 import importlib

@@ -17,7 +17,7 @@ from tests.oracles import plain_score
 from tests.support import CASES, FEW_WORDS, run
 
 RELEASED = CASES / "released"
-SURFACE = json.loads((RELEASED / "surface.json").read_text())
+SURFACES = {path.stem: json.loads(path.read_text()) for path in sorted(RELEASED.glob("surface-*"))}
 RANKING_COLUMNS = (
     "rank file author student_id total optimum share rounds optimal_rows illegal_rows seconds "
     "status detail"
@@ -34,9 +34,14 @@ def assert_takes_the_same_calls(old, new):
     assert all(name in names or default != "required" for name, _, default in new)
 
 
-@pytest.mark.parametrize("name", SURFACE["python"])
-def test_a_public_name(name):
-    old, new = SURFACE["python"][name], surface.python_names()[name]
+@pytest.mark.parametrize("release", SURFACES)
+def test_every_public_name(release):
+    now = surface.python_names()
+    for name, old in SURFACES[release]["python"].items():
+        assert_is_kept(name, old, now[name])
+
+
+def assert_is_kept(name, old, new):
     if name != "rowsolver.batch.Run":  # only a Batch has ever had the private parts to make one
         assert_takes_the_same_calls(old["parameters"], new["parameters"])
     assert old.get("tuple") == new.get("tuple")
@@ -45,13 +50,15 @@ def test_a_public_name(name):
         assert_takes_the_same_calls(parameters, new["members"][member])
 
 
-@pytest.mark.parametrize("command", SURFACE["flags"])
-def test_flags_and_their_defaults(command):
-    assert SURFACE["flags"][command].items() <= surface.flags()[command].items()
+@pytest.mark.parametrize("release", SURFACES)
+def test_flags_and_their_defaults(release):
+    now = surface.flags()
+    for command, flags in SURFACES[release]["flags"].items():
+        assert flags.items() <= now[command].items(), command
 
 
 def test_json_fields_and_the_rankings_columns(cli, few_words):
-    for command, fields in SURFACE["json"].items():
+    for command, fields in SURFACES["surface-c9d36b2"]["json"].items():
         record = cli(*command.split(), "--json").records[0]
         assert {name: type(record[name]).__name__ for name in fields} == fields, command
     cli("grade", "mine", "--rounds", 1, "--output", "ranking.csv")

@@ -1,11 +1,9 @@
 """What a match shows, with 95% intervals."""
 
 import math
-from statistics import NormalDist
 
 from rowsolver.board.game import Game
-
-Z = NormalDist().inv_cdf(0.975)
+from rowsolver.machine.intervals import Z, student
 
 
 class Mean:
@@ -24,13 +22,7 @@ class Mean:
         if not freedom:
             return mean, math.inf
         variance = max(0, self._squares - self.count * mean**2) / freedom
-        return mean, _student(freedom) * math.sqrt(variance / self.count)
-
-
-def _student(freedom: int) -> float:
-    """Student's t in the place of Z: a few games say less about their own scatter."""
-    first_terms = (Z**3 + Z) / 4 / freedom + (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96 / freedom**2
-    return {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}.get(freedom, Z + first_terms)
+        return mean, student(freedom) * math.sqrt(variance / self.count)
 
 
 class Standing:

@@ -45,6 +45,7 @@ Jobs = Annotated[int | None, option("N", "Cores to use.  [default: all]")]
 NoRepeats = Annotated[bool, flag("--no-repeats", "Side rule: no word twice.")]
 Tiles = Annotated[str | None, option("SPEC", f"Side rule: blanks take only these tiles, {_TILES}.")]
 Model = Annotated[str | None, option("|".join(MODELS), "How the row is put to CP-SAT.")]
+Parameters = Annotated[str | None, option("TEXT", "For CP-SAT, as in num_workers:8; or default.")]
 Output = Annotated[Path | None, option("FILE", "Write every row, as .csv or .jsonl.")]
 Report = Annotated[Path | None, option("FILE", "Write an HTML page.")]
 
@@ -62,11 +63,15 @@ def new_app(about: str, example: str) -> typer.Typer:
     return typer.Typer(help=help, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
+def was_typed(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return bool(source and source.name == "COMMANDLINE")
+
+
 def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
     """Refuse options that would be silently ignored."""
     for name in names:
-        source = context.get_parameter_source(name)
-        if source and source.name == "COMMANDLINE":
+        if was_typed(context, name):
             raise InputError(f"--{name.replace('_', '-')} has no effect {reason}")
 
 

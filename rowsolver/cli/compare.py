@@ -2,28 +2,32 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rowsolver.cli import arguments as arg
+from rowsolver.cli.arguments import option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress, styled
 from rowsolver.cli.groups import SideRuleOptions, SweepOptions, with_groups
 from rowsolver.files.atomic import write_text
-from rowsolver.files.columns import duration
-from rowsolver.files.record_files import is_csv, record_file
+from rowsolver.files.columns import counted, duration
+from rowsolver.files.escaping import printable
+from rowsolver.files.record_files import record_writer
 from rowsolver.options import SolveOptions
-from rowsolver.seeded import DEFAULT_SEED
+from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
 if TYPE_CHECKING:
-    from rowsolver.compare import Comparison
+    from rowsolver.compare import Comparison, Study
     from rowsolver.compare.findings import Findings
-    from rowsolver.compare.study import Case, Study
 
 ROWS_ON_A_TERMINAL = 200
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
+_OWN = "Add a function like fill_words. Repeatable."
+_NOT_REPEATED = ("words", "patterns", "output", "report", "as_json", "jobs")
 
 
 @with_groups
@@ -31,10 +35,12 @@ def compare(
     context: typer.Context,
     patterns: arg.Patterns = None,
     file: arg.Input = None,
-    seed: arg.Seed = DEFAULT_SEED,
+    seeds: arg.Seeds = str(DEFAULT_SEED),
     *,
     options: SweepOptions,
-    model: arg.Model = "spans",
+    model: Annotated[str, option("spans,letters", "How the row is put to CP-SAT.")] = "spans",
+    parameters: arg.Parameters = None,
+    engine: Annotated[list[str] | None, option("FILE.py:FUNCTION", _OWN)] = None,
     side_rules: SideRuleOptions,
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     jobs: arg.Jobs = None,
@@ -42,99 +48,126 @@ def compare(
     report: arg.Report = None,
     as_json: arg.Json = False,
 ) -> None:
-    """Set DP against CP-SAT and greedy, on given patterns or else on seeded rounds.
+    """Set DP against CP-SAT, greedy and your own engines, on given patterns or seeded rounds.
 
-    Where an option has a list of numbers, every combination is run.
+    Where an option has a list, every combination is run.
 
     \b
     Example:
       rowsolver compare --patlen 20,40,80 --rounds 5 --report study.html
     """
+    from rowsolver.compare import Study
     from rowsolver.compare.findings import Findings
-    from rowsolver.compare.records import COLUMNS, csv_line, json_line, record_of
-    from rowsolver.compare.study import Study, given_cases, seeded_cases
+    from rowsolver.compare.records import columns_with
 
-    sweep, how = options.combinations(), SolveOptions(model=model, time_limit=time_limit)
-    is_seeded = not patterns and file is None
-    if not is_seeded:
-        arg.refuse_with(context, "on given patterns", "seed", "rounds", "patlen", "mb", "bp")
-    arg.require_apart(
-        {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
-    )
-    line_of = csv_line if output and is_csv(output) else json_line
-    given = options.patterns(patterns, file)
-    words = options.load()
-    cases = seeded_cases(words, sweep, seed) if is_seeded else given_cases(given, sweep)
-    study, findings = Study(words, side_rules, how), Findings(side_rules)
-    rows = len(sweep) * options.rounds if is_seeded else None
+    sweep, models = options.combinations(), [*dict.fromkeys(map(str.strip, model.split(",")))]
+    rows = sum(each.stop - each.start for each in parse_seeds(seeds))
+    rows *= len(sweep) * len(models) * options.rounds
+    if is_given := bool(patterns) or file is not None:
+        arg.refuse_with(context, "on given patterns", "seeds", "rounds", "patlen", "mb", "bp")
+    read = [("--engine", name.rpartition(":")[0]) for name in engine or []]
+    written = {"--output": output, "--report": report}
+    arg.require_apart(written, *options.files_read(), ("--input", file), *read)
+    given = options.patterns(patterns, file) if is_given else None
+    words, how = options.load(), SolveOptions(time_limit=time_limit, parameters=parameters)
+    more: dict[str, Any] = {"engines": engine or [], "relax": bool(report), "jobs": jobs}
+    study, findings = Study(words, side_rules, how, models=models, **more), Findings(models)
+    command = _command(context, words.name, patterns or [])
     # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
-    is_brief = sys.stdout.isatty() and not as_json and (rows or 0) > ROWS_ON_A_TERMINAL
+    is_brief = sys.stdout.isatty() and not as_json and not is_given and rows > ROWS_ON_A_TERMINAL
 
     with ExitStack() as stack:
-        results = stack.enter_context(closing(study.results(cases, jobs)))
+        results = stack.enter_context(closing(study.results(sweep, seeds, given)))
         first = list(islice(results, 1))  # bad settings are refused before anything is printed
-        append = stack.enter_context(record_file(output, COLUMNS)) if output else None
+        columns = columns_with(study.engines)
+        write = stack.enter_context(record_writer(output, columns)) if output else None
         if not as_json:
             print_words(words)
-            headings = "".join(f"{name:>7} {'time':>9}  " for name in ("dp", "cpsat", "greedy"))
-            print(f"\n{headings}{'verdict':14}pattern")
-        show_done = stack.enter_context(progress("Rows", rows, is_brief or not sys.stdout.isatty()))
+            names = first[0][1].every_attempt if first else ()
+            headings = "".join(f"{name:>7} {'time':>9}  " for name in names)
+            print(f"\n{printable(headings)}{'verdict':14}pattern")
+        is_shown = is_brief or not sys.stdout.isatty()
+        show_done = stack.enter_context(progress("Rows", None if is_given else rows, is_shown))
         for case, result in chain(first, results):
-            findings.add(case, result)
+            parts = [str(case.combination), f"model {case.model}" * (len(models) > 1)]
+            setting = ", ".join(filter(None, parts))
+            is_new = setting not in findings.by_setting
+            findings.add(setting, case.model, result)
             show_done(findings.total.rows)
-            record = record_of(case, result, study)
-            if append:
-                append(line_of(record))
+            again = study.command_for(case, options.flags(words))
+            record = study.record(case, result, again if patterns else command)
+            if write:
+                write(record)
             if as_json:
-                attempts = result.attempts.items()
-                fills = {name: attempt.fill and attempt.fill.row for name, attempt in attempts}
-                seconds = {name: round(attempt.seconds, 6) for name, attempt in attempts}
-                print_json(**record, fills=fills, seconds=seconds, word_list=words.name)
+                print_json(**record, **_by_engine(result, record), word_list=words.name)
             elif not is_brief or result.verdict == "disagree":
-                _print_row(case, result)
+                print(*[f"{setting}:"] * bool(is_new and setting), *_lines(result), sep="\n")
             if result.verdict == "disagree":
-                for line in _evidence(case, result, study, options.flags(words)):
-                    (notice if as_json else print)(line)
+                for line in [*str(result).splitlines()[1:], f"  To reproduce: {again}"]:
+                    (notice if as_json else print)(printable(line))
+
+    about = [*_conditions(study), f"To repeat it: {command}"]
     if report:
-        rules = [f"{options.scoring} scoring", f"the {model} model", " ".join(side_rules.flags())]
-        source = f"Seed {seed}" if is_seeded else "Given patterns"
-        about = f"{source}. Words: {words}; {', '.join(filter(None, rules))}."
-        write_text(report, findings.html(about))
+        write_text(report, findings.html([f"Words: {words}.", *about]))
     if not as_json:
-        _print_findings(findings, study.setup_seconds)
+        _print_findings(findings, about)
     raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
 
 
-def _cells(score: float | None, seconds: float) -> str:
-    return f"{'none' if score is None else round(score, 6)!s:>7} {duration(seconds):>9}  "
+def _command(context: typer.Context, words: str, patterns: list[str]) -> str:
+    """All that was typed and that decides a result."""
+    typed = ["rowsolver", "compare", "--words", words]
+    for each in context.command.params:
+        value = context.params[each.name or ""]
+        if arg.was_typed(context, each.name or "") and each.name not in _NOT_REPEATED:
+            for one in value if isinstance(value, list | tuple) else [value]:
+                typed += each.opts[:1] + ([] if one is True else [str(one)])
+    return shlex.join(typed + (["--", *patterns] if patterns else []))
 
 
-def _print_row(case: "Case", result: "Comparison") -> None:
-    if case.round == 1 and case.combination.swept:
-        print(f"{case.combination}:")
-    cells = "".join(_cells(each.score, each.seconds) for each in result.attempts.values())
-    print(f"{cells}{styled(f'{result.verdict:14}', _COLOURS[result.verdict])}{result.pattern}")
-    if result.cpsat.fill and not result.cpsat.proved:
-        print(f"  CP-SAT ran out of time; its bound is {result.cpsat.fill.bound}.")
+def _by_engine(result: "Comparison", record: dict[str, Any]) -> dict[str, Any]:
+    attempts = result.every_attempt
+    return {
+        "fills": {name: attempt.fill and attempt.fill.row for name, attempt in attempts.items()},
+        "seconds": {name: record[f"{name}_seconds"] for name in attempts},
+        "cpu_seconds": {name: record[f"{name}_cpu_seconds"] for name in attempts},
+        "engines": {name: record[name] for name in result.engines},
+    }
 
 
-def _evidence(case: "Case", result: "Comparison", study: "Study", flags: list[str]) -> list[str]:
-    rules = case.combination.rules
-    flags = [*flags, "--minlen", str(rules.minlen), "--maxlen", str(rules.maxlen)]
-    flags += ["--model", str(study.options.model), *study.side_rules.flags()]
-    again = shlex.join(["rowsolver", "compare", *flags, "--", case.pattern])
-    return [*str(result).splitlines()[1:], f"  To reproduce: {again}"]
+def _cells(name: str, score: float | None, seconds: float, is_cut_off: object) -> str:
+    points = "none" if score is None else round(score, 6)
+    return f"{points!s:>{max(7, len(name))}} {'>' * bool(is_cut_off) + duration(seconds):>9}  "
 
 
-def _print_findings(findings: "Findings", setup: dict[str, float]) -> None:
+def _lines(result: "Comparison") -> Iterator[str]:
+    attempts = result.every_attempt.items()
+    cells = "".join(_cells(name, a.score, a.cpu_seconds, a.cut_off) for name, a in attempts)
+    yield f"{cells}{styled(f'{result.verdict:14}', _COLOURS[result.verdict])}{result.pattern}"
+    for name, attempt in attempts:
+        if name in result.engines and attempt.fault:
+            yield printable(f"  {name} scores 0: {attempt.fault}.")
+        elif attempt.cut_off:
+            bound = f"; its bound is {attempt.fill.bound}" if attempt.fill else ""
+            yield f"  {name} was cut off, so it needs at least that time{bound}."
+
+
+def _conditions(study: "Study") -> Iterator[str]:
+    setup = (f"{name} {duration(seconds)}" for name, seconds in study.setup_seconds.items())
+    yield f"Times are CPU times, and intervals 95%. Set-up, not counted: {', '.join(setup)}."
+    for model in study.options:
+        told = study.conditions(model)
+        workers = counted(int(told["workers"]), "worker")
+        yield f"CP-SAT had {workers} for the {model} model, with parameters {told['parameters']}"
+    yield f"Run with {told['versions']}, on {told['processor']}."
+
+
+def _print_findings(findings: "Findings", about: list[str]) -> None:
     total = findings.total
-    cells = (_cells(total.scores[name], total.seconds[name]) for name in total.scores)
-    print(*cells, "total\n", sep="")
+    cells = (_cells(e, total.scores[e], total.seconds[e], total.cut_off[e]) for e in total.seconds)
+    print(*cells, "total", ", where > is at least" * any(total.cut_off.values()), "\n", sep="")
     if len(findings.by_setting) > 1:
         table = findings.table()
         print_table(table, "<".ljust(len(table[0]), ">"))
         print()
-    print(*findings.sentences(), sep="\n")
-    if setup:
-        dp, cpsat = duration(setup["dp"]), duration(setup["cpsat"])
-        print(f"Set-up, not counted: DP {dp}, CP-SAT {cpsat}.")
+    print(*map(printable, [*findings.sentences(), "", *about]), sep="\n")

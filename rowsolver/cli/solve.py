@@ -47,8 +47,9 @@ def solve(
     time_limit: arg.ProofTime = arg.PROOF_SECONDS,
     model: arg.Model = None,
     export_model: Annotated[
-        Path | None, option("FILE", "Save CP-SAT's model: as text for .txt, else binary.")
+        Path | None, option("FILE", "Save CP-SAT's model: .lp, .mps, .txt or .pb.")
     ] = None,
+    parameters: arg.Parameters = None,
     log: Annotated[bool, flag("--log", "Show CP-SAT's log.")] = False,
     certificate: Annotated[Path | None, option("FILE", "Write a proof for `verify`.")] = None,
     options: RuleOptions,
@@ -64,7 +65,7 @@ def solve(
     """
     rules = options.rules()
     show_log = partial(print, file=sys.stderr) if log else None
-    how = SolveOptions(engine, model, time_limit, show_log, export_model)
+    how = SolveOptions(engine, model, time_limit, show_log, export_model, parameters=parameters)
     if top is not None:
         limits.require_between("top", top, 1, limits.TOP_FILLS)
         if side_rules or how.needs_cpsat or engine not in (None, "dp"):

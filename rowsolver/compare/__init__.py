@@ -1,6 +1,8 @@
-"""Setting DP against CP-SAT and greedy, with the referee as judge."""
+"""Setting DP against CP-SAT, greedy and engines of your own, with the referee as judge."""
 
-from rowsolver.compare.comparer import Attempt, Comparer, Comparison
+from rowsolver.compare.comparer import Comparer
+from rowsolver.compare.comparison import Attempt, Comparison
+from rowsolver.compare.study import Study
 from rowsolver.engines.base import Effort
 
-__all__ = ["Attempt", "Comparer", "Comparison", "Effort"]
+__all__ = ["Attempt", "Comparer", "Comparison", "Effort", "Study"]

@@ -1,13 +1,19 @@
-"""One row, three engines, and a verdict."""
+"""One row, put to each engine in turn."""
 
+import sys
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from rowsolver import limits
+from rowsolver.compare.comparison import Attempt, Comparison, verdict_on
 from rowsolver.engines import Engines
 from rowsolver.engines.base import Effort
 from rowsolver.errors import NoLegalFill, OutOfTime
+from rowsolver.files.bundled import HAND_IN
 from rowsolver.fill import Fill
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, SolveOptions
 from rowsolver.patterns import parse_pattern
@@ -16,64 +22,34 @@ from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import shortfall
 from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 
-
-@dataclass(frozen=True)
-class Attempt:
-    """One engine's answer. With no `fill`, `proved` says that there is none to find."""
-
-    fill: Fill | None
-    seconds: float
-    proved: bool
-    fault: str | None = None  # what the referee found wrong
-    effort: Effort | None = None  # of CP-SAT
-
-    @property
-    def score(self) -> float | None:
-        return self.fill.score if self.fill else None
-
-    def __str__(self) -> str:
-        return f"{self.fill or 'no fill'}" + (f"  (referee: {self.fault})" if self.fault else "")
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """`verdict` is agree, disagree or inconclusive."""
-
-    pattern: str
-    dp: Attempt
-    cpsat: Attempt
-    greedy: Attempt
-    verdict: str
-    without_presolve: Attempt | None = None  # CP-SAT's second try, after a disagreement
-
-    @property
-    def rule_cost(self) -> float | None:
-        """What the side rules cost: how far CP-SAT's proved optimum is below DP's."""
-        if self.cpsat.proved and self.dp.fill and self.cpsat.fill:
-            return shortfall(self.dp.fill.score, self.cpsat.fill.score)
-        return None
-
-    @property
-    def attempts(self) -> dict[str, Attempt]:
-        return {"dp": self.dp, "cpsat": self.cpsat, "greedy": self.greedy}
-
-    def __str__(self) -> str:
-        attempts = {**self.attempts, "cpsat, no presolve": self.without_presolve}
-        lines = [f"  {name:19}{attempt}" for name, attempt in attempts.items() if attempt]
-        return "\n".join([f"{self.verdict:21}{self.pattern}", *lines])
+# Windows counts CPU time in ticks of 16 ms, so there a shorter run is timed by the clock.
+SHORTEST_CPU_SECONDS = 0.25 if sys.platform == "win32" else 0
+_WARM_UP_ROW = "-a--e--i---o-n--r-s--t-e--l-a--c---u-d--"
 
 
 class Comparer:
-    """Sets the engines up once, so that the times of rows hold no set-up."""
+    """Sets the engines up once, so that the times of rows hold no set-up.
 
-    def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
+    `engines` are your own, each as "FILE.py:FUNCTION". With any, `close` it when you are done.
+    """
+
+    def __init__(
+        self, words: Iterable[str], rules: Rules = COURSE_RULES, engines: Iterable[str] = ()
+    ) -> None:
         self._engines = Engines(words, rules)
-        self._referee = Referee(self._engines.vocabulary.word_list, rules)
+        self._referee = Referee(word_list := self._engines.vocabulary.word_list, rules)
+        self._own, self._ready = {}, set[tuple[str, bool]]()
         self.setup_seconds: dict[str, float] = {}
         for name in ENGINES:
-            began = time.perf_counter()
-            self._engines.named(name, NO_SIDE_RULES).solve("-", NO_SIDE_RULES, DEFAULT_OPTIONS)
-            self.setup_seconds[name] = time.perf_counter() - began
+            self._set_up(name, NO_SIDE_RULES)
+        for name in dict.fromkeys(engines):
+            from rowsolver.compare.contenders import Contender
+
+            self._own[name] = Contender(name, word_list, rules)
+
+    def close(self) -> None:
+        for contender in self._own.values():
+            contender.close()
 
     def compare(
         self,
@@ -85,53 +61,77 @@ class Comparer:
         model: str = "spans",
         side_rules: SideRules = NO_SIDE_RULES,
         options: SolveOptions = DEFAULT_OPTIONS,
+        relax: bool = False,
     ) -> Comparison:
-        """Only CP-SAT obeys side rules. With them, DP's score is a bound that it may not reach."""
+        """With `relax`, it also solves the linear relaxation of CP-SAT's model, untimed."""
         pattern, side_rules = parse_pattern(pattern), side_rules.with_keywords(no_repeats, tiles)
         limit = options.time_limit if time_limit is None else time_limit
         options = replace(options, time_limit=limit, model=options.model or model)
         dp, greedy = (self._attempt(e, pattern, NO_SIDE_RULES, options) for e in ("dp", "greedy"))
+        with_rules = self._attempt("dp", pattern, side_rules, options) if side_rules else None
         cpsat = self._attempt("cpsat", pattern, side_rules, options, effort=Effort())
-        rows = (each.fill.row for each in (dp, greedy) if each.fill)
-        rulings = (self._referee.check(pattern, row, side_rules) for row in rows)
-        verdict = _verdict(dp, cpsat, greedy, [each.score for each in rulings if each.legal])
+        own = {name: self._own_attempt(name, pattern, limit) for name in self._own}
+        result = Comparison(pattern, dp, cpsat, greedy, "", None, with_rules, own)
+        rows = {each.fill.row for each in result.every_attempt.values() if each.fill}
+        rulings = [
+            [self._referee.check(pattern, row, rules) for row in rows]
+            for rules in (NO_SIDE_RULES, side_rules)
+        ]
+        verdict = verdict_on(result, *([r.score for r in each if r.legal] for each in rulings))
         again = None
         if verdict == "disagree":  # presolve has been reported to claim a false optimum
-            again = self._attempt("cpsat", pattern, side_rules, options, presolve=False)
-        return Comparison(pattern, dp, cpsat, greedy, verdict, again)
+            parameters = f"{options.parameters or ''} cp_model_presolve:false"
+            again = self._attempt(
+                "cpsat", pattern, side_rules, replace(options, parameters=parameters)
+            )
+        bound = self._engines.cpsat.relaxation(pattern, side_rules, options) if relax else None
+        return replace(result, verdict=verdict, without_presolve=again, relaxation=bound)
+
+    def _set_up(self, name: str, side_rules: SideRules) -> None:
+        if (name, bool(side_rules)) not in self._ready:
+            began, rules = time.perf_counter(), side_rules and SideRules(tiles="aeinrst")
+            for row in ("-a--e-", "------") if side_rules else ("-",):
+                with suppress(NoLegalFill, OutOfTime):
+                    self._engines.named(name, rules).solve(row, rules, DEFAULT_OPTIONS)
+            taken = time.perf_counter() - began
+            self.setup_seconds[name] = self.setup_seconds.get(name, 0) + taken
+            self._ready.add((name, bool(side_rules)))
 
     def _attempt(
-        self, engine: str, pattern: str, side_rules: SideRules, options: SolveOptions, **more: Any
+        self, name: str, pattern: str, side_rules: SideRules, options: SolveOptions, **more: Any
     ) -> Attempt:
-        began, effort = time.perf_counter(), more.get("effort")
+        self._set_up(name, side_rules)
+        engine, fill, fault = self._engines.named(name, side_rules), None, None
+        if name != "cpsat" and not side_rules:
+            with suppress(NoLegalFill):  # CP-SAT has pushed its code out of the processor's cache
+                engine.solve(_WARM_UP_ROW, side_rules, options)
+        began, cpu_began = time.perf_counter(), time.process_time()
         try:
-            fill = self._engines.named(engine, side_rules).solve(
-                pattern, side_rules, options, **more
-            )
+            proved = (fill := engine.solve(pattern, side_rules, options, **more)).optimal
         except (NoLegalFill, OutOfTime) as error:
             proved = isinstance(error, NoLegalFill)
-            return Attempt(None, time.perf_counter() - began, proved, None, effort)
-        seconds = time.perf_counter() - began
-        ruling = self._referee.check(pattern, fill.row, side_rules)
-        fault = ruling.reason
-        if ruling.legal and ruling.score != fill.score:
-            fault = f"it scores {ruling.score}, not {fill.score}"
-        return Attempt(fill, seconds, fill.optimal, fault, effort)
+        cpu, seconds = time.process_time() - cpu_began, time.perf_counter() - began
+        if fill:
+            ruling = self._referee.check(pattern, fill.row, side_rules)
+            fault = ruling.reason
+            if ruling.legal and shortfall(ruling.score, fill.score):
+                fault = f"it scores {ruling.score}, not {fill.score}"
+        is_cut_off = not proved and name != "greedy"
+        return Attempt(
+            fill, seconds, proved, fault, more.get("effort"), _cpu(cpu, seconds), is_cut_off
+        )
+
+    def _own_attempt(self, name: str, pattern: str, limit: float | None) -> Attempt:
+        """As in the course, a fault scores 0."""
+        answer, seconds, cpu = self._own[name].answer(pattern, limit or limits.HAND_IN_SECONDS)
+        self.setup_seconds[name], cpu = self._own[name].setup_seconds, _cpu(cpu, seconds)
+        if not isinstance(answer, str):
+            fault = str(answer).replace(HAND_IN.name, Path(name.rpartition(":")[0]).name)
+            return Attempt(None, seconds, False, fault, None, cpu, answer.status == "timed out")
+        ruling = self._referee.check(pattern, answer)
+        fill = Fill(pattern, answer, ruling.score, (), optimal=False)
+        return Attempt(fill, seconds, False, ruling.reason, None, cpu)
 
 
-def _verdict(dp: Attempt, cpsat: Attempt, greedy: Attempt, reachable: list[float]) -> str:
-    """`reachable` has the scores of the other engines' fills, where they obey CP-SAT's rules."""
-    if dp.fault or cpsat.fault or greedy.fault:
-        return "disagree"
-    if any(_beats(rival.score, dp.score) for rival in (cpsat, greedy)):
-        return "disagree"
-    if cpsat.proved or cpsat.fill:
-        ceiling = cpsat.fill.bound if cpsat.fill and not cpsat.proved else cpsat.score
-        if any(_beats(score, ceiling) for score in reachable):
-            return "disagree"
-    return "agree" if cpsat.proved else "inconclusive"
-
-
-def _beats(score: float | None, other: float | None) -> bool:
-    """Any fill beats none."""
-    return score is not None and (other is None or shortfall(score, other) > 0)
+def _cpu(cpu_seconds: float, seconds: float) -> float:
+    return cpu_seconds if seconds >= SHORTEST_CPU_SECONDS else seconds

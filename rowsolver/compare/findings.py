@@ -1,23 +1,34 @@
 """What a study found: totals by setting and by size, in sentences and on a page."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from statistics import fmean
 
-from rowsolver.compare.comparer import Comparison
-from rowsolver.compare.study import Case
+from rowsolver.compare.comparison import Comparison
+from rowsolver.compare.ratios import geometric_mean_of, median_of
 from rowsolver.engines.base import Effort
-from rowsolver.files.columns import counted, duration
-from rowsolver.side_rules import SideRules
+from rowsolver.files.columns import Table, counted, duration
+from rowsolver.scoring import shortfall
 
 VERDICTS = ("agree", "disagree", "inconclusive")
+AT_LEAST = "at least "
+SHARED = (
+    "Both engines obey the side rules. They share the matching of words, the prices and the first "
+    "fill, and differ in the search that follows."
+)
 
 
 class Tally:
-    """Sums over some rows."""
+    """Sums over some rows. Times are CPU times, but for CP-SAT's `effort`."""
 
     def __init__(self) -> None:
         self.rows = 0
         self.verdicts: Counter[str] = Counter()
+        self.cut_off: Counter[str] = Counter()
+        self.faults: Counter[str] = Counter()
+        self.optimal: Counter[str] = Counter()
         self.scores: defaultdict[str, float] = defaultdict(int)
         self.seconds: defaultdict[str, float] = defaultdict(int)
         self.effort: defaultdict[str, float] = defaultdict(int)
@@ -27,91 +38,172 @@ class Tally:
     def add(self, result: Comparison) -> None:
         self.rows += 1
         self.verdicts[result.verdict] += 1
-        for name, attempt in result.attempts.items():
+        for name, attempt in result.every_attempt.items():
             self.scores[name] += attempt.score or 0
-            self.seconds[name] += attempt.seconds
+            self.seconds[name] += attempt.cpu_seconds
+            self.cut_off[name] += attempt.cut_off
+            self.faults[name] += bool(attempt.fault)
+            self.optimal[name] += is_optimal(result, name)
         for name, amount in vars(result.cpsat.effort or Effort()).items():
             self.effort[name] += amount
         if result.rule_cost is not None:
             self.rule_cost += result.rule_cost
             self._costed += result.dp.score or 0
 
-    @property
-    def greedy_loss(self) -> float:
-        return self.scores["dp"] - self.scores["greedy"]
-
-    @property
-    def greedy_per_cent(self) -> float:
-        return float(100 * self.greedy_loss / (self.scores["dp"] or 1))
+    def per_cent_lost(self, engine: str) -> float:
+        return float(100 * (self.scores["dp"] - self.scores[engine]) / (self.scores["dp"] or 1))
 
     @property
     def rule_per_cent(self) -> float:
         return float(100 * self.rule_cost / (self._costed or 1))
 
+    def at_least(self, engine: str) -> str:
+        return AT_LEAST * bool(self.cut_off[engine])
+
+
+def is_optimal(result: Comparison, engine: str) -> bool:
+    attempt, best = result.every_attempt[engine], result.dp.score
+    if engine in result.engines or engine == "greedy":
+        return not attempt.fault and not shortfall(best or 0, attempt.score or 0)
+    return attempt.proved
+
+
+class Race:
+    """One engine's CPU times against DP's, row by row."""
+
+    def __init__(self) -> None:
+        self.ratios, self.finished, self.optimal_at = array("d"), array("d"), array("d")
+        self.is_low = self.is_high = False
+
+    def sentence(self, name: str) -> str:
+        """A row that was cut off gives too low a ratio; or too high, if DP was cut off."""
+        ratios, hedge, where = self.ratios, AT_LEAST * self.is_low + "at most " * self.is_high, ""
+        if self.is_low and self.is_high:
+            ratios, hedge = self.finished, ""
+            where = f", but only on the {counted(len(ratios), 'row')} that both finished"
+        if not ratios:
+            return f"No row tells how DP's speed compares with that of {name}."
+        middle, mean = median_of(ratios), geometric_mean_of(ratios)
+        return (
+            f"DP was {hedge}{middle} as fast as {name} on the median row, "
+            f"and {hedge}{mean} by the geometric mean{where}."
+        )
+
 
 class Findings:
-    def __init__(self, side_rules: SideRules) -> None:
-        self.side_rules = side_rules
+    """With several `models`, CP-SAT is one contender for each."""
+
+    def __init__(self, models: Sequence[str]) -> None:
+        self._models, self._rival, self._own = models, "dp", list[str]()
         self.total = Tally()
         self.by_setting: defaultdict[str, Tally] = defaultdict(Tally)
-        self.by_size: defaultdict[int, Tally] = defaultdict(Tally)
+        self._by_size: defaultdict[tuple[int, str], Tally] = defaultdict(Tally)
+        self._races: defaultdict[str, Race] = defaultdict(Race)
+        self._gaps: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
 
-    def add(self, case: Case, result: Comparison) -> None:
-        setting, size = str(case.combination), len(case.pattern)
-        for tally in (self.total, self.by_setting[setting], self.by_size[size]):
+    def add(self, setting: str, model: str, result: Comparison) -> None:
+        size, rival, self._own = len(result.pattern), result.rival, [*result.engines]
+        self._rival = "dp_with_rules" if result.dp_with_rules else "dp"
+        for tally in (self.total, self.by_setting[setting], self._by_size[size, model]):
             tally.add(result)
+        for name in (self._rival, "cpsat", *self._own):
+            race, attempt = self._races[self._label(name, model)], result.every_attempt[name]
+            dp = result.dp if name in self._own else rival
+            ratio = max(attempt.cpu_seconds, 1e-9) / max(dp.cpu_seconds, 1e-9)
+            race.ratios.append(ratio)
+            race.finished.extend([ratio] * (not attempt.cut_off and not dp.cut_off))
+            race.optimal_at.extend([attempt.cpu_seconds] * is_optimal(result, name))
+            race.is_low, race.is_high = race.is_low or attempt.cut_off, race.is_high or dp.cut_off
+        optimum = next((a.score for a in (rival, result.cpsat) if a.proved), None)
+        if optimum and result.relaxation is not None:
+            gap = 100 * (result.relaxation - float(optimum)) / abs(float(optimum))
+            self._gaps[size, model].append(max(0.0, gap))
+
+    def _label(self, engine: str, model: str) -> str:
+        return f"cpsat, {model}" if engine == "cpsat" and self._models[1:] else engine
 
     def sentences(self) -> Iterator[str]:
         total = self.total
         yield ", ".join(f"{total.verdicts[verdict]:,} {verdict}" for verdict in VERDICTS) + "."
-        if total.seconds["dp"]:
-            ratio = total.seconds["cpsat"] / total.seconds["dp"]
-            yield f"DP was {ratio:,.0f} times as fast as CP-SAT."
-        if total.scores["dp"]:
-            points = counted(float(total.greedy_loss), "point")
-            yield f"Greedy lost {points} ({total.greedy_per_cent:.1f}%)."
-        if self.side_rules:
-            yield (
-                f"The side rules cost {counted(float(total.rule_cost), 'point')} "
-                f"({total.rule_per_cent:.1f}%) on the proved rows. DP and greedy do not obey them."
+        for name, race in self._races.items():
+            if name != self._rival:
+                named = name if name in self._own else name.replace("cpsat", "CP-SAT")
+                yield race.sentence(named.replace("CP-SAT, ", "CP-SAT with "))
+        for name in (name for name, rows in total.cut_off.items() if rows):
+            yield f"A limit cut {name} off on {counted(total.cut_off[name], 'row')}."
+        for name in ["greedy", *self._own] if total.scores["dp"] else []:
+            lost = counted(float(total.scores["dp"] - total.scores[name]), "point")
+            faults = f", and failed on {counted(total.faults[name], 'row')}" * bool(
+                total.faults[name]
             )
+            who = "Greedy" if name == "greedy" else name
+            yield f"{who} lost {lost} ({total.per_cent_lost(name):.1f}%){faults}."
+        if self._rival != "dp":
+            cost = f"{counted(float(total.rule_cost), 'point')} ({total.rule_per_cent:.1f}%)"
+            yield f"The side rules cost {cost} on the proved rows."
+            yield f"{SHARED} {', '.join(['dp', *self._own])} and greedy play without them."
 
-    def table(self) -> list[list[object]]:
+    def table(self) -> Table:
         """Means for a row, at each setting."""
-        sizes = ["variables", "constraints", "branches", "conflicts"]
-        times = ["dp", "greedy", "building", "solving"]
-        costs = ["greedy loses", *["rules cost"] * bool(self.side_rules)]
-        rows: list[list[object]] = [["setting", "rows", "agree", *times, *sizes, *costs]]
+        sizes, has_rules = (
+            ["variables", "constraints", "branches", "conflicts"],
+            self._rival != "dp",
+        )
+        engines = [*dict.fromkeys(["dp", self._rival, "cpsat", "greedy", *self._own])]
+        costs = ["greedy loses", *["rules cost"] * has_rules]
+        rows = [["setting", "rows", "agree", *engines, "building", "solving", *sizes, *costs]]
         for setting, tally in self.by_setting.items():
-            seconds = [tally.seconds.get(name) or tally.effort[f"{name}_seconds"] for name in times]
-            losses = [tally.greedy_per_cent, tally.rule_per_cent][: len(costs)]
-            rows.append(
-                [
-                    *(setting or "all", f"{tally.rows:,}", f"{tally.verdicts['agree']:,}"),
-                    *(duration(each / tally.rows) for each in seconds),
-                    *(f"{tally.effort[name] / tally.rows:,.0f}" for name in sizes),
-                    *(f"{loss:.1f}%" for loss in losses),
-                ]
-            )
+            hedge, count = tally.at_least("cpsat"), tally.rows
+            row = [setting or "all", f"{count:,}", f"{tally.verdicts['agree']:,}"]
+            row += [tally.at_least(e) + duration(tally.seconds[e] / count) for e in engines]
+            row += [
+                hedge + duration(tally.effort[f"{e}_seconds"] / count)
+                for e in ("building", "solving")
+            ]
+            row += [f"{hedge}{tally.effort[name] / count:,.0f}" for name in sizes]
+            losses = [tally.per_cent_lost("greedy"), tally.rule_per_cent][: len(costs)]
+            rows.append(row + [f"{loss:.1f}%" for loss in losses])
         return rows
 
-    def html(self, about: str) -> str:
+    def html(self, about: Sequence[str]) -> str:
         from rowsolver.pages import render
 
-        def by_size(figure: Callable[[Tally], float]) -> dict[int, float]:
-            return {size: figure(tally) for size, tally in sorted(self.by_size.items())}
+        def by_size(figure: Callable[[Tally], float], model: str) -> dict[int, float]:
+            return {n: figure(t) for (n, m), t in sorted(self._by_size.items()) if m == model}
 
-        def time(engine: str) -> dict[int, float]:
-            return by_size(lambda tally: 1000 * tally.seconds[engine] / tally.rows)
+        def mean(field: str, name: str, unit: int, tally: Tally) -> float:
+            return float(unit * getattr(tally, field)[name] / tally.rows)
 
-        def effort(name: str, unit: int = 1) -> dict[int, float]:
-            return by_size(lambda tally: unit * tally.effort[name] / tally.rows)
-
-        times = {name: time(name) for name in ("dp", "cpsat", "greedy")}
-        times["cpsat, building alone"] = effort("building_seconds", 1000)
-        losses = {"by greedy": by_size(lambda tally: tally.greedy_per_cent)}
-        if self.side_rules:
-            losses["to the side rules"] = by_size(lambda tally: tally.rule_per_cent)
-        sizes = {name: effort(name) for name in ("variables", "constraints")}
-        lines = {"times": times, "sizes": sizes, "losses": losses}
-        return render("comparison.html", about=about, findings=self, **lines)
+        times, sizes, first = {}, {}, self._models[0]
+        for model in self._models:
+            for name in self.total.seconds if model == first else ["cpsat"]:
+                is_cut = any(t.cut_off[name] for (_, m), t in self._by_size.items() if m == model)
+                label = self._label(name, model) + " (at least)" * is_cut
+                times[label] = by_size(partial(mean, "seconds", name, 1000), model)
+            of_model = f", {model}" * (len(self._models) > 1)
+            building = partial(mean, "effort", "building_seconds", 1000)
+            times[f"cpsat{of_model}, building alone"] = by_size(building, model)
+            for name in ("variables", "constraints"):
+                sizes[name + of_model] = by_size(partial(mean, "effort", name, 1), model)
+        losses = {
+            f"by {name}": by_size(partial(Tally.per_cent_lost, engine=name), first)
+            for name in ["greedy", *self._own]
+        }
+        if self._rival != "dp":
+            losses["to the side rules"] = by_size(lambda tally: tally.rule_per_cent, first)
+        return render(
+            "comparison.html",
+            about=about,
+            findings=self,
+            times=times,
+            proved={
+                name: (race.optimal_at, len(race.ratios)) for name, race in self._races.items()
+            },
+            gaps={
+                model: {n: fmean(gaps) for (n, m), gaps in sorted(self._gaps.items()) if m == model}
+                for model in self._models
+            },
+            relaxed=sum(map(len, self._gaps.values())),
+            sizes=sizes,
+            losses=losses,
+        )

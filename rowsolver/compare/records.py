@@ -1,51 +1,55 @@
-"""A compared row as a flat record, for a line of CSV or of JSON."""
+"""A compared row as a flat record. Version 1 had only the fields up to `solving_seconds`."""
 
-import csv
-import io
-import json
+from collections.abc import Sequence
 from typing import Any
 
-from rowsolver.compare.comparer import Comparison
-from rowsolver.compare.study import Case, Study
+from rowsolver.compare.comparison import Comparison
 from rowsolver.engines.base import Effort
-from rowsolver.files.escaping import TEXT_MARK
 
-COLUMNS = (
-    *("seed", "round", "patlen", "minlen", "maxlen", "mb", "bp", "model", "no_repeats", "tiles"),
-    *("pattern", "dp", "cpsat", "greedy", "verdict", "bound", "rule_cost"),
-    *("variables", "constraints", "branches", "conflicts"),
-    *("dp_seconds", "greedy_seconds", "building_seconds", "solving_seconds"),
-)
+VERSION = 2
+COLUMNS = {
+    name: kind
+    for kind, names in (
+        (int, "seed round patlen minlen maxlen mb bp"),
+        (str, "model"),
+        (bool, "no_repeats"),
+        (str, "tiles pattern"),
+        (float, "dp cpsat greedy"),
+        (str, "verdict"),
+        (float, "bound rule_cost"),
+        (int, "variables constraints branches conflicts"),
+        (float, "dp_seconds greedy_seconds building_seconds solving_seconds cpsat_seconds"),
+        (float, "dp_cpu_seconds cpsat_cpu_seconds greedy_cpu_seconds relaxation"),
+        (float, "dp_with_rules dp_with_rules_seconds dp_with_rules_cpu_seconds"),
+        (bool, "cpsat_cut_off dp_with_rules_cut_off"),
+        (int, "version workers"),
+        (str, "versions processor parameters command"),
+    )
+    for name in names.split()
+}
+_OWN = {"": float, "_seconds": float, "_cpu_seconds": float, "_cut_off": bool, "_fault": str}
 
 
-def record_of(case: Case, result: Comparison, study: Study) -> dict[str, Any]:
-    rules, settings = case.combination.rules, case.combination.settings
-    is_seeded = case.seed is not None
+def columns_with(engines: Sequence[str]) -> dict[str, type]:
+    return COLUMNS | {name + part: kind for name in engines for part, kind in _OWN.items()}
+
+
+def record_of(result: Comparison, **about: Any) -> dict[str, Any]:
     values = {
-        **vars(study.side_rules),
-        "model": study.options.model,
         **vars(result.cpsat.effort or Effort()),
-        **{name: attempt.score for name, attempt in result.attempts.items()},
-        **{f"{name}_seconds": attempt.seconds for name, attempt in result.attempts.items()},
-        **case._asdict(),
-        "patlen": len(case.pattern),
-        "minlen": rules.minlen,
-        "maxlen": rules.maxlen,
-        "mb": settings.mb if is_seeded else None,
-        "bp": settings.bp if is_seeded else None,
+        **about,
+        "version": VERSION,
+        "patlen": len(result.pattern),
         "verdict": result.verdict,
         "bound": result.cpsat.fill and result.cpsat.fill.bound,
-        "rule_cost": result.rule_cost if study.side_rules else None,
+        "rule_cost": result.rule_cost if result.dp_with_rules else None,
+        "relaxation": result.relaxation,
     }
-    return {n: round(values[n], 6) if n.endswith("_seconds") else values[n] for n in COLUMNS}
-
-
-def json_line(record: dict[str, Any]) -> bytes:
-    return json.dumps(record, default=float).encode() + b"\n"
-
-
-def csv_line(record: dict[str, Any]) -> bytes:
-    marked = {name: TEXT_MARK + record[name] for name in ("pattern", "tiles") if record[name]}
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(json.loads(json_line(record | marked)).values())
-    return line.getvalue().encode()
+    for name, attempt in result.every_attempt.items():
+        values[name] = attempt.score or 0 if name in result.engines else attempt.score
+        values |= {name + part: getattr(attempt, part[1:]) for part in _OWN if part}
+    return {
+        name: round(value, 7) if name.endswith("_seconds") and value else value
+        for name in columns_with([*result.engines])
+        for value in [values.get(name)]
+    }

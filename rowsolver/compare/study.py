@@ -1,19 +1,26 @@
 """A study: many rows compared, over a sweep of settings, on as many cores as repay starting."""
 
-from collections.abc import Generator, Iterable, Iterator
+import shlex
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rowsolver.compare.comparer import Comparer, Comparison
+from rowsolver.compare.comparer import Comparer
+from rowsolver.compare.comparison import Comparison
+from rowsolver.compare.conditions import conditions
+from rowsolver.compare.records import record_of
 from rowsolver.machine import thresholds
 from rowsolver.machine.pools import in_processes, job_count
-from rowsolver.options import SolveOptions
+from rowsolver.options import DEFAULT_OPTIONS, MODELS, SolveOptions
 from rowsolver.rules import Rules
-from rowsolver.seeded import count_letters, seeded_patterns
-from rowsolver.side_rules import SideRules
+from rowsolver.seeded import DEFAULT_SEED, count_letters, parse_seeds, seeded_patterns
+from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.sweeps import Combination
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.sweeps import sweep as usual_sweep
+from rowsolver.wordlists.wordlist import as_word_list
 
 _TASK_SECONDS = 0.1
 
@@ -22,50 +29,122 @@ class Case(NamedTuple):
     """A row to compare. A given pattern has no seed."""
 
     combination: Combination
+    model: str
     seed: int | None
     round: int
     pattern: str
 
 
-def seeded_cases(words: WordList, sweep: list[Combination], seed: int) -> Iterator[Case]:
-    counts = cache(lambda rules: count_letters(rules.in_range(words)))
-    for each in sweep:
-        counts(each.rules)  # refuse lengths that no word has before the long job, not in it
-    for each in sweep:
-        patterns = seeded_patterns(seed, counts(each.rules), each.settings)
-        yield from (Case(each, seed, n, pattern) for n, pattern in enumerate(patterns, 1))
-
-
-def given_cases(patterns: Iterable[str], sweep: list[Combination]) -> Iterator[Case]:
-    patterns = list(patterns) if len(sweep) > 1 else patterns
-    return (Case(each, None, n, pattern) for each in sweep for n, pattern in enumerate(patterns, 1))
-
-
 class Study:
-    def __init__(self, words: WordList, side_rules: SideRules, options: SolveOptions) -> None:
-        self.words, self.side_rules, self.options = words, side_rules, options
+    """`models` are CP-SAT's, and `engines` your own, each as "FILE.py:FUNCTION".
+
+    With `relax`, each model's linear relaxation is solved too.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        side_rules: SideRules = NO_SIDE_RULES,
+        options: SolveOptions = DEFAULT_OPTIONS,
+        *,
+        models: Sequence[str] = (),
+        engines: Sequence[str] = (),
+        relax: bool = False,
+        jobs: int | None = 1,
+    ) -> None:
+        self.words, self.side_rules, self._jobs = as_word_list(words), side_rules, job_count(jobs)
+        self.options = {
+            m: replace(options, model=m) for m in models or [options.model or MODELS[0]]
+        }
+        self.engines, self._relax = list(dict.fromkeys(engines)), relax
         self._current: tuple[Rules, Comparer] | None = None
         self.setup_seconds: dict[str, float] = {}
 
+    def records(
+        self,
+        sweep: Sequence[Combination] = (),
+        seeds: str | Iterable[int] = (DEFAULT_SEED,),
+        patterns: Iterable[str] | None = None,
+    ) -> list[dict[str, Any]]:
+        """One flat record for each row, as `pandas.DataFrame` takes them.
+
+        The rows are `patterns` if there are any, and else each seed's rounds.
+        """
+        return [self.record(*each) for each in self.results(sweep, seeds, patterns)]
+
     def results(
-        self, cases: Iterator[Case], jobs: int | None
+        self,
+        sweep: Sequence[Combination] = (),
+        seeds: str | Iterable[int] = (DEFAULT_SEED,),
+        patterns: Iterable[str] | None = None,
     ) -> Generator[tuple[Case, Comparison], None, None]:
-        """In the order of the cases, for any number of jobs."""
-        jobs, done, seconds = job_count(jobs), 0, 0.0
-        for case, result in map(self._compare, cases):
-            yield case, result
-            done, seconds = done + 1, seconds + result.cpsat.seconds
-            if jobs > 1 and seconds > thresholds.COMPARE_ALONE_SECONDS:
-                break
+        """The same rows as they finish, in the same order for any number of jobs."""
+        cases, done, seconds = self._cases(sweep or usual_sweep(), seeds, patterns), 0, 0.0
+        with closing(self):
+            for case, result in map(self._compare, cases):
+                yield case, result
+                done += 1
+                seconds += sum(each.seconds for each in result.every_attempt.values())
+                if self._jobs > 1 and seconds > thresholds.COMPARE_ALONE_SECONDS:
+                    break
         if following := list(islice(cases, 1)):
-            fresh = Study(self.words, self.side_rules, self.options)
             size = 1 + int(_TASK_SECONDS * done / seconds)
-            yield from in_processes(fresh._compare, chain(following, cases), jobs, size)
+            yield from in_processes(self._compare, chain(following, cases), self._jobs, size)
+
+    def record(self, case: Case, result: Comparison, command: str | None = None) -> dict[str, Any]:
+        """`command` repeats the run. Without it, the record has one that repeats just its row."""
+        rules, settings = case.combination.rules, case.combination.settings
+        about = {**case._asdict(), **vars(self.side_rules), **self.conditions(case.model)}
+        about |= {"minlen": rules.minlen, "maxlen": rules.maxlen}
+        about |= {} if case.seed is None else {"mb": settings.mb, "bp": settings.bp}
+        return record_of(result, **about, command=command or self.command_for(case))
+
+    def conditions(self, model: str) -> dict[str, str | int]:
+        return conditions(model, self.options[model].parameters)
+
+    def command_for(self, case: Case, word_flags: Sequence[str] = ()) -> str:
+        rules, options = case.combination.rules, self.options[case.model]
+        bans = ["--ban", ",".join(sorted(rules.banned))] * bool(rules.banned)
+        flags = [*word_flags] or ["--words", self.words.name, "--scoring", rules.score.name, *bans]
+        flags += f"--minlen {rules.minlen} --maxlen {rules.maxlen} --model {case.model}".split()
+        flags += [*self.side_rules.flags(), "--time-limit", str(options.time_limit or "inf")]
+        flags += ["--parameters", options.parameters] if options.parameters else []
+        flags += [part for name in self.engines for part in ("--engine", name)]
+        return shlex.join(["rowsolver", "compare", *flags, "--", case.pattern])
+
+    def close(self) -> None:
+        if self._current:
+            self._current[1].close()
+        self._current = None
+
+    def _cases(
+        self,
+        sweep: Sequence[Combination],
+        seeds: str | Iterable[int],
+        patterns: Iterable[str] | None,
+    ) -> Iterator[Case]:
+        counts = cache(lambda rules: count_letters(rules.in_range(self.words)))
+        ranges = parse_seeds(seeds) if isinstance(seeds, str) else [list(seeds)]
+        if patterns is None:
+            for each in sweep:
+                counts(each.rules)  # refuse lengths that no word has before the long job, not in it
+        elif len(sweep) * len(self.options) > 1:
+            patterns = list(patterns)
+        for each in sweep:
+            for model in self.options:
+                for seed in chain(*ranges) if patterns is None else [None]:
+                    drawn = seed is not None and seeded_patterns(
+                        seed, counts(each.rules), each.settings
+                    )
+                    rows = drawn or patterns or ()
+                    yield from (Case(each, model, seed, *row) for row in enumerate(rows, 1))
 
     def _compare(self, case: Case) -> tuple[Case, Comparison]:
-        rules = case.combination.rules
+        rules, options = case.combination.rules, self.options[case.model]
         if self._current is None or self._current[0] != rules:
-            self._current = rules, Comparer(self.words, rules)
+            self.close()
+            self._current = rules, Comparer(self.words, rules, self.engines)
             self.setup_seconds = self.setup_seconds or self._current[1].setup_seconds
-        compare = self._current[1].compare
-        return case, compare(case.pattern, side_rules=self.side_rules, options=self.options)
+        return case, self._current[1].compare(
+            case.pattern, side_rules=self.side_rules, options=options, relax=self._relax
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rowsolver.course.exam import Exam
 from rowsolver.course.results import Grade, Submission
+from rowsolver.course.running.homes import Homes
 from rowsolver.course.running.room import ExamRoom
 from rowsolver.course.saved import SavedResults
 from rowsolver.machine.pools import job_count
@@ -35,18 +36,18 @@ def grade_all(
             yield exam.grade(submission, transcript)
         else:
             waiting.append(submission)
-    room = ExamRoom(exam, scratch, shrinks=shrinks, alone=alone)
-    with closing(room), ThreadPoolExecutor(jobs) as pool:
+    homes = Homes(exam.paper, scratch, alone)
+    room = ExamRoom(exam, homes, shrinks)
+    with closing(homes), ThreadPoolExecutor(jobs) as pool:
         try:
             running = {pool.submit(room.sit, submission): submission for submission in waiting}
             while running:
-                for done in wait(
-                    running, 0.1, FIRST_COMPLETED
-                ).done:  # Windows hears Ctrl-C between
+                finished, _ = wait(running, 0.1, FIRST_COMPLETED)  # Windows hears Ctrl-C between
+                for done in finished:
                     grade = exam.grade(running.pop(done), done.result())
                     if saved and grade.is_graded and not grade.submission.trouble:
                         saved.add(grade.submission, grade.transcript)
                     yield grade
         finally:
-            room.stop.set()
+            homes.stop.set()
             pool.shutdown(cancel_futures=True)

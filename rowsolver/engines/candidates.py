@@ -4,6 +4,7 @@ A cross-check is worth only its independence, so nothing here comes from the DP'
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -16,7 +17,6 @@ from rowsolver.patterns import BLANK
 from rowsolver.scoring import Scoring
 
 Numbers = NDArray[np.int64]
-Counts = NDArray[np.int8]  # [..., letter] -> how often
 
 
 class Candidate(NamedTuple):
@@ -24,84 +24,87 @@ class Candidate(NamedTuple):
     points: int
 
 
+class Span(NamedTuple):
+    """All the spans that read `cells`. `words` has a bit for each word that fits; -1 is all."""
+
+    cells: str
+    starts: list[int]
+    words: int
+
+
 class Matcher:
-    """Compares a span's cells with every word of its length. Words go by their numbers."""
+    """Words go by their numbers. A set of words of one length is the bits of one integer."""
 
     def __init__(self, words: list[str], scoring: Scoring) -> None:
         """Points are scores times `scale`. A `?` tile forfeits so many, for each letter."""
         values = [(scoring.letter_values or {}).get(letter, 0) for letter in ascii_lowercase]
         names = [*words, *(f"the letter {letter}" for letter in ascii_lowercase)]
         whole, self.scale = whole_points(names, [*scoring.of_each(words), *values])
-        points, self.forfeits = whole[:-26], whole[-26:]
-        self.words, self.points = words, points
+        self.words, self.points, self.forfeits = words, whole[:-26], whole[-26:]
+        self.largest = max(1, max(whole), -min(whole))
+        # Past this size, an array's items have to be Python's own integers.
+        self.exact_points = np.array(self.points, np.int64 if self.largest < 1 << 40 else object)
         self.text = np.frombuffer("".join(words).encode(), np.uint8)
         self.lengths = np.fromiter(map(len, words), np.int64, len(words))
-        self.starts = starts = np.cumsum(self.lengths) - self.lengths
-        order = np.array(sorted(range(len(words)), key=points.__getitem__, reverse=True), np.int64)
-        self._numbers = {
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        order = np.argsort(-self.exact_points, kind="stable")[::-1]
+        self._by_bit = {
             n: order[self.lengths[order] == n] for n in np.unique(self.lengths).tolist()
         }
-        self._letters = {
-            length: self.text[starts[numbers] + np.arange(length)[:, None]]
-            for length, numbers in self._numbers.items()
-        }
-        self._having: dict[tuple[int, int, str], int] = {}
+        self._having = {length: [*self._sets_by_offset(length)] for length in self._by_bit}
+        self.best_by_length = {n: self.points[numbers[-1]] for n, numbers in self._by_bit.items()}
+
+    def _letters(self, length: int) -> NDArray[np.uint8]:
+        places = self.starts[self._by_bit[length]] + np.arange(length)[:, None]
+        return np.asarray(self.text[places] - ord("a"))
+
+    def _sets_by_offset(self, length: int) -> Iterator[dict[str, int]]:
+        for letters in self._letters(length):
+            sets = np.packbits(letters == np.arange(26, dtype=np.uint8)[:, None], 1, "little")
+            yield {
+                a: int.from_bytes(bits, "little")
+                for a, bits in zip(ascii_lowercase, sets, strict=True)
+            }
 
     @cached_property
-    def largest(self) -> int:
-        """The size of the largest word's points or letter's forfeit."""
-        return max(1, *map(abs, self.forfeits), max(map(abs, self.points), default=0))
-
-    @cached_property
-    def exact_points(self) -> np.ndarray:
-        """As an array. Past 2 ** 40, its items are Python's own integers."""
-        return np.array(self.points, np.int64 if self.largest < 1 << 40 else object)
-
-    @cached_property
-    def best_by_length(self) -> dict[int, int]:
-        return {length: self.points[numbers[0]] for length, numbers in self._numbers.items()}
-
-    @cached_property
-    def letter_counts(self) -> Counts:
+    def letter_counts(self) -> NDArray[np.int8]:
+        """[word, letter] -> how often."""
         counts = np.zeros((len(self.words), 26), np.int8)
-        for length, numbers in self._numbers.items():
-            for letters in self._letters[length]:
-                counts[numbers, letters - ord("a")] += 1
+        for length, numbers in self._by_bit.items():
+            for letters in self._letters(length):
+                counts[numbers, letters] += 1
         return counts
 
-    def spans(self, pattern: str) -> dict[str, list[int]]:
-        """The cells of each span, with the starts of all the spans that read so."""
-        padded = pattern + BLANK
-        starts = defaultdict(list)
-        for start in range(len(pattern)):
-            if padded[start - 1] == BLANK:
-                for length in self._numbers:
-                    if padded[start + length : start + length + 1] == BLANK:
-                        starts[pattern[start : start + length]].append(start)
-        return starts
+    def spans(self, pattern: str) -> list[Span]:
+        """Those that some word fits."""
+        padded, found = pattern + BLANK, {}
+        starts, longest = defaultdict(list), max(self._having, default=0)
+        for start in (start for start in range(len(pattern)) if padded[start - 1] == BLANK):
+            ahead = padded[start : start + longest + 1]
+            givens = [given for given in enumerate(ahead) if given[1] != BLANK]
+            for length, having in self._having.items():
+                if ahead[length : length + 1] == BLANK:
+                    words = -1
+                    for offset, letter in givens:
+                        if offset > length or not (words := words & having[offset][letter]):
+                            break
+                    if words:
+                        found[ahead[:length]] = words
+                        starts[ahead[:length]].append(start)
+        return [Span(cells, starts[cells], words) for cells, words in found.items()]
 
-    def matches(self, cells: str) -> Numbers:
-        """The words that have the given letters, best first."""
-        numbers: Numbers = self._numbers[len(cells)]
-        agreeing = -1
-        for offset, cell in enumerate(cells):
-            if cell != BLANK and not (
-                agreeing := agreeing & self._set_of(len(cells), offset, cell)
-            ):
-                return numbers[:0]
-        if agreeing == -1:
-            return numbers
-        packed = np.frombuffer(agreeing.to_bytes(len(numbers) // 8 + 1, "little"), np.uint8)
-        found: Numbers = numbers[np.unpackbits(packed, bitorder="little").view(bool).nonzero()]
-        return found
+    def best(self, span: Span) -> int:
+        """The highest bit is the best word."""
+        bit = span.words.bit_length() - 1 if span.words > 0 else -1
+        return int(self._by_bit[len(span.cells)][bit])
+
+    def matches(self, span: Span) -> Numbers:
+        """Best first."""
+        numbers: Numbers = self._by_bit[len(span.cells)]
+        if span.words > 0:
+            packed = np.frombuffer(span.words.to_bytes(len(numbers) // 8 + 1, "little"), np.uint8)
+            numbers = numbers[np.unpackbits(packed, bitorder="little").view(bool).nonzero()]
+        return numbers[::-1]
 
     def candidates(self, numbers: list[int]) -> list[Candidate]:
         return [Candidate(self.words[number], self.points[number]) for number in numbers]
-
-    def _set_of(self, length: int, offset: int, letter: str) -> int:
-        """The words with a letter at an offset, as the bits of one integer."""
-        key = length, offset, letter
-        if key not in self._having:
-            packed = np.packbits(self._letters[length][offset] == ord(letter), bitorder="little")
-            self._having[key] = int.from_bytes(packed.tobytes(), "little")
-        return self._having[key]

@@ -10,7 +10,7 @@ import numpy as np
 
 from rowsolver import limits
 from rowsolver.engines.base import Vocabulary
-from rowsolver.engines.candidates import Matcher, Numbers
+from rowsolver.engines.candidates import Matcher, Numbers, Span
 from rowsolver.engines.points import exact_score
 from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.fill import Fill, PlacedWord
@@ -63,21 +63,29 @@ class Problem:
         runs = re.finditer("[a-z]+", self.pattern)
         return {run.start(): run[0] for run in runs if self.vocabulary.is_word(run[0])}
 
-    def fitting(self, cells: str) -> Numbers:
+    def fitting(self, span: Span) -> Numbers:
         """The words for a span that can be part of a best fill, best first."""
-        numbers = self.matcher.matches(cells)
-        if self.supply is None:  # only the best, or with no repeats as many as there is room for
-            room = (len(self.pattern) + 1) // (len(cells) + 1)
-            return numbers[: room if self.side_rules.no_repeats else 1]
-        return self.affordable(numbers, cells)
+        if self.supply is not None:
+            return self.affordable(span)
+        room = (len(self.pattern) + 1) // (len(span.cells) + 1)
+        return self.matcher.matches(span)[: room if self.side_rules.no_repeats else 1]
 
-    def affordable(self, numbers: Numbers, cells: str) -> Numbers:
-        """Those of the words that the supply has tiles for."""
-        if self.supply is None or not len(numbers):
+    def affordable(self, span: Span) -> Numbers:
+        """Every word for a span that the supply has tiles for, best first."""
+        numbers = self.matcher.matches(span)
+        if self.supply is None or span.cells.count(BLANK) <= self._surely_affordable:
             return numbers
-        at_hand = np.array([min(127, cells.count(a) + self.supply[a]) for a in ascii_lowercase])
+        at_hand = np.array(
+            [min(127, span.cells.count(a) + self.supply[a]) for a in ascii_lowercase]
+        )
         lacking = np.maximum(self.matcher.letter_counts[numbers] - at_hand.astype(np.int8), 0)
         return numbers.compress(lacking.sum(axis=1, dtype=np.int16) <= min(127, self.supply[WILD]))
+
+    @cached_property
+    def _surely_affordable(self) -> int:
+        """Any so many letters can be had."""
+        supply = self.supply or Counter()
+        return supply[WILD] + min(supply[letter] for letter in ascii_lowercase)
 
     def obeys(self, row: str) -> bool:
         """Whether a fill keeps the side rules."""
@@ -123,9 +131,9 @@ class Problem:
 
     def no_legal_fill(self) -> NoLegalFill:
         covered: set[int] = set()
-        for cells, starts in self.matcher.spans(self.pattern).items():
-            if len(self.fitting(cells)):
-                covered.update(start + n for start in starts for n in range(len(cells)))
+        for span in self.matcher.spans(self.pattern):
+            if len(self.fitting(span)):
+                covered.update(start + n for start in span.starts for n in range(len(span.cells)))
         for start, run in self.must_cover.items():
             if start not in covered:
                 return NoLegalFill(

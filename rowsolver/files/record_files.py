@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import csv
+import io
+import json
 import logging
 import os
 from contextlib import contextmanager, suppress
 from io import FileIO
+from itertools import count
 from pathlib import Path
-from typing import Callable, Iterable, Iterator, Union
+from typing import Any, Callable, Iterable, Iterator, Union
 
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import copy_permissions, names_beside, put_in_place, require_writable
+from rowsolver.files.escaping import TEXT_MARK, as_text
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +34,7 @@ def is_csv(path: Path) -> bool:
 @contextmanager
 def record_file(path: Path, columns: Iterable[str]) -> Iterator[Append]:
     """Gives a function that appends whole lines. `path` is replaced only if the block ends well."""
-    header = f"{','.join(columns)}\n".encode() if is_csv(path) else b""
+    header = _csv_line(dict(zip(map(str, count()), columns))).encode() if is_csv(path) else b""
     partial = _PartialFile(path)
     try:
         partial.append(header)
@@ -38,6 +43,27 @@ def record_file(path: Path, columns: Iterable[str]) -> Iterator[Append]:
     except BaseException:
         partial.abandon(keep=partial.size > len(header))
         raise
+
+
+@contextmanager
+def record_writer(path: Path, columns: Iterable[str]) -> Iterator[Callable[[dict[str, Any]], None]]:
+    """Gives a function that appends one record."""
+    line_of = _csv_line if is_csv(path) else _json_line
+    with record_file(path, columns) as append:
+        yield lambda record: append(line_of(record).encode())
+
+
+def _json_line(record: dict[str, Any]) -> str:
+    return json.dumps(record, default=float) + "\n"
+
+
+def _csv_line(record: dict[str, Any]) -> str:
+    values, line = json.loads(_json_line(record)), io.StringIO()
+    for name, value in values.items():
+        if value and isinstance(value, str):
+            values[name] = TEXT_MARK + value if name in ("pattern", "tiles") else as_text(value)
+    csv.writer(line, lineterminator="\n").writerow(values.values())
+    return line.getvalue()
 
 
 class _PartialFile:

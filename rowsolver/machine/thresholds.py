@@ -26,3 +26,5 @@ GAMES_TO_A_PROCESS = 400
 CPSAT_BLANKS = 290
 # Above so many points for a word, DP must tell near ties apart one by one. CP-SAT need not.
 CPSAT_POINTS = 1 << 24
+# A plain row of so many cells takes CP-SAT milliseconds, so Ctrl-C needs no thread to be heard.
+CPSAT_SAME_THREAD_CELLS = 200

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, product
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -29,6 +29,7 @@ _STYLE = {
     "grid.color": "#e2dfd6",
     "legend.frameon": False,
 }
+_LOOKS = [*product(["-", "--", ":"], COLOURS)]
 _NO_DATA = Markup("<p>Nothing to show.</p>")
 
 Line = Mapping[int, float]
@@ -68,9 +69,9 @@ def lines(
 
     def draw(axes: Axes) -> Marks:
         marks: Marks = []
-        for (name, points), colour in zip(shown.items(), cycle(COLOURS), strict=False):
-            form = "o-" if len(points) <= 50 else "-"
-            [line] = axes.plot([*points], [*points.values()], form, ms=4, c=colour, label=name)
+        for (name, points), (dash, colour) in zip(shown.items(), cycle(_LOOKS), strict=False):
+            form = "o" * (len(points) <= 50) + dash
+            [line] = axes.plot([*points], [*points.values()], form, ms=4, c=colour)
             tips = (f"{x}: {y:,.4g}" if y < 1000 else f"{x}: {y:,.0f}" for x, y in points.items())
             marks.append((line, f"{name} at {'; '.join(tips)}"))
         if log:
@@ -80,10 +81,41 @@ def lines(
             axes.set_ylim(10 ** math.floor(lowest), 10 ** math.ceil(highest))
         if len(places) <= 12:
             axes.set_xticks(places)
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4)
+        _add_legend(axes, [*shown])
         return marks
 
     return _chart(draw, across, up, WIDE if wide else NARROW) if places else _NO_DATA
+
+
+def shares(times: Mapping[str, tuple[Sequence[float], int]], across: str, up: str) -> Markup:
+    """For each name, its seconds on the rows that it finished, and how many rows it had."""
+
+    def draw(axes: Axes) -> Marks:
+        marks: Marks = []
+        latest = 2000 * max(max(seconds, default=0) for seconds, _ in times.values())
+        for (name, (seconds, rows)), (dash, colour) in zip(times.items(), cycle(_LOOKS)):
+            ordered = sorted(max(1000 * each, 1e-3) for each in seconds)
+            ranks = sorted({math.ceil(len(ordered) * n / 100) for n in range(1, 101)} - {0})
+            xs, ys = [ordered[rank - 1] for rank in ranks], [100 * rank / rows for rank in ranks]
+            ends = [(xs or [latest / 2])[0], *xs, latest], [0, *ys, 100 * len(ordered) / rows]
+            [line] = axes.step(*ends, dash, where="post", c=colour)
+            tips = (f"{x:.4g}: {y:.4g}" for x, y in zip(xs, ys, strict=True))
+            marks.append((line, f"{name} at {'; '.join(tips)}"))
+        axes.set(xscale="log", ylim=(-2, 102))
+        axes.minorticks_off()
+        _add_legend(axes, [*times])
+        return marks
+
+    return _chart(draw, across, up, NARROW) if any(each for each, _ in times.values()) else _NO_DATA
+
+
+def _add_legend(axes: Axes, names: Sequence[str]) -> None:
+    """Above the chart, which grows to make room. A long name keeps its end."""
+    figure, names = axes.figure, [name if len(name) < 50 else f"…{name[-48:]}" for name in names]
+    assert isinstance(figure, Figure)
+    columns = max(1, int(figure.get_figwidth() * 12) // (max(map(len, names)) + 7))
+    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(names) - 1) // columns))
+    figure.legend(axes.get_lines(), names, loc="outside upper left", ncols=columns)
 
 
 def _chart(draw: Callable[[Axes], Marks], across: str, up: str, width: float) -> Markup:

@@ -65,7 +65,7 @@ def _by_cases(
     best = Incumbent(Problem(fill.pattern, side_rules, engines.vocabulary, matcher), options)
     best.offer(fill.row)
     # The checker knows no shortcut, so this search must have every word that tiles allow.
-    whole = relax(best, lambda cells: best.problem.affordable(matcher.matches(cells), cells))
+    whole = relax(best, best.problem.affordable)
     tree, units = Tree(best, whole), whole.units
     tree.grow()
     assert best.row is not None and best.points is not None

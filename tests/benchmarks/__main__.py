@@ -4,7 +4,7 @@ import sys
 
 from rowsolver import load_words
 from rowsolver.machine.pools import job_count
-from tests.benchmarks import board, growth, released, rows, shares, side_rules, start_up
+from tests.benchmarks import board, contest, growth, released, rows, shares, side_rules, start_up
 from tests.support import find_list
 
 os.environ.pop("ROWSOLVER_WORDS", None)
@@ -18,6 +18,7 @@ hand_in_row = rows.report(words)
 start_up.report(words, hand_in_row)
 shares.report(words)
 released.report(course, enable)
+contest.report(words)
 side_rules.report(words)
 growth.report(words)
 if enable:

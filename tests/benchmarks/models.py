@@ -19,7 +19,7 @@ for cells in (5, 10, 20, 40, 80):
     )
     attempts = [[r.dp for r in spans], [r.cpsat for r in spans], [r.cpsat for r in letters]]
     for line, tried in zip(times.values(), attempts, strict=True):
-        line[cells] = 1000 * median(attempt.seconds for attempt in tried)
+        line[cells] = 1000 * median(attempt.cpu_seconds for attempt in tried)
     proved = sum(attempt.proved for attempt in attempts[-1])
     rows.append([str(cells), *(show(line[cells] / 1000) for line in times.values()), str(proved)])
 table(["Cells", *times, f"Letter model, proved of {ROWS}"], *rows)

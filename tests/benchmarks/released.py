@@ -50,6 +50,11 @@ timed(lambda: [solver.solve(row, tiles=tiles, time_limit=30) for row, tiles in r
 """
 TILE_ROWS = '[(c["pattern"], c["tiles"]) for c in json.load(open(CASES / "tile_rows.json"))]'
 LONG_ROWS = '[(row, "scrabble") for row in patterns(2026, 20, {})]'
+CP_SAT = """
+solver, r = Solver(words), rows(1100)
+[solver.solve(p, engine="cpsat") for p in r[:100]]
+timed(lambda: [solver.solve(p, engine="cpsat") for p in r[100:]], 1000)
+"""
 GAMES = """
 from rowsolver.board import *
 finder = PlayFinder(words); play_game(finder, [greedy, greedy])
@@ -107,6 +112,7 @@ def _rows(folder, course, enable, turns):
         "`batch --greedy`, a row": script(GREEDY),
         "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
         "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS),
+        "CP-SAT, a row": script(CP_SAT),
         "`--tiles`, one of tile_rows.json": script(TILES.format(TILE_ROWS)),
         "`--tiles scrabble`, 500 cells": script(TILES.format(LONG_ROWS.format(500))),
         "`--tiles scrabble`, 1,000 cells": script(TILES.format(LONG_ROWS.format(1000))),

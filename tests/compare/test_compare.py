@@ -60,3 +60,5 @@ def test_a_fault_in_the_index_is_caught_and_can_be_reproduced(cli, few_words, mo
 def test_an_unfinished_proof_is_inconclusive(cli, few_words):
     result = cli("compare", "-a--", "--time-limit", "1e-9", "--json")
     assert (result.status, result.records[0]["verdict"]) == (1, "inconclusive")
+    assert result.records[0]["cpsat_cut_off"]
+    assert "DP was at least " in cli("compare", "-a--", "--time-limit", "1e-9").out

@@ -1,18 +1,28 @@
 import csv
 import json
+import re
+import shlex
+from importlib.metadata import version
 from pathlib import Path
 from statistics import mean
 
+import pandas
 import pytest
 
+from rowsolver import SideRules, sweep
 from rowsolver.batch import read_patterns
+from rowsolver.compare import Study
 from tests.pages import reading
+from tests.support import FEW_WORDS
 
 SWEEP = ["compare", "--words", "scowl-20", "--rounds", 3, "--patlen", "12,24", "--minlen", "3,5"]
 
 
 def untimed(records):
-    return [{name: value for name, value in r.items() if "seconds" not in name} for r in records]
+    return [
+        {name: value for name, value in r.items() if not re.search("seconds|command", name)}
+        for r in records
+    ]
 
 
 def test_every_combination_is_run_as_if_alone_on_any_number_of_cores(cli, monkeypatch):
@@ -73,7 +83,7 @@ def test_the_report_holds_the_records_means(cli):
 
     times = reading.lines(page, "milliseconds-for-a-row-by-cells")
     for name in ("dp", "cpsat", "greedy"):
-        assert times[name] == means(lambda r, name=name: 1000 * r["seconds"][name])
+        assert times[name] == means(lambda r, name=name: 1000 * r["cpu_seconds"][name])
     assert times["cpsat, building alone"] == means(lambda r: 1000 * r["building_seconds"])
     sizes = reading.lines(page, "size-of-the-model-by-cells")
     assert sizes == {
@@ -84,7 +94,7 @@ def test_the_report_holds_the_records_means(cli):
         for name, engine in (("by greedy", "greedy"), ("to the side rules", "cpsat"))
     }
     row, rows = reading.table(page)[2], records[3:6]
-    assert row[:3] + row[7:8] == [
+    assert row[:3] + row[9:10] == [
         "minlen 3, patlen 24",
         "3",
         "3",
@@ -92,12 +102,12 @@ def test_the_report_holds_the_records_means(cli):
     ]
     assert row[-2:] == [f"{lost(engine, rows):.1f}%" for engine in ("greedy", "cpsat")]
     shown = [
-        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:7])
+        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:9])
     ]
-    names = ("dp", "greedy", "building", "solving")
+    names = ("dp_cpu", "dp_with_rules_cpu", "cpsat_cpu", "greedy_cpu", "building", "solving")
     assert shown == pytest.approx([mean(r[f"{name}_seconds"] for r in rows) for name in names], 0.1)
-    assert "Seed 4444. Words: scowl-20" in page and "--tiles aeinrstlcdo" in page
-    assert [reading.is_logarithmic(chart) for chart in page.split("<svg")[1:3]] == [True, True]
+    assert "Words: scowl-20" in page and "--tiles aeinrstlcdo" in page
+    assert [reading.is_logarithmic(chart) for chart in page.split("<svg")[1:4:2]] == [True, True]
     assert "12 agree, 0 disagree, 0 inconclusive." in page
     assert f"Greedy lost {sum(r['dp'] - r['greedy'] for r in records)} points" in page
     assert (
@@ -107,10 +117,16 @@ def test_the_report_holds_the_records_means(cli):
 
 
 def test_the_letters_model_agrees_and_is_larger(cli):
-    spans, letters = (
-        cli(*SWEEP[:5], "--patlen", 10, "--model", m, "--json").records
-        for m in ("spans", "letters")
-    )
+    flags = "--patlen", 10, "--model", "spans,letters", "--report", "r.html", "--json"
+    records = cli(*SWEEP[:5], *flags).records
+    spans, letters = records[:3], records[3:]
+    assert [r["relaxation"] for r in spans] == [r["dp"] for r in spans]
+    gap = mean(100 * r["relaxation"] / r["dp"] - 100 for r in letters)
+    assert reading.lines(Path("r.html").read_text(), "per-cent-above-the-optimum-by-cells") == {
+        "spans": {10: 0},
+        "letters": {10: pytest.approx(gap, 0.01, 0.01)},
+    }
+    assert all(r["relaxation"] >= r["dp"] for r in letters)
     assert [(r["cpsat"], r["verdict"]) for r in letters] == [(r["dp"], "agree") for r in spans]
     assert all(b["variables"] > a["variables"] for a, b in zip(spans, letters, strict=True))
 
@@ -119,3 +135,24 @@ def test_impossible_combinations_are_left_out_with_a_notice(cli, few_words):
     result = cli("compare", "----", "--minlen", "4,6", "--maxlen", "5,7", "--json")
     assert [(r["minlen"], r["maxlen"]) for r in result.records] == [(4, 5), (4, 7), (6, 7)]
     assert "Left out 1 combination" in result.err
+
+
+def test_the_record_says_how_it_was_measured_and_its_command_repeats_the_run(cli):
+    flags = "--seeds", "1-2", "--parameters", "default num_workers:2", "--no-repeats", "--json"
+    records = cli(*SWEEP[:5], *flags).records
+    assert [r["seed"] for r in records] == [1, 1, 1, 2, 2, 2]
+    first = records[0]
+    assert (first["workers"], first["version"]) == (2, 2)
+    assert first["parameters"] == "catch_sigint_signal:false num_workers:2"
+    assert f"ortools {version('ortools')}" in first["versions"]
+    again = cli(*shlex.split(first["command"])[1:], "--json").records
+    assert [(r["pattern"], r["parameters"], r["dp_with_rules"]) for r in again] == [
+        (r["pattern"], r["parameters"], r["cpsat"]) for r in records
+    ]
+
+
+def test_pandas_takes_the_records():
+    study = Study(FEW_WORDS, SideRules(no_repeats=True))
+    table = pandas.DataFrame(study.records(sweep(minlen=[4, 5]), patterns=["j--------"]))
+    assert table[["minlen", "dp", "dp_with_rules", "cpsat"]].values.tolist()[0] == [4, 90, 83, 83]
+    assert all(pandas.api.types.is_scalar(value) for value in table.values.flat)

@@ -19,13 +19,20 @@ JAZZ, CATS = fill("jazz", 45), fill("cats", 22)
 WEAK = fill("cats", 22, optimal=False)
 
 
+@pytest.fixture(scope="module")
+def comparer():
+    made = Comparer(FEW_WORDS)
+    made.compare("-a--", tiles="cts")
+    return made
+
+
 class Says:
     def __init__(self, answer):
         self.answer = answer
         self.asked = []
 
-    def solve(self, pattern, side_rules, options, effort=None, presolve=True):
-        self.asked.append((pattern, presolve))
+    def solve(self, pattern, side_rules, options, effort=None):
+        self.asked.append((pattern, options.parameters))
         if isinstance(self.answer, Fill):
             return self.answer
         raise self.answer("no fill")
@@ -54,8 +61,7 @@ class Says:
         (fill("bats", 45), fill("bats", 45), WEAK, "disagree"),
     ],
 )
-def test_the_verdict(monkeypatch, dp, cpsat, greedy, verdict):
-    comparer = Comparer(FEW_WORDS)
+def test_the_verdict(monkeypatch, comparer, dp, cpsat, greedy, verdict):
     for name, answer in {"dp": dp, "cpsat": cpsat, "greedy": greedy}.items():
         monkeypatch.setattr(comparer._engines, name, Says(answer))
     result = comparer.compare("-a--")
@@ -71,26 +77,39 @@ def test_the_verdict(monkeypatch, dp, cpsat, greedy, verdict):
         ("ctsjz?", CATS, "disagree", 23),
         ("cts", fill("-a--", 0), "disagree", 45),  # and so is greedy's
         ("cts", JAZZ, "disagree", 0),
-        ("x", NoLegalFill, "agree", None),
+        ("x", NoLegalFill, "disagree", None),  # the letter may stay alone
         ("cts", fill("-a--", 0, False, 22), "inconclusive", None),
+        ("cts", fill("-a--", 0, False, 21), "disagree", None),
     ],
 )
-def test_under_a_side_rule_dp_is_the_bound(monkeypatch, tiles, cpsat, verdict, cost):
-    comparer = Comparer(FEW_WORDS)
+def test_under_side_rules_both_solve_one_problem(
+    monkeypatch, comparer, tiles, cpsat, verdict, cost
+):
     monkeypatch.setattr(comparer._engines, "cpsat", Says(cpsat))
     monkeypatch.setattr(comparer._engines, "greedy", Says(WEAK))
     result = comparer.compare("-a--", tiles=tiles)
-    assert (result.verdict, result.rule_cost) == (verdict, cost)
+    assert (result.verdict, result.rule_cost, result.dp.score) == (verdict, cost, 45)
+
+
+def test_a_false_proof_is_caught_where_only_the_exact_dp_knows_better(monkeypatch, comparer):
+    nothing = fill("-a--", 0)
+    monkeypatch.setattr(comparer._engines, "cpsat", Says(nothing))
+    monkeypatch.setattr(comparer._engines, "greedy", Says(fill("-a--", 0, False)))
+    result = comparer.compare("-a--", tiles="cts")
+    assert (result.verdict, result.dp_with_rules.score) == ("disagree", 22)
 
 
 def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(monkeypatch):
-    clock, cpsat = itertools.count(100), Says(NoLegalFill)
-    monkeypatch.setattr(
-        "rowsolver.compare.comparer.time", SimpleNamespace(perf_counter=clock.__next__)
-    )
+    clock, cpu, cpsat = itertools.count(100), itertools.count(0, 0.5), Says(NoLegalFill)
+    clocks = SimpleNamespace(perf_counter=clock.__next__, process_time=cpu.__next__)
+    monkeypatch.setattr("rowsolver.compare.comparer.time", clocks)
     comparer = Comparer(FEW_WORDS)
     monkeypatch.setattr(comparer._engines, "cpsat", cpsat)
     result = comparer.compare("-a--")
-    assert cpsat.asked == [("-a--", True), ("-a--", False)]
-    assert (result.pattern, result.cpsat.seconds, result.cpsat.effort) == ("-a--", 1, Effort())
+    assert cpsat.asked == [("-a--", None), ("-a--", " cp_model_presolve:false")]
+    assert (result.cpsat.seconds, result.cpsat.cpu_seconds, result.cpsat.effort) == (
+        1,
+        0.5,
+        Effort(),
+    )
     assert comparer.setup_seconds == dict.fromkeys(ENGINES, 1)

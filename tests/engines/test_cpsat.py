@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ortools.linear_solver.python import model_builder
 from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
@@ -22,7 +23,7 @@ def unpriced(monkeypatch):
     """CP-SAT gets every word that fits."""
     monkeypatch.setattr(
         "rowsolver.engines.cpsat.widening.solve_by_pricing",
-        lambda search: search.best.limit(search.best_of(every_offer(search))),
+        lambda search: search.best.limit(search.best_of(every_offer(search.best.problem, "spans"))),
     )
 
 
@@ -145,3 +146,45 @@ def test_ctrl_c_stops_the_search(everyday, monkeypatch):
         Solver(everyday).solve("--e--a--t--" * 30, tiles="scrabble", engine="cpsat")
     wait_until(lambda: statuses)
     assert statuses in ([cp_model.UNKNOWN], [cp_model.FEASIBLE])
+
+
+@pytest.mark.parametrize("name", ["m.lp", "m.MPS"])
+@pytest.mark.parametrize(("flags", "score"), [([], 90), (["--no-repeats"], 83)])
+def test_another_solver_finds_the_same_optimum_in_a_linear_file(cli, few_words, name, flags, score):
+    result = cli("solve", "j--------", *flags, "--export-model", name)
+    text = Path(name).read_text()
+    assert ("survived pricing" in text) == ("survived pricing" in result.err) == bool(flags)
+    if name == "m.lp":
+        assert "\nMaximize" in text and "+45 x" in text
+    else:
+        model, solver = model_builder.Model(), model_builder.Solver("scip")
+        assert model.import_from_mps_string(text)
+        solver.solve(model)
+        assert solver.objective_value == pytest.approx(score)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--export-model", "m.xlsx"], ".lp"),
+        (["--export-model", "m.lp", "--model", "letters"], "not linear"),
+        (["--parameters", "workers:2"], "workers"),
+        (["--parameters", "num_workers:-2"], "num_workers"),
+        (["--parameters", "default", "--engine", "dp"], "--parameters"),
+    ],
+)
+def test_what_cpsat_cannot_take_is_refused(cli, few_words, flags, cause):
+    result = cli("solve", "-a--", *flags)
+    assert (result.status, cause in result.err, list(Path().glob("m.*"))) == (2, True, [])
+
+
+@pytest.mark.parametrize("model", ["spans", "letters"])
+@pytest.mark.parametrize("rules", [SideRules(), SideRules(tiles="aeinrstlcdo?")])
+@pytest.mark.parametrize(
+    "parameters", ["absolute_gap_limit:1000", "stop_after_first_solution:true", "default"]
+)
+def test_no_parameter_makes_a_false_proof(everyday, model, rules, parameters):
+    solver, row = Solver(everyday), "-a--e---t-"
+    options = SolveOptions("cpsat", model=model, parameters=parameters)
+    fill, best = solver.solve(row, rules, options), solver.solve(row, rules).score
+    assert fill.score == best if fill.optimal else fill.score <= best <= fill.bound

@@ -21,9 +21,9 @@ from rowsolver.board.search.lines import NONE
 from rowsolver.board.search.racks import new_rack
 from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
 from rowsolver.board.search.simulation_kernel import Candidate, Playout, run_trials
-from rowsolver.board.statistics import Z
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Floats, Ints, ints
+from rowsolver.machine.intervals import Z
 from rowsolver.machine.pools import job_count, threads
 
 PLIES = 2  # after the candidate: the other's reply, and one's own next move

@@ -1,47 +1,29 @@
 """The room in which hand-ins sit an exam: each gets a fresh folder, a process and the rounds."""
 
 import re
-import shutil
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import suppress
+from dataclasses import replace
 
 from rowsolver.course.exam import Exam
 from rowsolver.course.results import Answer, Round, Status, Submission, Transcript, Trouble
+from rowsolver.course.running.homes import Homes
 from rowsolver.course.running.supervisor import Stopped, Worker
-from rowsolver.course.running.watchdog import Watchdog
 from rowsolver.course.shrinking import shrink
 from rowsolver.files import bundled
-from rowsolver.wordlists.catalog import COURSE_FILE
 
 SHRINK_SECONDS = 3
 
 
 class ExamRoom:
-    """Hand-ins run beside the tester and the words, or else `alone` and with no packages."""
-
-    def __init__(self, exam: Exam, scratch: Path, *, shrinks: bool, alone: bool = False) -> None:
-        self._exam, self._scratch = exam, scratch
-        self._shrinks, self._alone = shrinks, alone
-        self._ours = {
-            COURSE_FILE: "\n".join([*exam.paper.words, ""]).encode(),
-            bundled.TESTER.name: _tester(exam).encode(),
-        }
-        self._watchdog = Watchdog(scratch)
-        self.stop = threading.Event()
-
-    def close(self) -> None:
-        self._watchdog.close()
+    def __init__(self, exam: Exam, homes: Homes, shrinks: bool) -> None:
+        self._exam, self._homes, self._shrinks = exam, homes, shrinks
 
     def sit(self, submission: Submission) -> Transcript:
         if submission.trouble:
             return Transcript(stopped=submission.trouble)
         try:
-            with self._worker(submission) as worker:
+            with self._homes.worker(submission.files) as worker:
                 transcript = self._play(worker, submission)
                 if not transcript.stopped:
                     return self._with_smallest_loss(transcript, worker, submission)
@@ -50,25 +32,11 @@ class ExamRoom:
         except OSError as error:
             return Transcript(stopped=Trouble(Status.NOT_GRADED, f"the grader failed: {error}"))
         if self._lost_round(transcript, submission):
-            with suppress(Stopped, OSError), self._worker(submission) as worker:
-                worker.deadline = time.monotonic() + SHRINK_SECONDS
+            with suppress(Stopped, OSError), self._homes.worker(submission.files) as worker:
+                worker.allow(SHRINK_SECONDS)
                 worker.answer(), worker.answer()  # its author and ID
                 return self._with_smallest_loss(transcript, worker, submission)
         return transcript
-
-    @contextmanager
-    def _worker(self, submission: Submission) -> Iterator[Worker]:
-        with TemporaryDirectory("", "", self._scratch, ignore_cleanup_errors=True) as name:
-            home = Path(name).resolve()
-            for own_name, path in submission.files.items():
-                (home / "hand-in" / own_name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, home / "hand-in" / own_name)
-            for own_name, content in self._ours.items():
-                (home / ("" if self._alone else "hand-in") / own_name).write_bytes(content)
-            allowance = self._exam.paper.allowance
-            with closing(Worker(home, self._alone, allowance, self._watchdog, self.stop)) as worker:
-                worker.start()
-                yield worker
 
     def _play(self, worker: Worker, submission: Submission) -> Transcript:
         began, stopped = time.monotonic(), None
@@ -110,27 +78,11 @@ class ExamRoom:
             return self._exam.round(pattern, answers[pattern])
 
         smallest = lost.best.pattern
-        worker.deadline = time.monotonic() + SHRINK_SECONDS
+        worker.allow(SHRINK_SECONDS)
         with suppress(Stopped):
             for smaller in shrink(lost, play):
                 smallest = smaller.best.pattern
         return replace(transcript, smallest_loss=(smallest, answers[smallest]))
-
-
-def _tester(exam: Exam) -> str:
-    """scrabblerun.py, with this run's settings edited in as a student would."""
-    paper, source = exam.paper, bundled.TESTER.read_text("utf-8")
-    settings: dict[str, object] = {
-        **asdict(paper.settings),
-        "seed": paper.seed,
-        "minlen": paper.rules.minlen,
-        "maxlen": paper.rules.maxlen,
-        "scoring": paper.rules.score.full_name,
-        "ban": sorted(paper.rules.banned),
-    }
-    for name, value in settings.items():
-        source = bundled.with_constant(source, name, value)
-    return source
 
 
 def _in_own_words(answer: Answer, submission: Submission) -> Answer:

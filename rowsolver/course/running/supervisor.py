@@ -55,8 +55,9 @@ class Worker:
         self._next_look = self._next_disk_look = 0.0
         self._is_ready = False
         self.packages: set[str] = set()
+        self.cpu_seconds = 0.0  # of its last answer
         self._job = {
-            "tester_folder": str(home if alone else home / "hand-in"),
+            "tester_folder": str(home),
             "package_folder": str(PACKAGE_FOLDER),
             "alone": alone,
         }
@@ -76,19 +77,23 @@ class Worker:
             (self._count_output, self._process.stderr),
         ):
             threading.Thread(target=target, args=[stream], daemon=True).start()
-        self.deadline = time.monotonic() + START_UP_SECONDS
+        self.allow(START_UP_SECONDS)
 
-    def start(self) -> None:
+    def start(self, function: str) -> None:
         """Wait until the words are read. Then the hand-in is imported, and its time runs."""
         try:
-            self.ask(self._job)
+            self.ask({**self._job, "function": function})
         except Stopped as stop:
             cause = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
             raise Stopped(
                 Status.NOT_GRADED, f"the grader's worker did not start: {cause or stop.trouble}"
             ) from None
         self._is_ready = True
-        self.deadline = time.monotonic() + self._allowance.seconds
+        self.allow(self._allowance.seconds)
+
+    def allow(self, seconds: float) -> None:
+        """So much time from now on, and the whole allowance of output again."""
+        self._deadline, self._seconds, self._printed = time.monotonic() + seconds, seconds, 0
 
     def ask(self, request: object) -> Answer:
         assert self._process.stdin
@@ -120,6 +125,7 @@ class Worker:
         try:
             report: dict[str, Any] = json.loads(line)
             self.packages.update(map(str, report["packages"]))
+            self.cpu_seconds = float(report.get("cpu", 0))
             if "text" in report:
                 return str(report["text"])
             told = Status(report["status"]), str(report["detail"]), str(report.get("place", ""))
@@ -135,8 +141,8 @@ class Worker:
         now, allowed = time.monotonic(), self._allowance
         if self._stop.is_set():
             raise Stopped(Status.NOT_GRADED, "interrupted")
-        if now > self.deadline:
-            raise Stopped(Status.TIMED_OUT, f"stopped after {allowed.seconds:g} s")
+        if now > self._deadline:
+            raise Stopped(Status.TIMED_OUT, f"stopped after {self._seconds:g} s")
         if self._printed > OUTPUT_MEGABYTES << 20:
             raise Stopped(Status.FLOODED_OUTPUT, f"printed more than {OUTPUT_MEGABYTES} MB")
         if self._is_ready and now > self._next_look:

@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -42,25 +43,27 @@ def describe(error: BaseException, folder: Path) -> dict[str, Any]:
     }
 
 
-def play(tester: Any, patterns: Iterator[str], folder: Path, send: Send) -> None:
+def play(tester: Any, patterns: Iterator[str], folder: Path, function: str, send: Send) -> None:
     words, scoring_f, lengths = tester.words, tester.scoring_f, (tester.minlen, tester.maxlen)
     hand_in = importlib.import_module("scrabblerow")
-    fill_words = hand_in.fill_words
+    fill_words = getattr(hand_in, function)
     for name in ("author", "student_id"):
         try:
             send(text=str(getattr(hand_in, name)())[:LONGEST_TEXT])
         except Exception as error:
             send(**describe(error, folder))
     for pattern in patterns:
+        began = time.process_time()
         try:
             fill = fill_words(pattern, words, scoring_f, *lengths)
         except Exception as error:  # as in the course, the round scores 0 and the run goes on
-            send(**describe(error, folder))
+            send(**describe(error, folder), cpu=time.process_time() - began)
             continue
+        cpu = time.process_time() - began
         if isinstance(fill, str):
-            send(text=fill[: len(pattern) + LONGEST_TEXT])
+            send(text=fill[: len(pattern) + LONGEST_TEXT], cpu=cpu)
         else:
-            send(status="no string", detail=f"it returned {type(fill).__name__}")
+            send(status="no string", detail=f"it returned {type(fill).__name__}", cpu=cpu)
 
 
 def load_tester(job: dict[str, Any], folder: Path) -> Any:
@@ -82,7 +85,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     folder = Path.cwd()
-    tester = load_tester(next(requests), folder)
+    tester = load_tester(job := next(requests), folder)
     known, process = {*sys.modules, *sys.stdlib_module_names}, os.getpid()
 
     def send(**fields: Any) -> None:
@@ -99,7 +102,7 @@ def main() -> None:
 
     send(text="ready")
     try:
-        play(tester, requests, folder, send)
+        play(tester, requests, folder, job["function"], send)
     except BaseException as error:
         send(**describe(error, folder), stopped=True)
     os._exit(0)  # without waiting for the hand-in's threads

@@ -6,7 +6,7 @@ Nothing in it says directly that words compete for cells, so its linear relaxati
 from collections import defaultdict
 from string import ascii_lowercase
 
-from ortools.sat.python.cp_model import CpSolver, IntVar
+from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
 from rowsolver.engines.cpsat.model import Offer, RowModel, Term
 from rowsolver.engines.problem import Problem
@@ -78,3 +78,48 @@ class LetterModel(RowModel):
 
     def row(self, solver: CpSolver) -> str:
         return "".join(_SYMBOLS[solver.value(cell)] for cell in self._cells)
+
+
+class LinearLetterModel(RowModel):
+    """The same model with its tables spelt out, as CP-SAT does it, for its linear relaxation.
+
+    A cell has a Boolean for each symbol. A span's words that need a symbol add up to at most that.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._holds = [
+            {
+                symbol: self.model.new_bool_var("")
+                for symbol in (_SYMBOLS if cell == BLANK else cell)
+            }
+            for cell in problem.pattern
+        ]
+        self._uses: defaultdict[str | int, list[IntVar]] = defaultdict(list)  # of words, and cells
+
+    def offer(self, offer: Offer) -> None:
+        for start in offer.starts:
+            needs = defaultdict(list)
+            for word, points in offer.candidates:
+                self.terms.append(Term(used := self.model.new_bool_var(""), points, 1))
+                self._uses[word].append(used)
+                for place in enumerate(f"{BLANK}{word}{BLANK}", start - 1):
+                    needs[place].append(used)
+            for (cell, symbol), words in needs.items():
+                if 0 <= cell < len(self._holds):
+                    self.model.add(LinearExpr.sum(words) <= self._holds[cell][symbol])
+                    self._uses[cell] += words * (symbol != BLANK)
+
+    def finish(self) -> None:
+        placing = defaultdict(list)
+        for cell, holds in enumerate(self._holds):
+            self.model.add_exactly_one(holds.values())
+            if BLANK in holds or cell in self.problem.must_cover:
+                self.model.add(LinearExpr.sum(self._uses[cell]) + holds.get(BLANK, 0) >= 1)
+            for letter in ascii_lowercase * (BLANK in holds):
+                placing[letter].append(holds[letter])
+        for word, uses in self._uses.items():
+            if self.problem.side_rules.no_repeats and isinstance(word, str):
+                self.model.add_at_most_one(uses)
+        if self.problem.supply is not None:
+            self.limit_tiles(placing)

@@ -27,12 +27,17 @@ class Term(NamedTuple):
     most: int
 
 
+class _Model(CpModel):
+    def _add_pre_pep8_methods(self) -> None:
+        """Giving a new model its old method names takes OR-Tools as long as building ours."""
+
+
 class RowModel(ABC):
     """Make the offers, then finish it, then solve `model` for the largest sum of `terms`."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.model = CpModel()
+        self.model = _Model()
         self.terms: list[Term] = []
 
     @abstractmethod
@@ -41,9 +46,9 @@ class RowModel(ABC):
     @abstractmethod
     def finish(self) -> None: ...
 
-    @abstractmethod
     def row(self, solver: CpSolver) -> str:
         """The solver's solution, as a filled row."""
+        raise NotImplementedError
 
     def limit_tiles(self, placing: Mapping[str, Sequence[IntVar]]) -> None:
         """`placing` has, for each letter, variables that add up to how often it is placed."""

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import wait
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExpr
@@ -16,15 +15,19 @@ from rowsolver import limits
 from rowsolver.engines.base import Effort
 from rowsolver.engines.cpsat.letter_model import LetterModel
 from rowsolver.engines.cpsat.model import Offer, RowModel, Term
+from rowsolver.engines.cpsat.parameters import new_solver
 from rowsolver.engines.cpsat.span_model import SpanModel
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import atomic_file
 from rowsolver.machine.pools import threads
+from rowsolver.machine.thresholds import CPSAT_SAME_THREAD_CELLS
 from rowsolver.options import MODELS, SolveOptions
 
 log = logging.getLogger(__name__)
 
+PRICED = (
+    "It holds only the words that survived pricing, and asks for at least the best score known."
+)
 _MODELS = {"spans": SpanModel, "letters": LetterModel}
 _OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which hold 53
 
@@ -32,9 +35,9 @@ _OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which 
 class Search:
     """The settings for all the models of one row."""
 
-    def __init__(self, best: Incumbent, options: SolveOptions, effort: Effort, presolve: bool):
+    def __init__(self, best: Incumbent, options: SolveOptions, effort: Effort) -> None:
         self.best, self._options, self._effort = best, options, effort
-        self.model, self._presolve = options.model or MODELS[0], presolve
+        self.model = options.model or MODELS[0]
 
     def best_of(self, offers: Iterable[Offer], share: float = 1) -> int | None:
         """Seek a better fill among these offers, in a `share` of the time that is left.
@@ -70,13 +73,19 @@ class Search:
                 # An exported model must still have the best fill as a solution.
                 model.model.add(total >= floor + (self._options.export_model is None))
             model.model.maximize(total)
+            if self._options.export_model:
+                from rowsolver.engines.cpsat.linear import export
+
+                remark = self._remark(is_staged=bool(shift) or terms is not model.terms)
+                export(model.model, Path(self._options.export_model), remark)
             status, solver = self._solve(model.model, share)
             if status == cp_model.INFEASIBLE:
                 return None
             if status == cp_model.UNKNOWN:  # its objective and bound mean nothing
                 return bound
-            # After presolve, the bound that comes with an optimum can be above it.
-            is_optimal = status == cp_model.OPTIMAL
+            # With a gap allowed, OPTIMAL proves nothing. With none, the bound may stay high.
+            gap = solver.parameters.absolute_gap_limit >= 1 or solver.parameters.relative_gap_limit
+            is_optimal = status == cp_model.OPTIMAL and not gap
             reached = solver.value(total) if is_optimal else round(solver.best_objective_bound)
             self.best.offer(model.row(solver))
             bound = min(bound, settled + ((reached + slack) << shift if shift else reached))
@@ -88,13 +97,26 @@ class Search:
             low_bits = [term._replace(points=term.points % (1 << shift)) for term in terms]
             terms = [*low_bits, Term(excess, 1 << shift, slack)]
 
+    def _remark(self, is_staged: bool) -> str:
+        """What a reader of the exported model must know."""
+        problem, scale = self.best.problem, self.best.problem.matcher.scale
+        remarks = [f"The {self.model} model of a row of rowsolver."]
+        if problem.side_rules and self.model == "spans":
+            remarks.append(PRICED)
+        if is_staged:
+            remarks.append(
+                "The scores are too long for one model, so this has only their last bits."
+            )
+        return " ".join(remarks + [f"Its objective is {scale} times the score."] * (scale > 1))
+
     def _solve(self, model: CpModel, share: float) -> tuple[cp_model.CpSolverStatus, CpSolver]:
-        if self._options.export_model:
-            _export(model, Path(self._options.export_model))
-        solver = _solver(share * self.best.seconds_left, self._options)
-        solver.parameters.cp_model_presolve = self._presolve
+        solver = new_solver(self.model, self._options, share * self.best.seconds_left)
+        is_quick = self.model == "spans" and not (
+            self.best.problem.side_rules or self._options.parameters
+        )
         began = time.perf_counter()
-        status = _interruptibly(solver, model)
+        is_small = is_quick and len(self.best.problem.pattern) <= CPSAT_SAME_THREAD_CELLS
+        status = solver.solve(model) if is_small else _interruptibly(solver, model)
         if status == cp_model.MODEL_INVALID:
             raise InputError(f"CP-SAT refused the model: {solver.solution_info()}")
         effort = self._effort
@@ -104,41 +126,6 @@ class Search:
         effort.conflicts += solver.num_conflicts
         effort.solving_seconds += time.perf_counter() - began
         return status, solver
-
-
-def _export(model: CpModel, path: Path) -> None:
-    with TemporaryDirectory() as folder, atomic_file(path) as file:
-        is_text = path.name.lower().endswith(("txt", "textproto"))
-        draft = Path(folder, "model.txt" if is_text else "model.pb")
-        if not model.export_to_file(str(draft)):
-            raise InputError(f"cannot write the model for {path}")
-        file.write(draft.read_bytes())
-
-
-def _solver(seconds: float, options: SolveOptions) -> CpSolver:
-    solver = CpSolver()
-    solver.parameters.max_time_in_seconds = seconds
-    solver.parameters.catch_sigint_signal = False  # or it swallows Ctrl-C
-    solver.parameters.num_workers = 1
-    if options.log:
-        solver.parameters.log_search_progress, solver.parameters.log_to_stdout = True, False
-        solver.log_callback = options.log
-    if options.model == "letters":
-        return solver
-    # The span model's linear relaxation is nearly the whole proof, so go straight to it.
-    solver.parameters.linearization_level = 2
-    solver.parameters.add_lp_constraints_lazily = False
-    solver.parameters.root_lp_iterations = 100_000
-    solver.parameters.cut_level = 0
-    solver.parameters.use_sat_inprocessing = False
-    # Presolve's costly steps multiply the time with side rules, and gain nothing here.
-    solver.parameters.max_presolve_iterations = 1
-    solver.parameters.cp_model_probing_level = 0
-    solver.parameters.symmetry_level = 0
-    solver.parameters.presolve_inclusion_work_limit = 0
-    solver.parameters.merge_at_most_one_work_limit = 0
-    solver.parameters.find_big_linear_overlap = False
-    return solver
 
 
 def _interruptibly(solver: CpSolver, model: CpModel) -> cp_model.CpSolverStatus:

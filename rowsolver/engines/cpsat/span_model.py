@@ -1,6 +1,6 @@
 """The span model: a Boolean for each place where a word could stand, and a count for each word."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
@@ -20,22 +20,29 @@ class SpanModel(RowModel):
     def offer(self, offer: Offer) -> None:
         cells, starts, candidates = offer
         room = (len(self.problem.pattern) + 1) // (len(cells) + 1)
+        if len(starts) == len(candidates) == 1 and not self._is_packing:  # as most are
+            (word, points), used = (
+                candidates[0],
+                self.model.new_bool_var(f"{cells} at {starts[0] + 1}"),
+            )
+            self._spans[cells], self._uses[cells] = {starts[0]: used}, {word: used}
+            self.terms.append(Term(used, points, 1))
+            return
         most = room if self._is_packing else min(room, len(starts))
         most = 1 if self.problem.side_rules.no_repeats else most
         if self._is_packing:
             spans = {0: self.model.new_int_var(0, room, f"words of {len(cells)} letters")}
         else:
             spans = {start: self.model.new_bool_var(f"{cells} at {start + 1}") for start in starts}
-        if len(starts) == len(candidates) == 1 and not self._is_packing:
-            uses = {candidates[0].word: spans[starts[0]]}
-        else:
-            uses = {word: self.model.new_int_var(0, most, word) for word, _ in candidates}
-            self.model.add(LinearExpr.sum([*uses.values()]) == LinearExpr.sum([*spans.values()]))
+        uses = {word: self.model.new_int_var(0, most, word) for word, _ in candidates}
+        self.model.add(LinearExpr.sum([*uses.values()]) == LinearExpr.sum([*spans.values()]))
         self._spans[cells], self._uses[cells] = spans, uses
         self.terms += [Term(uses[word], points, most) for word, points in candidates]
 
     def finish(self) -> None:
         self._keep_words_apart()
+        if not self.problem.side_rules:
+            return
         counts, placing = defaultdict(list), defaultdict(list)
         for cells, uses in self._uses.items():
             for word, count in uses.items():
@@ -57,22 +64,24 @@ class SpanModel(RowModel):
             self.model.add(LinearExpr.sum(widths) <= room)
             return
         taking: list[list[IntVar]] = [[] for _ in range(room)]
+        ends = set()
         for cells, spans in self._spans.items():
             for start, used in spans.items():
+                ends.add(start + len(cells))
                 for cell in range(start, start + len(cells) + 1):
                     taking[cell].append(used)
         for cell, variables in enumerate(taking):
             if cell in self.problem.must_cover:
                 self.model.add_exactly_one(variables)
-            elif len(variables) > 1:
+            elif len(variables) > 1 and cell in ends:  # or the next cell's says as much
                 self.model.add_at_most_one(variables)
 
     def row(self, solver: CpSolver) -> str:
-        row, packed = list(self.problem.pattern), 0
+        row, packed, values = list(self.problem.pattern), 0, [*solver.response_proto.solution]
         for cells, spans in self._spans.items():
-            starts = [start for start, used in spans.items() if solver.value(used)]
+            starts = [start for start, used in spans.items() if values[used.index]]
             uses = self._uses[cells].items() if starts else ()
-            for word in Counter({word: solver.value(count) for word, count in uses}).elements():
+            for word in [word for word, count in uses for _ in range(values[count.index])]:
                 start = packed if self._is_packing else starts.pop(0)
                 row[start : start + len(word)] = word
                 packed += len(word) + 1

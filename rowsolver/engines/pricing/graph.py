@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rowsolver.engines.candidates import Span
 from rowsolver.engines.many import NO_WORD, A
 from rowsolver.engines.pricing.kernels import END, GROUP, START, Graph
 from rowsolver.engines.pricing.units import TILE_KINDS, Units
@@ -12,7 +13,7 @@ from rowsolver.machine.instructions import Ints, ints
 from rowsolver.patterns import BLANK
 
 
-def graph_of(problem: Problem, units: Units, words_for: Callable[[str], Ints]) -> Graph:
+def graph_of(problem: Problem, units: Units, words_for: Callable[[Span], Ints]) -> Graph:
     """Group 0 is the step with no word. Resource TILE_KINDS + n is the one use of word n."""
     matcher, padded = problem.matcher, problem.pattern + BLANK
     spans = [
@@ -21,8 +22,9 @@ def graph_of(problem: Problem, units: Units, words_for: Callable[[str], Ints]) -
         if symbol == BLANK or (padded[cell + 1] == BLANK and cell not in problem.must_cover)
     ]
     groups, blocks = [np.array([NO_WORD])], [np.zeros((1, 0), np.int32)]
-    for cells, starts in matcher.spans(problem.pattern).items():
-        if len(words := words_for(cells)):
+    for span in matcher.spans(problem.pattern):
+        cells, starts, _ = span
+        if len(words := words_for(span)):
             spans += [(start, start + len(cells) + 1, len(groups)) for start in starts]
             limited = "" if problem.supply is None else cells
             blanks = [offset for offset, cell in enumerate(limited) if cell == BLANK]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rowsolver.engines.candidates import Span
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.pricing.beam import search_beam
 from rowsolver.engines.pricing.graph import graph_of
@@ -14,7 +15,7 @@ _CORE_WORDS = 3_000  # and three for each cell
 _BEAM_WIDTH = 64
 
 
-def relax(best: Incumbent, words_for: Callable[[str], Ints] | None = None) -> Relaxation:
+def relax(best: Incumbent, words_for: Callable[[Span], Ints] | None = None) -> Relaxation:
     """However short the time, there is one round of pricing and one beam."""
     problem, units = best.problem, Units(best.problem)
     whole = Relaxation(graph_of(problem, units, words_for or problem.fitting), units)

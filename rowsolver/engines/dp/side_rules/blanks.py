@@ -5,6 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from rowsolver.engines.candidates import Span
 from rowsolver.engines.dp.side_rules import blank_kernel as kernel
 from rowsolver.engines.dp.side_rules.blank_kernel import ROW, VECTORS, Stack, Words
 from rowsolver.engines.incumbent import Incumbent
@@ -25,7 +26,11 @@ def solve_knapsack(best: Incumbent) -> None:
     problem, room = best.problem, len(best.problem.pattern) + 1
     totals, choices = np.zeros(room + 1, problem.matcher.exact_points.dtype), []
     for length in (length for length in problem.matcher.best_by_length if length < room):
-        words, before, taken = problem.fitting(BLANK * length), totals.copy(), ints(room + 1)
+        words, before, taken = (
+            problem.fitting(Span(BLANK * length, [], -1)),
+            totals.copy(),
+            ints(room + 1),
+        )
         for count, gain in enumerate(accumulate(problem.matcher.exact_points[words]), 1):
             width = count * (length + 1)
             is_better = before[:-width] + gain > totals[width:]
@@ -73,7 +78,7 @@ class _Search:
         longest = max(lengths, default=0)
         groups = [ints(0)] * (longest + 1)
         for length in lengths:
-            groups[length] = problem.fitting(BLANK * length)
+            groups[length] = problem.fitting(Span(BLANK * length, [], -1))
         self._numbers, self._sizes = np.concatenate(groups[::-1]), np.array([*map(len, groups)])
         counts = np.zeros((len(self._numbers), ROW), np.uint8)
         counts[:, :WILD_TILE] = problem.matcher.letter_counts[self._numbers]

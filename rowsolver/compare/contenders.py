@@ -1,0 +1,97 @@
+"""A function of the user's own as a contender. It runs as a hand-in does, in another process."""
+
+import re
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rowsolver import limits
+from rowsolver.course.exam import Paper
+from rowsolver.course.results import Answer, Status, Trouble
+from rowsolver.course.running.homes import Homes
+from rowsolver.course.running.supervisor import Allowance, Stopped, Worker
+from rowsolver.errors import InputError
+from rowsolver.files.bundled import HAND_IN
+from rowsolver.rules import Rules
+from rowsolver.scoring import OwnFunction
+from rowsolver.seeded import DEFAULT_SEED, Settings
+from rowsolver.wordlists.wordlist import WordList
+
+
+class Contender:
+    """`name` is FILE.py:FUNCTION. After a crash or a time-out, the next row gets a new process."""
+
+    def __init__(self, name: str, words: WordList, rules: Rules) -> None:
+        file, _, self._function = name.rpartition(":")
+        if not self._function.isidentifier() or not Path(file).is_file():
+            raise InputError(
+                f"cannot run {name!r}: give a file that exists, as in mine.py:fill_words"
+            )
+        if isinstance(rules.score, OwnFunction):
+            raise InputError("a contender runs in another process, so give the scoring by its name")
+        self._name, self._files, self._stack = name, _files_of(Path(file)), ExitStack()
+        self._allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
+        scratch = TemporaryDirectory(prefix="rowsolver-", ignore_cleanup_errors=True)
+        paper = Paper(words, rules, DEFAULT_SEED, Settings(), self._allowance)
+        homes = Homes(paper, Path(self._stack.enter_context(scratch)))
+        self._homes, self._running = self._stack.enter_context(closing(homes)), ExitStack()
+        self._worker: Worker | None = None
+        self._warms_up, self.setup_seconds = True, 0.0
+
+    def answer(self, pattern: str, seconds: float) -> tuple[Answer, float, float]:
+        """Its fill or its trouble, the time that it took, and its CPU time."""
+        began = time.perf_counter()
+        try:
+            self._worker = worker = self._worker or self._started(seconds)
+            self.setup_seconds += (now := time.perf_counter()) - began
+            began = now
+            worker.allow(seconds)
+            return worker.ask(pattern), time.perf_counter() - began, worker.cpu_seconds
+        except Stopped as stop:
+            self._running.close()
+            self._worker, taken = None, time.perf_counter() - began
+            return stop.trouble, taken, taken
+
+    def _started(self, seconds: float) -> Worker:
+        """Most programs set themselves up on their first row, so that one is not timed."""
+        worker = self._running.enter_context(self._homes.worker(self._files, self._function))
+        worker.allow(seconds)
+        try:
+            worker.answer(), worker.answer()  # its author and ID
+        except Stopped as stop:
+            if _is_missing(stop.trouble):
+                raise InputError(
+                    f"cannot run {self._name}: the file has no such function"
+                ) from None
+            raise
+        if self._warms_up:
+            try:
+                worker.ask("-a--e---")
+            except Stopped:
+                self._running.close()
+                self._warms_up = False
+                return self._started(seconds)
+        return worker
+
+    def close(self) -> None:
+        self._running.close()
+        self._stack.close()
+
+
+def _is_missing(trouble: Trouble) -> bool:
+    return (
+        trouble.status == Status.RAISED and not trouble.place and "no attribute" in trouble.detail
+    )
+
+
+def _files_of(program: Path) -> dict[str, Path]:
+    """It, and the files beside it that it names, or that those name."""
+    files = [program]
+    beside = [each for each in program.parent.iterdir() if each.is_file()]
+    for file in files:
+        text = file.read_text("latin-1") if file == program or file.suffix == ".py" else ""
+        names = set(re.findall(r"[\w.-]+", text))
+        names |= {name.partition(".")[0] + ".py" for name in names}
+        files += [each for each in beside if each.name in names and each not in files]
+    return {**{file.name: file for file in files}, HAND_IN.name: program}
