@@ -36,8 +36,8 @@ def submit(
     from rowsolver.course.exam import Exam, Paper
     from rowsolver.course.grading import grade_all
     from rowsolver.course.hand_in import write_hand_in
-    from rowsolver.course.records import grade_record
     from rowsolver.course.results import Status, Submission
+    from rowsolver.course.returning.records import grade_record
     from rowsolver.course.running.supervisor import Allowance
 
     rules, words = options.rules(), options.load()

@@ -1,5 +1,6 @@
 """A function of the user's own as a contender. It runs as a hand-in does, in another process."""
 
+import math
 import re
 import time
 from contextlib import ExitStack, closing
@@ -31,7 +32,7 @@ class Contender:
         if isinstance(rules.score, OwnFunction):
             raise InputError("a contender runs in another process, so give the scoring by its name")
         self._name, self._files, self._stack = name, _files_of(Path(file)), ExitStack()
-        self._allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
+        self._allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
         scratch = TemporaryDirectory(prefix="rowsolver-", ignore_cleanup_errors=True)
         paper = Paper(words, rules, DEFAULT_SEED, Settings(), self._allowance)
         homes = Homes(paper, Path(self._stack.enter_context(scratch)))

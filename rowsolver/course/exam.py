@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
+from rowsolver import limits
 from rowsolver.course.results import Answer, Grade, Round, Submission, Transcript, Trouble
 from rowsolver.course.running.supervisor import Allowance
 from rowsolver.engines import Engines
@@ -28,6 +29,11 @@ class Paper:
     allowance: Allowance
     patterns: tuple[str, ...] | None = None
 
+    def __post_init__(self) -> None:
+        most = min(limits.EXAM_ROUNDS, limits.EXAM_CELLS // self.settings.patlen)
+        most = limits.EXAM_ROUNDS if self.patterns else most
+        limits.require_between("rounds", self.settings.rounds, 1, most)
+
 
 class Exam:
     """A paper's patterns, with their optimal and their greedy fills."""
@@ -49,9 +55,13 @@ class Exam:
             raise InputError(f"{abbreviate(pattern)} cannot be a round: it has {error}") from None
 
     def __str__(self) -> str:
-        paper = self.paper
+        return f"Seed {self.paper.seed}, " * (not self.paper.patterns) + self.without_seed
+
+    @property
+    def without_seed(self) -> str:
+        """For students: the seed may be used again."""
         given = counted(len(self.patterns), "given pattern")
-        rounds = given if paper.patterns else f"Seed {paper.seed}, {paper.settings}"
+        rounds = given if self.paper.patterns else self.paper.settings
         return f"{rounds}; the optimum is {self.optimum}, and greedy gets {self.greedy}"
 
     def summary(self) -> dict[str, object]:

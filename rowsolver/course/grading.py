@@ -1,4 +1,4 @@
-"""Grading a class: who still has to be run, on how many cores, and saving each result."""
+"""Running a class on some cores, and saving each result."""
 
 import logging
 from collections.abc import Generator, Sequence
@@ -30,22 +30,16 @@ def grade_all(
     if job_count(jobs) > job_count(None):
         jobs = job_count(None)
         log.warning(f"Running {jobs} at a time, one to a core, because hand-ins race the clock.")
-    waiting = []
-    for submission in submissions:
-        if saved and not submission.trouble and (transcript := saved.find(submission)):
-            yield exam.grade(submission, transcript)
-        else:
-            waiting.append(submission)
     homes = Homes(exam.paper, scratch, alone)
     room = ExamRoom(exam, homes, shrinks)
     with closing(homes), ThreadPoolExecutor(jobs) as pool:
         try:
-            running = {pool.submit(room.sit, submission): submission for submission in waiting}
+            running = {pool.submit(room.sit, each): each for each in submissions}
             while running:
                 finished, _ = wait(running, 0.1, FIRST_COMPLETED)  # Windows hears Ctrl-C between
                 for done in finished:
                     grade = exam.grade(running.pop(done), done.result())
-                    if saved and grade.is_graded and not grade.submission.trouble:
+                    if saved and grade.is_graded:
                         saved.add(grade.submission, grade.transcript)
                     yield grade
         finally:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
+from rowsolver.course.people import spellings
 from rowsolver.course.results import Grade, Submission
 from rowsolver.errors import InputError
 
@@ -24,7 +25,7 @@ class Place:
     @property
     def notes(self) -> list[str]:
         """For the instructor."""
-        notes = [*self.grade.submission.notes, *self.grade.warnings]
+        notes = [*self.grade.submission.doubts, *self.grade.submission.notes, *self.grade.warnings]
         if self.is_rowsolvers_own:
             notes.append("Hint: it is rowsolver's own hand-in.")
         elif self.same_as:
@@ -41,7 +42,7 @@ def ranked(grades: Iterable[Grade]) -> list[Place]:
         grades,
         key=lambda g: (not g.is_graded, -g.total, g.submission.key.casefold(), g.submission.key),
     )
-    prints = [fingerprint(grade.submission.files) for grade in ordered]
+    prints = [g.submission.likeness or fingerprint(g.submission.files) for g in ordered]
     writers = defaultdict(list)
     for grade, print_ in zip(ordered, prints, strict=True):
         writers[print_].append(grade.submission.key)
@@ -58,11 +59,13 @@ def ranked(grades: Iterable[Grade]) -> list[Place]:
 
 
 def student_named(name: str, submissions: Sequence[Submission]) -> Submission:
-    """By name, or by the learning system's ID."""
-    wanted = name.strip().casefold()
-    found = [s for s in submissions if name in (s.key, s.file)] or [
-        s for s in submissions if wanted in (s.student.casefold(), s.lms_id or None)
-    ]
+    """By name in either order, by the learning system's ID, or else by the hand-in's signature."""
+    wanted = spellings(name)
+    found = (
+        [s for s in submissions if name in (s.key, s.file)]
+        or [s for s in submissions if wanted & _spellings(s.student, s.lms_id, s.listed_as)]
+        or [s for s in submissions if wanted & _spellings(*s.signature)]
+    )
     if len(found) != 1:
         known = ", ".join(each.key for each in (found or submissions)[:5])
         problem = "several students are" if found else "no student is"
@@ -70,11 +73,15 @@ def student_named(name: str, submissions: Sequence[Submission]) -> Submission:
     return found[0]
 
 
+def _spellings(*names: str) -> set[str]:
+    return {spelling for name in names for spelling in spellings(name)}
+
+
 def with_marks(places: Sequence[Place], half: Submission) -> list[Place]:
     """The course's rule: the straight line from `half` at 10 to the top total at 20."""
-    [anchor] = [place.grade for place in places if place.grade.submission.key == half.key]
+    anchor = next((p.grade for p in places if p.grade.submission.key == half.key), None)
     top = places[0].grade.total
-    if not anchor.is_graded:
+    if not anchor or not anchor.is_graded:
         raise InputError(f"there are no marks, because {half.key} was not graded")
     if anchor.total == top:
         raise InputError(

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from rowsolver.course import NO_STRING_WARNING
+from rowsolver.course.people import Signature
 from rowsolver.fill import Fill
 from rowsolver.scoring import shortfall
 
@@ -48,6 +49,19 @@ class Trouble:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What a learning system's download tells of a submission, beside the name and ID."""
+
+    system: str = ""
+    identity: str = ""  # the same in each of its downloads
+    ids: str = ""  # who gave out the ID: the system, the school, or nobody whom a roster knows
+    other_ids: tuple[str, ...] = ()
+    has_name: bool = False
+    when: tuple[int, ...] = ()  # later attempts compare greater
+    reply: str = ""  # the name under which the system takes a page of feedback
+
+
+@dataclass(frozen=True)
 class Submission:
     """All that one student handed in. Without a hand-in to run, it has a `trouble` instead."""
 
@@ -58,6 +72,13 @@ class Submission:
     own_name: str = ""  # of the hand-in, which is run as scrabblerow.py
     notes: tuple[str, ...] = ()
     trouble: Trouble | None = None
+    helpers: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = ()  # the other files that could be the hand-in
+    signature: Signature = field(default_factory=Signature)
+    origin: Origin = Origin()
+    likeness: str | None = None  # the fingerprint of a saved submission, whose files are gone
+    listed_as: str = ""  # in the roster
+    doubts: tuple[str, ...] = ()  # of who it is; they name others, so no student sees them
 
     @property
     def key(self) -> str:
@@ -65,6 +86,7 @@ class Submission:
         return f"{self.student} ({self.lms_id})" if self.lms_id else self.student
 
 
+NOTHING_HANDED_IN = Trouble(Status.NO_HAND_IN, "nothing was handed in")
 Answer = str | Trouble
 
 
@@ -80,6 +102,7 @@ class Transcript:
     nameless: Trouble | None = None  # from author() or student_id()
     packages: tuple[str, ...] = ()  # that it imported from outside the standard library
     smallest_loss: tuple[str, Answer] | None = None  # a pattern, and the answer to it
+    printed: str = ""  # the end of it
 
 
 @dataclass(frozen=True)
@@ -118,7 +141,7 @@ class Grade:
 
     @property
     def is_graded(self) -> bool:
-        return self.trouble.status != Status.NOT_GRADED
+        return self.trouble.status != Status.NOT_GRADED and self.trouble != NOTHING_HANDED_IN
 
     @property
     def total(self) -> float:
@@ -137,6 +160,15 @@ class Grade:
         return sum(bool(played.fault) for played in self.rounds)
 
     @property
+    def worst_round(self) -> Round | None:
+        """Of the kind that cost more, illegal or not, the one that lost most."""
+        kinds = [
+            [r for r in self.rounds if r.is_lost and bool(r.fault) == k] for k in (True, False)
+        ]
+        costlier = max(kinds, key=lambda rounds: (sum(r.loss for r in rounds), bool(rounds)))
+        return max(costlier, key=lambda played: played.loss, default=None)
+
+    @property
     def warnings(self) -> list[str]:
         """Where the course's own tester would have treated the hand-in worse."""
         told = self.transcript
@@ -145,4 +177,7 @@ class Grade:
         ]
         if any(isinstance(a, Trouble) and a.status == Status.NO_STRING for a in told.answers):
             found.append(NO_STRING_WARNING)
+        if told.nameless:
+            lacking = " or ".join(n + "()" for n in Signature._fields if not getattr(told, n))
+            found.append(f"It gives no {lacking}, which the course's tester calls.")
         return found

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 import zipfile
@@ -6,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError
-from rowsolver.course.finding.names import read_label
+from rowsolver.course.finding.forms import FORMS, read_label
 from rowsolver.course.finding.students import find_submissions
 from tests.course import classes
 from tests.course.classes import program, zipped
 from tests.support import ROOT, run
 
 GOOD = program(1)
+IDLE = "def fill_words(pattern, *rest): return pattern\n"
 
 
 def write(files, folder="."):
@@ -23,7 +25,12 @@ def write(files, folder="."):
 
 def found(*paths):
     Path(".scratch").mkdir(exist_ok=True)
-    return {s.student: s for s in find_submissions([*map(Path, paths)], Path(".scratch"))}
+    everyone = find_submissions([*map(Path, paths)], Path(".scratch")).submissions
+    return {each.student: each for each in everyone}
+
+
+def label_of(entry):
+    return next(label for form in FORMS if (label := read_label(form, entry)))
 
 
 def total_from_the_tester(student, *flags):
@@ -55,7 +62,7 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
             "unreadable",
             "does not compile",
         ]
-        assert "No student owns 1 file, such as index.html" in result.err
+        assert re.search("No student owns 1 file, such as .*index.html", result.err)
     assert not Path("was-run").exists()
 
 
@@ -63,14 +70,14 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
     ("entry", "label"),
     [
         ("ngjo_LATE_12_345_my_file_1_2_.py", ("ngjo", "12", "my_file_1_2_.py")),
-        ("ngjo_12_text.html", ("ngjo", "12", "ngjo_12_text.html")),
+        ("ngjo_12_text.html", ("ngjo", "12", "")),
         ("Jo Ng_12_assignsubmission_file", ("Jo Ng", "12", "")),
         ("Jo Ng_12_assignsubmission_file_a_b.py", ("Jo Ng", "12", "a_b.py")),
         ("12-678 - Jo Li-Ng - Nov 4, 2025 905 PM - a - b.py", ("Jo Li-Ng", "12", "a - b.py")),
     ],
 )
 def test_names(entry, label):
-    assert read_label(entry)[:3] == label
+    assert label_of(entry)[1:4] == label
 
 
 def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
@@ -82,7 +89,7 @@ def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
         "Jan 10, 2025 100 AM",
         "Feb 1, 2025 100 AM",
     ]
-    attempts = [read_label(f"1-2 - Jo - {time}").attempt for time in times]
+    attempts = [label_of(f"1-2 - Jo - {time}").when for time in times]
     assert attempts == sorted(set(attempts))
     write({f"1-2 - Jo - {times[0]}/a.py": GOOD, f"1-2 - Jo - {times[1]}/a.pdf": ""}, "class")
     assert found("class")["Jo"].notes == (
@@ -106,7 +113,7 @@ def test_a_broken_resubmission_counts_and_brings_its_own_helper():
     assert jo.notes == ("Graded scrabblerow-1.py, but the hand-in might be scrabblerow.py.",)
 
 
-def test_folders_zips_and_loose_files(caplog):
+def test_folders_zips_and_loose_files():
     write(
         {
             "ann/src/scrabblerow.py": GOOD,
@@ -129,7 +136,9 @@ def test_folders_zips_and_loose_files(caplog):
         "di": [],
         "ed": [],
     }
-    assert "No student owns 1 file, such as marks.xlsx" in caplog.text
+    assert find_submissions([Path("class")], Path(".scratch")).unowned == [
+        str(Path("class/marks.xlsx"))
+    ]
     assert found(*Path("class").glob("[!fm]*")).keys() == students.keys()
     assert found("class/cy.py")["cy"].files == students["cy"].files
     assert [*found("class/ann/src"), *found("class/ann/src/scrabblerow.py")] == ["src", "src"]
@@ -173,3 +182,58 @@ def test_a_zip_past_a_limit_costs_only_its_own_student(monkeypatch, content, cau
     monkeypatch.setattr("rowsolver.limits.CLASS_ENTRIES", 1)
     with pytest.raises(InputError, match=r"cannot unpack class\.zip: .* limit of 1 files"):
         found("class.zip")
+
+
+def signed(author, student_id=""):
+    return f"def author(): return {author!r}\ndef student_id(): return {student_id!r}\n" + IDLE
+
+
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        ({"ann/scrabblerow.py": "Ng, Ann", "ann/old/v1.py": "Ann Ng", "bo/a.py": ""}, 2),
+        ({"x/scrabblerow.py": "Ann", "x/scrabblerow_old.py": "Ann", "bo/a.py": ""}, 2),
+        ({"s1/ann.py": "", "s1/bo.py": "", "s2/cy.py": ""}, 3),
+        ({"s1/ann.py": "Ann", "s1/bo.py": "Ann", "s2/cy.py": "Cy"}, 3),
+        (
+            {
+                "s/scrabblerow.py": "Lastname, Firstname",
+                "s/scrabblerow(1).py": "Lastname, Firstname",
+            },
+            2,
+        ),
+        ({"hw_2026_1_ann.py": "", "hw_2026_2_bo.py": ""}, 2),
+        ({"hw_2026_1_a.py": "Ann", "hw_2026_2_a.py": "Bo"}, 2),
+        ({"ann/hw_2026_11_a.py": "", "bo/hw_2026_11_a.py": ""}, 2),
+        ({"ann_2026_11_03_a.py": "", "bo_2026_11_03_a.py": "", "cy_2026_11_03_a.py": ""}, 3),
+        ({"ann/scrabblerow.py": "Ann", "ann/conda-meta/.x": "", "bo/a.py": "Bo"}, 2),
+    ],
+)
+@pytest.mark.parametrize("name", ["class", "class_2026_11_03.zip"])
+def test_in_doubt_students_are_kept_apart(files, students, name):
+    files = {path: signed(author) for path, author in files.items()}
+    write({name: zipped(files)}) if name.endswith(".zip") else write(files, name)
+    everyone = found(name).values()
+    assert (len(everyone), [each.trouble for each in everyone]) == (students, [None] * students)
+
+
+def test_a_hand_in_that_somebody_else_imports_is_still_a_students():
+    write({"ann.py": "import bo\n" + signed("Ann"), "bo.py": signed("Bo")}, "class")
+    assert {n: s.signature.author for n, s in found("class").items()} == {"ann": "Ann", "bo": "Bo"}
+
+
+def test_a_dry_run_lists_everything_and_runs_nothing(cli):
+    runs = f"open({str(Path('was-run').resolve())!r}, 'w')\n" + IDLE
+    early, late = (f"1-2 - Jo Ng - Sep {day}, 2026 900 AM" for day in (9, 10))
+    write({f"{early}/a.py": runs, f"{late}/b.py": runs, f"{late}/h.py": "", "index.html": ""}, "c")
+    result = cli("grade", "c", "--dry-run", "--json", "--output", "r.csv", "--feedback", "pages")
+    [record] = result.records
+    assert [record[name] for name in ("student", "file", "helpers", "earlier")] == [
+        "Jo Ng",
+        str(Path("c", late, "b.py")),
+        ["a.py", "h.py"],
+        [str(Path("c", early, "a.py"))],
+    ]
+    assert "1 student in a Brightspace download" in result.err and "index.html" in result.err
+    assert f"  earlier    {Path('c', early, 'a.py')}\n" in cli("grade", "c", "--dry-run").out
+    assert [path.name for path in Path().iterdir()] == ["c"]

@@ -214,3 +214,12 @@ def test_a_crash_on_windows_and_a_hidden_environment_on_macos(monkeypatch):
     assert str(supervisor.cause_of_death(3).trouble) == "exited (the process ended with status 3)"
     monkeypatch.setattr(psutil.Process, "environ", hidden)
     assert processes._if_marked(os.getpid(), "mark") is None
+
+
+def test_the_memory_limit_holds_where_macos_denies_the_details(monkeypatch):
+    def denied(process):
+        raise psutil.AccessDenied
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", denied)
+    monkeypatch.setattr(processes, "family_of", lambda pid: [psutil.Process()] * 2)
+    assert processes.holds_more_than(0, psutil.Process().memory_info().rss)

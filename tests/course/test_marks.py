@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 from rowsolver import Fill
 from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
 from rowsolver.course.results import Grade, Round, Submission, Transcript
+from rowsolver.course.saved import alone_with
 from tests.course.classes import NAMES, program
 from tests.pages import reading
 from tests.support import CASES, ROOT, ROWSOLVER, wait_until
@@ -63,7 +65,7 @@ def test_ranks_marks_and_columns(cli):
         "optimum": 45,
     }
     rows = list(csv.reader(Path("r.csv").read_text("utf-8-sig").splitlines()))
-    assert rows[0][13:] == ["student", "lms_id", "mark", "notes"]
+    assert rows[0][13:] == ["student", "lms_id", "mark", "notes", "listed_as"]
     assert rows[4][4:10] + rows[4][13:16] == [
         "45",
         "83",
@@ -72,7 +74,7 @@ def test_ranks_marks_and_columns(cli):
         "1",
         "0",
         "ann",
-        "'3",
+        "3",
         "3.48",
     ]
     assert rows[5][7:10] + rows[5][13:14] == ["2", "0", "1", "'<i>Zed & co"]
@@ -99,7 +101,7 @@ def test_resume_runs_only_what_is_missing_or_changed(cli):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     first, saved = cli(*command).records, Path("r.results.jsonl")
     assert (cli(*command).records, runs()) == (first, 5)
-    assert json.loads(saved.read_text().splitlines()[0])["version"] == 1
+    assert json.loads(saved.read_text().splitlines()[0])["version"] == 2
     assert (
         cli(*command, "--half-marks", "ann", "--feedback", "class/pages").records[1]["mark"]
         == 13.95
@@ -221,3 +223,83 @@ def test_a_round_is_optimal_only_if_it_loses_nothing(short, is_optimal):
     grade = Grade(Submission("ann", "", "ann.py"), Transcript(), (played,), None, 45)
     assert (played.loss, played.is_lost, grade.optimal_rows) == (short, not is_optimal, is_optimal)
     assert (grade.total, grade.share, grade.illegal_rows) == (45 - short, (45 - short) / 45, 0)
+
+
+def test_only_the_damaged_lines_are_run_again(cli):
+    command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
+    totals, saved = [r["total"] for r in cli(*command).records], Path("r.results.jsonl")
+    saved.write_text(saved.read_text().replace('"bats"', '"jazz"').replace("4444", "4445"))
+    result = cli(*command)
+    assert ([r["total"] for r in result.records], runs()) == (totals, 6)
+    assert result.err.count("is cut off or damaged") == 2
+
+
+def test_only_grades_one_again_and_late_work_adds_to_the_class(cli):
+    command = ["--input", "in.txt", "--output", "r.csv", "--json"]
+    cli("grade", "class", *command)
+    for path in Path("class").glob("[ae]*"):
+        path.write_text(path.read_text() + "def fill_words(p, *_): return 'quiz'")
+    totals = {
+        r["student"]: r["total"] for r in cli("grade", "class", *command, "--only", "ann").records
+    }
+    assert (totals["ann"], totals["eve"], len(totals), runs()) == (38, 60, 5, 6)
+    Path("late").mkdir()
+    shutil.copy(next(Path("class").glob("Top*")), "late/Di_9_assignsubmission_file_a.py")
+    records = cli("grade", "late", *command, "--resume").records
+    assert ({r["student"]: r["total"] for r in records}, runs()) == (totals | {"Di": 83}, 7)
+    assert records[0]["same_as"] == ["Top (0)"]
+    assert cli("grade", "late", *command, "--only", "ann").status == 2
+
+
+def test_a_results_file_of_version_1_opens_and_runs_nobody(cli):
+    shutil.copy(CASES / "released/marks.results.jsonl", ".")
+    Path("old").mkdir()
+    Path("old/Jo_1_assignsubmission_file_a.py").write_text("def fill_words(*_): return 'jazz'")
+    for _ in ("as version 1", "as version 2"):
+        records = cli(
+            "grade", "old", *GRADE[2:], "--output", "marks.csv", "--resume", "--json"
+        ).records
+        assert [(r["student"], r["lms_id"], r["total"], r["seconds"]) for r in records] == [
+            ("Jo", "1", 45, 7),
+            ("Al", "2", 22, 7),
+        ]
+
+
+def test_what_cannot_end_well_is_refused_before_any_run(cli):
+    with alone_with(Path("r.csv")):
+        assert "another run is writing" in cli(*GRADE, "--output", "r.csv").err
+    Path("pages/index.html").mkdir(parents=True)
+    assert cli(*GRADE, "--feedback", "pages").status == 2
+    assert "at most 100,000" in cli("grade", "class", "--rounds", 10**9).err
+    assert not Path("runs").exists()
+
+
+def test_our_own_feedback_is_no_student(cli):
+    for target in ("class/pages", "class/back.zip"):
+        cli(*GRADE, "--feedback", target)
+    assert [r["helpers"] for r in cli(*GRADE, "--dry-run", "--json").records] == [[]] * 5
+
+
+def test_feedback_leads_with_the_largest_cost_and_hides_the_seed(cli):
+    Path("lab.py").write_text(
+        "def author(): return 'Jo'\ncalls = []\ndef fill_words(pattern, *rest):\n"
+        "    calls.append(1); print('<call>', len(calls))\n"
+        "    while len(calls) == 4: __import__('re').match('(a*)*b', 'a' * 99)\n"
+        "    return {'-a--': 'cats', 'q---': 'quit'}.get(pattern, pattern)\n"
+    )
+    Path("in.txt").write_text("-a--\nq---\nx\nj---")
+    [record] = cli(
+        "grade", "lab.py", *GRADE[2:], "--time-limit", 1, "--feedback", "p", "--json"
+    ).records
+    page = next(Path("p").glob("lab*")).read_text()
+    assert re.findall("<li>(.*?)</li>", page)[:3] == [
+        "45 points. Round 4 was not played: timed out "
+        "(stopped after 1 s, on j---, in lab.py, line 5).",
+        "38 points. 1 round scored nothing; see round 2: "
+        "position 1: &#39;quit&#39; is not in the word list.",
+        "23 points. 1 round had a legal fill that was not the best; see round 1.",
+    ]
+    assert record["smallest_loss"]["pattern"] == "q---" and "&lt;call&gt; 4</pre>" in page
+    assert record["notes"] == ["It gives no student_id(), which the course's tester calls."]
+    cli("grade", "class", "--seed", 98765, "--rounds", 1, "--feedback", "q")
+    assert [p.name for p in Path("q").iterdir() if "98765" in p.read_text()] == ["index.html"]

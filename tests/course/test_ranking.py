@@ -9,8 +9,13 @@ import pytest
 from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.ranking import ranked, student_named, with_marks
-from rowsolver.course.records import place_record, ranking_csv, ranking_table, round_record
 from rowsolver.course.results import Status, Submission, Transcript, Trouble
+from rowsolver.course.returning.records import (
+    place_record,
+    ranking_csv,
+    ranking_table,
+    round_record,
+)
 from rowsolver.course.running.supervisor import Allowance
 from rowsolver.seeded import Settings
 from tests.support import FEW_WORDS, ROOT
@@ -88,6 +93,7 @@ def test_a_record_its_csv_and_its_line_of_the_table(places):
         "lms_id": "1",
         "mark": 3.48,
         "notes": [],
+        "listed_as": "",
     }
     assert [*round_record(marked[1].grade.rounds[0]).items()] == [
         *(("pattern", "-a--"), ("fill", "cats"), ("score", 22), ("fault", None)),
@@ -145,7 +151,9 @@ def test_hints_name_the_others_with_the_same_program(places):
         ["Hint: it is the same program as that of Eve (2), Eve (1)."],
     ]
     assert (
-        ranking_csv(hinted).splitlines()[1].endswith('"Odd. Hint: it is rowsolver\'s own hand-in."')
+        ranking_csv(hinted)
+        .splitlines()[1]
+        .endswith('"Odd. Hint: it is rowsolver\'s own hand-in.",""')
     )
 
 

@@ -1,19 +1,26 @@
-"""Unpacking zips within limits, and leaving out what no hand-in needs."""
+"""Unpacking zip and tar files within limits, and leaving out what no hand-in needs."""
 
+import gzip
 import lzma
 import re
 import shutil
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
 
 from rowsolver.errors import InputError
 
+ARCHIVE_ENDING = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar(-[\w-]+)?\.(gz|bz2|xz))$")
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
-ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _UTF_8_NAMES = 0x800
+_DAMAGE = zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError
 
 
 class BadArchive(InputError):
@@ -22,7 +29,7 @@ class BadArchive(InputError):
 
 @dataclass
 class Room:
-    """What may still be unpacked. Zips inside zips share it."""
+    """What may still be unpacked. Archives inside a student's archive share it."""
 
     megabytes: int
     entries: int
@@ -38,61 +45,86 @@ class Room:
             raise BadArchive(f"it holds more than the limit of {self.megabytes:,} MB")
 
 
-def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+class _Entry(NamedTuple):
+    name: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes] | None] | None  # a folder has none
 
 
 def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith(".")
 
 
+def is_environment(names: set[str]) -> bool:
+    """Whether a folder with these entries is a virtual environment, and nobody's work besides."""
+    has_work = any(name.endswith((".py", ".ipynb")) for name in names)
+    return bool(names & _ENVIRONMENT_MARKS) and not has_work
+
+
 def unpack(archive: Path, folder: Path, room: Room) -> None:
     """Every entry lands inside `folder`, as a plain file."""
+    listing = _zip_entries if archive.suffix.lower() == ".zip" else _tar_entries
     try:
-        with zipfile.ZipFile(archive) as zipped:
-            room.take(len(zipped.infolist()), 0)
-            names = {entry: _safe_name(entry) for entry in zipped.infolist()}
-            environments = {
-                PurePosixPath(*name.parts[:depth])
-                for name in names.values()
-                for depth, part in enumerate(name.parts)
-                if part in ENVIRONMENT_MARKS and depth
-            }
-            wanted = {e: name for e, name in names.items() if _is_wanted(name, environments)}
-            room.take(0, sum(entry.file_size for entry in wanted))  # zipfile reads no further
-            for entry, name in wanted.items():
-                _extract(zipped, entry, folder / name)
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, UnicodeError) as error:
-        raise BadArchive(f"it is a damaged zip ({error})") from error
+        with ExitStack() as stack:
+            wanted = _wanted([*listing(archive, room, stack)])
+            room.take(0, sum(entry.size for entry in wanted))  # neither library reads further
+            for entry in wanted:
+                _extract(entry, folder / entry.name)
+    except (*_DAMAGE, EOFError, UnicodeError) as error:
+        raise BadArchive(f"it is a damaged archive ({str(error).partition(':')[0]})") from error
     except (RuntimeError, NotImplementedError) as error:
         raise BadArchive("it has a password, or a compression that Python lacks") from error
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise BadArchive("it has a file and a folder of one name") from error
 
 
-def _safe_name(entry: zipfile.ZipInfo) -> PurePosixPath:
-    name = entry.filename
-    if not entry.flag_bits & _UTF_8_NAMES:  # Macs and some servers write UTF-8 without saying so
-        try:
-            name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = entry.filename
-    parts = (
-        re.sub(r'[\0-\x1f<>:"|?*]', "_", part).rstrip(". ") for part in re.split(r"[/\\]", name)
-    )
-    return PurePosixPath(*(part.encode()[:250].decode(errors="ignore") for part in parts if part))
+def _zip_entries(archive: Path, room: Room, stack: ExitStack) -> Iterator[_Entry]:
+    zipped = stack.enter_context(zipfile.ZipFile(archive))
+    room.take(len(zipped.infolist()), 0)
+    for entry in zipped.infolist():
+        name = entry.filename
+        if not entry.flag_bits & _UTF_8_NAMES:  # Macs and some servers do not say that it is
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        reader = None if name.endswith(("/", "\\")) else partial(zipped.open, entry)
+        yield _Entry(safe_name(name), entry.file_size, reader)
 
 
-def _is_wanted(name: PurePosixPath, environments: Collection[PurePosixPath]) -> bool:
-    is_usable = 0 < len(name.parts) < 30 and len(str(name)) < 700
-    in_environment = any(folder in environments for folder in (name, *name.parents))
-    return is_usable and not in_environment and not any(map(is_clutter, name.parts))
+def _tar_entries(archive: Path, room: Room, stack: ExitStack) -> Iterator[_Entry]:
+    """Links and devices are left out."""
+    tar = stack.enter_context(tarfile.open(archive, errors="replace"))  # noqa: SIM115
+    passed = Room(10 * room.megabytes, room.entries)  # to list a tar is to unpack all of it
+    for entry in tar:
+        room.take(1, 0)
+        passed.take(0, entry.size)
+        if entry.isfile() or entry.isdir():
+            reader = partial(tar.extractfile, entry) if entry.isfile() else None
+            yield _Entry(safe_name(entry.name), entry.size, reader)
 
 
-def _extract(zipped: zipfile.ZipFile, entry: zipfile.ZipInfo, path: Path) -> None:
-    if entry.filename.endswith(("/", "\\")):
-        path.mkdir(parents=True, exist_ok=True)
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with zipped.open(entry) as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target)
+def safe_name(name: str) -> PurePosixPath:
+    parts = re.split(r"[/\\]", re.sub(r'[\0-\x1f<>:"|?*]', "_", name))
+    kept = (part.rstrip(". ").encode(errors="replace")[:250] for part in parts)
+    return PurePosixPath(*(part.decode(errors="ignore") for part in kept if part))
+
+
+def _wanted(entries: list[_Entry]) -> list[_Entry]:
+    usable = [e for e in entries if 0 < len(e.name.parts) < 30 and len(str(e.name)) < 700]
+    listings: dict[PurePosixPath, set[str]] = {}
+    for entry in usable:
+        for name in (entry.name, *entry.name.parents):
+            listings.setdefault(name.parent, set()).add(name.name)
+    environments = {each for each, names in listings.items() if each.name and is_environment(names)}
+    return [
+        entry
+        for entry in usable
+        if environments.isdisjoint([entry.name, *entry.name.parents])
+        and not any(map(is_clutter, entry.name.parts))
+    ]
+
+
+def _extract(entry: _Entry, path: Path) -> None:
+    (path.parent if entry.open else path).mkdir(parents=True, exist_ok=True)
+    if source := entry.open and entry.open():
+        with source, path.open("wb") as target:
+            shutil.copyfileobj(source, target)

@@ -1,148 +1,163 @@
 """One student's files: which is the hand-in, and what goes with it."""
 
-import os
-import re
+import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from itertools import combinations
+from pathlib import Path
 from tempfile import mkdtemp
 
 from rowsolver import limits
-from rowsolver.course.finding.archives import (
-    ENVIRONMENT_MARKS,
-    BadArchive,
-    Room,
-    is_clutter,
-    is_zip,
-    unpack,
-)
-from rowsolver.course.finding.code import File
-from rowsolver.course.finding.names import without_copy_mark
+from rowsolver.course.finding.archives import BadArchive, Room
+from rowsolver.course.finding.listing import File, without_copy_mark
 from rowsolver.course.results import Status, Submission, Trouble
 from rowsolver.files.bundled import HAND_IN
 
-
-def children(folder: File) -> list[File]:
-    """A folder's entries, less clutter, virtual environments and links to folders."""
-    found = []
-    for path in sorted(folder.path.iterdir()):
-        is_environment = any(os.path.lexists(path / mark) for mark in ENVIRONMENT_MARKS)
-        if not (is_clutter(path.name) or is_environment or (path.is_symlink() and path.is_dir())):
-            shown = os.path.join(folder.shown, path.name)  # noqa: PTH118 (keeps ./ as it is)
-            found.append(File(folder.name / path.name, path, shown, folder.upload))
-    return found
+_TAKEN = ("scrabblerow", "scrabblerun", "words_sorted.txt")
 
 
-def opened(archive: File, scratch: Path, room: Room) -> File:
-    """A zip as a folder."""
-    folder = replace(archive, path=Path(mkdtemp(dir=scratch)))
-    unpack(archive.path, folder.path, room)
-    return folder
-
-
-class Contents:
-    """Every file under some entries, with zips opened. `problems` tells what could not be."""
-
-    def __init__(self, entries: Sequence[File], scratch: Path) -> None:
-        self._scratch = scratch
-        self._room = Room(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
-        self.problems: list[str] = []
-        self.files = [file for entry in entries for file in self._walk(entry, 0)]
-
-    def _walk(self, entry: File, nesting: int) -> Iterator[File]:
-        try:
-            if is_zip(entry.path):
-                if nesting == limits.ZIP_NESTING:
-                    raise BadArchive(f"zips are nested past the limit of {nesting}")
-                entry, nesting = opened(entry, self._scratch, self._room), nesting + 1
-            if entry.path.is_dir():
-                for child in children(entry):
-                    yield from self._walk(child, nesting)
-            elif entry.path.is_file():
-                if not nesting:
-                    self._room.take(1, entry.path.stat().st_size)
-                entry.path.open("rb").close()
-                yield entry
-        except (BadArchive, PermissionError) as error:
-            self.problems.append(f"{entry.name.name or entry.shown}: {error}")
-
-    def hand_ins(self) -> list[File]:
-        """The files that could be the hand-in, the likeliest first."""
-        code = [file for file in self.files if file.is_code and not file.is_ours]
-        having = [file for file in code if file.has_fill_words]
-        stars = [rf"from\s+{re.escape(file.module)}\s+import\s+\*" for file in having]
-        having += [
-            f for f in code if f not in having and any(re.search(s, f.source) for s in stars)
-        ]
+def hand_ins(files: Sequence[File]) -> list[File]:
+    """The files that could be the hand-in, the likeliest first."""
+    code = [file for file in files if file.is_code]
+    modules = {file.module for file in code if file.program.has_fill_words}
+    having = [
+        file
+        for file in code
+        if file.program.has_fill_words
+        or file.program.starred & modules
         # A newer file of the right name is the attempt that counts, even if it is broken.
-        having += [f for f in code if f not in having and f.is_named_hand_in and f.syntax_error]
-        rivals = [file for file in having if not is_accessory(file, having)] or having
-        return sorted(
-            rivals,
-            key=lambda file: (
-                not file.is_named_hand_in,
-                -file.upload,
-                -without_copy_mark(file.name.name)[1],
-                len(file.name.parts),
-                file.is_notebook,
-                file.name,
-            ),
-        )
+        or (file.is_named_hand_in and file.program.syntax_error)
+    ]
+    return sorted(
+        mains(having) or having,
+        key=lambda file: (
+            not file.is_named_hand_in,
+            -file.upload,
+            -without_copy_mark(file.name.name)[1],
+            len(file.name.parts),
+            file.is_notebook,
+            file.name,
+        ),
+    )
 
 
-def is_accessory(file: File, others: Sequence[File]) -> bool:
-    """A module that another file imports, or a test that imports scrabblerow."""
-    if file.is_named_hand_in:
-        return False
-    others = [other for other in others if other.module != file.module]
-    is_a_test = "scrabblerow" in file.imports and any(other.is_named_hand_in for other in others)
-    return is_a_test or any(file.module in other.imports for other in others)
+def mains(code: Sequence[File]) -> list[File]:
+    """All but the modules that others import, and the tests that import scrabblerow."""
+    importers: dict[str, list[File]] = {}
+    for file in code:
+        for module in file.program.imports - {file.module}:
+            importers.setdefault(module, []).append(file)
+    named = [file for file in code if file.is_named_hand_in]
+
+    def is_accessory(file: File) -> bool:
+        users = importers.get(file.module, []) + named * ("scrabblerow" in file.program.imports)
+        is_theirs = (not are_signed_apart([file, user]) for user in users)
+        return not file.is_named_hand_in and any(is_theirs)
+
+    return [file for file in code if not is_accessory(file)]
 
 
-def submission_of(
-    student: str, lms_id: str, shown: str, contents: Contents, scratch: Path, *notes: str
-) -> Submission:
-    hand_ins = contents.hand_ins()
-    if not hand_ins:
-        return Submission(student, lms_id, shown, notes=notes, trouble=_why_not(contents))
-    chosen, *others = hand_ins
-    notes += tuple(f"Left out {problem}." for problem in contents.problems)
-    if rivals := [str(other.name) for other in others if other.source != chosen.source]:
-        notes += (f"Graded {chosen.name}, but the hand-in might be {' or '.join(rivals[:5])}.",)
-    files = _beside(chosen, contents.files)
+def are_signed_apart(files: Sequence[File]) -> bool:
+    signatures = {file.program.signature for file in files}
+    return any(one.differs_from(other) for one, other in combinations(signatures, 2))
+
+
+def submission_of(student: str, attempts: Sequence[Sequence[File]], scratch: Path) -> Submission:
+    """From the latest attempt that has a hand-in, where the latest is first."""
+    attempts = [[*_within_limits(files)] for files in attempts]
+    every = [file for files in attempts for file in files]
+    ranked = [hand_ins(files) for files in attempts]
+    rivals = [file for each in ranked for file in each]
+    problems = [f"{file.name.name or file.shown}: {file.problem}" for file in every if file.problem]
+    if not rivals:
+        return Submission(student, "", every[0].shown, trouble=_why_not(every, problems))
+    chosen, number = rivals[0], next(n for n, each in enumerate(ranked) if each)
+    files = _beside(chosen, attempts)
+    helpers = [*{path: name for name, path in files.items() if path != chosen.path}.values()]
     files[HAND_IN.name] = chosen.path
+    written = {n: text for n, text in chosen.program.files.items() if _is_free(n)}
     if chosen.name.suffix.lower() != ".py":  # a notebook, or text in an editor's own encoding
-        files[HAND_IN.name] = Path(mkdtemp(dir=scratch), HAND_IN.name)
-        files[HAND_IN.name].write_text(chosen.source, "utf-8")
-    return Submission(student, lms_id, chosen.shown, files, chosen.name.name, notes)
+        for name, text in {**written, HAND_IN.name: chosen.program.source}.items():
+            files[name] = Path(mkdtemp(dir=scratch), "written")
+            files[name].write_text(text, "utf-8", "replace")
+
+    notes = [*chosen.program.notes, *(f"Left out {problem}." for problem in problems[:5])]
+    if any(file.is_code or file.problem for later in attempts[:number] for file in later):
+        notes.append(
+            "The latest attempt has no hand-in, so an earlier one was graded, with its files."
+        )
+    elif number:
+        notes.append("The latest attempt has no hand-in, so an earlier one was graded.")
+    if others := [str(file.name) for file in ranked[number][1:]]:
+        notes.append(f"Graded {chosen.name}, but the hand-in might be {' or '.join(others)}.")
+    if earlier := [str(file.name) for file in rivals[len(ranked[number]) :]]:
+        notes.append(f"Not graded, being from an earlier attempt: {', '.join(earlier)}.")
+    used = chosen.program.imports
+    spare = [
+        f for f in every if f.program.has_fill_words and f not in rivals and f.module not in used
+    ]
+    if spare := [file for file in spare if file.is_code]:
+        notes.append(
+            f"Not graded, being a module or a test: {', '.join(str(f.name) for f in spare)}."
+        )
+    if are_signed_apart(rivals):
+        notes.append("Its files give different authors or IDs.")
+    notes += [
+        f"{name} has the name of a module of Python's, which may break the course's tester."
+        for name in files
+        if name.endswith(".py") and name[:-3] in sys.stdlib_module_names
+    ]
+    return Submission(
+        student,
+        "",
+        chosen.shown,
+        files,
+        chosen.name.name,
+        tuple(notes),
+        helpers=tuple(sorted({*helpers, *written})),
+        earlier=tuple(file.shown for file in rivals[1:]),
+        signature=chosen.program.signature,
+    )
 
 
-def _beside(hand_in: File, files: list[File]) -> dict[str, Path]:
-    """The files by their names as seen from the hand-in. Nearer and newer ones win a name."""
+def _within_limits(files: Sequence[File]) -> Iterator[File]:
+    """The smallest have the first claim to the room."""
+    room = Room(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
+    sizes = {file: 0 if file.problem else file.path.stat().st_size for file in files}
+    for file in sorted(files, key=lambda file: (not file.is_code, sizes[file])):
+        try:
+            room.take(1, sizes[file])
+            yield file
+        except BadArchive as error:
+            yield File(file.name, file.path, file.shown, problem=str(error))
+
+
+def _beside(hand_in: File, attempts: Sequence[Sequence[File]]) -> dict[str, Path]:
+    """The files by their names as seen from the hand-in. Newer ones win a name, then nearer."""
     named: dict[str, Path] = {}
-    for folder in reversed(hand_in.name.parents):
-        within = [f for f in files if f.name.is_relative_to(folder) and not f.is_ours]
-        if folder != hand_in.name.parent:  # from above it, only what lies loose there
-            within = [file for file in within if file.name.parent == folder]
-        for file in sorted(within, key=lambda f: (f.upload, without_copy_mark(f.name.name)[1])):
-            name: PurePosixPath = file.name.relative_to(folder)
-            plain = str(name.with_name(without_copy_mark(name.name)[0]))
-            named[str(name)] = file.path
-            if file.upload or plain.endswith(".py") or plain not in named:
-                named[plain] = file.path
-    taken = ("scrabblerow", "scrabblerun", "words_sorted.txt")
-    return {
-        n: path
-        for n, path in named.items()
-        if n.lower().partition("/")[0].removesuffix(".py") not in taken
-    }
+    for files in reversed(attempts):
+        usable = [f for f in files if not f.is_ours and not f.problem and f.path.is_file()]
+        usable.sort(key=lambda file: (file.upload, without_copy_mark(file.name.name)[1], file.name))
+        for folder in reversed(hand_in.name.parents):
+            for file in (file for file in usable if file.name.is_relative_to(folder)):
+                name = file.name.relative_to(folder)
+                if folder == hand_in.name.parent or not name.parent.name:  # above, only loose ones
+                    plain = str(name.with_name(without_copy_mark(name.name)[0]))
+                    named[str(name)] = file.path
+                    if file.upload or plain.endswith(".py") or plain not in named:
+                        named[plain] = file.path
+    return {name: path for name, path in named.items() if _is_free(name)}
 
 
-def _why_not(contents: Contents) -> Trouble:
-    if contents.problems:
-        return Trouble(Status.UNREADABLE, "; ".join(contents.problems[:3]))
-    code = [file for file in contents.files if file.is_code and not file.is_ours]
-    if len(code) == 1 and code[0].syntax_error:
-        return Trouble(Status.DOES_NOT_COMPILE, code[0].syntax_error)
-    names = ", ".join(file.name.name for file in contents.files[:5]) or "no files"
-    return Trouble(Status.NO_HAND_IN, f"nothing defines fill_words; found {names}")
+def _is_free(name: str) -> bool:
+    return name.lower().partition("/")[0].removesuffix(".py") not in _TAKEN
+
+
+def _why_not(files: list[File], problems: list[str]) -> Trouble:
+    if problems:
+        return Trouble(Status.UNREADABLE, "; ".join(problems[:3]))
+    code = [file for file in files if file.is_code]
+    if len(code) == 1 and (error := code[0].program.syntax_error):
+        return Trouble(Status.DOES_NOT_COMPILE, error.replace("<unknown>", code[0].name.name))
+    names = [file.name.name for file in files if file.name.name and file.path.is_file()]
+    found = ", ".join(names[:5]) or "no files"
+    return Trouble(Status.NO_HAND_IN, f"nothing defines fill_words; found {found}")

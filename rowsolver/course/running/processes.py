@@ -27,8 +27,11 @@ def holds_more_than(pid: int, allowed: int) -> bool:
         return resident > allowed
     for member in family:  # slower, so only now
         with suppress(psutil.Error):
-            memory = member.memory_full_info()
-            own, shared = own + memory.uss, max(shared, memory.rss - memory.uss)
+            try:
+                memory = member.memory_full_info()
+                own, shared = own + memory.uss, max(shared, memory.rss - memory.uss)
+            except psutil.AccessDenied:  # as on macOS, where all that it holds must then count
+                own += member.memory_info().rss
     return own + shared > allowed
 
 

@@ -11,6 +11,7 @@ from rowsolver.course.running.homes import Homes
 from rowsolver.course.running.supervisor import Stopped, Worker
 from rowsolver.course.shrinking import shrink
 from rowsolver.files import bundled
+from rowsolver.patterns import abbreviate
 
 SHRINK_SECONDS = 3
 
@@ -29,7 +30,7 @@ class ExamRoom:
                     return self._with_smallest_loss(transcript, worker, submission)
         except Stopped as stop:
             return Transcript(stopped=stop.trouble)
-        except OSError as error:
+        except Exception as error:  # no one student stops the class
             return Transcript(stopped=Trouble(Status.NOT_GRADED, f"the grader failed: {error}"))
         if self._lost_round(transcript, submission):
             with suppress(Stopped, OSError), self._homes.worker(submission.files) as worker:
@@ -48,21 +49,26 @@ class ExamRoom:
                 answers.append(_in_own_words(worker.ask(pattern), submission))
         except Stopped as stop:
             stopped = _renamed(stop.trouble, submission)
+            if stopped.status == Status.TIMED_OUT:
+                pattern = abbreviate(self._exam.patterns[len(answers)])
+                doing = f"on {pattern}" if names else "while it was imported"
+                stopped = replace(stopped, detail=f"{stopped.detail}, {doing}")
+        seconds = time.monotonic() - began
         author, student_id = [name if isinstance(name, str) else "" for name in names] or ("", "")
         return Transcript(
             answers=tuple(answers),
             author=author,
             student_id=student_id,
-            seconds=time.monotonic() - began,
+            seconds=seconds,
             stopped=stopped,
             nameless=next((_renamed(n, submission) for n in names if isinstance(n, Trouble)), None),
             packages=_named_in(submission, worker.packages),
+            printed=worker.printed(),
         )
 
     def _lost_round(self, transcript: Transcript, submission: Submission) -> Round | None:
         grade = self._exam.grade(submission, transcript)
-        lost = (played for played in grade.rounds if played.is_lost)
-        return next(lost, None) if self._shrinks and grade.is_graded else None
+        return grade.worst_round if self._shrinks and grade.is_graded else None
 
     def _with_smallest_loss(
         self, transcript: Transcript, worker: Worker, submission: Submission

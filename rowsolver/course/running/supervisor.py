@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import site
 import subprocess
 import sys
@@ -18,12 +19,14 @@ from rowsolver import limits
 from rowsolver.course.results import Answer, Status, Trouble
 from rowsolver.course.running.processes import MARK, holds_more_than, kill_family, kill_marked
 from rowsolver.course.running.watchdog import Watchdog
+from rowsolver.course.running.worker import STACK_FILE
 from rowsolver.files.bundled import PACKAGE_FOLDER
 
 WORKER = Path(__file__).with_name("worker.py")
 OUTPUT_MEGABYTES = 20
 DISK_MEGABYTES = 1000
 START_UP_SECONDS = 120  # for the worker to read the words, which is not the hand-in's time
+_PRINTED_BYTES, _PRINTED_LINES = 2000, 20
 _LOOK_EVERY = 0.02  # seconds
 _LONGEST_REPORT = 12 * limits.ROW_CELLS + 50_000
 _WINDOWS_CRASHES = 0xC0000000  # exit statuses from here on, such as an access violation
@@ -82,7 +85,7 @@ class Worker:
     def start(self, function: str) -> None:
         """Wait until the words are read. Then the hand-in is imported, and its time runs."""
         try:
-            self.ask({**self._job, "function": function})
+            self.ask({**self._job, "function": function, "seconds": self._allowance.seconds})
         except Stopped as stop:
             cause = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
             raise Stopped(
@@ -111,6 +114,12 @@ class Worker:
             if has_ended:
                 raise cause_of_death(self._process.returncode)
 
+    def printed(self) -> str:
+        """The end of what it has printed."""
+        time.sleep(_LOOK_EVERY)  # for the thread that reads it
+        lines = self._last_words.decode(errors="replace").splitlines()[-_PRINTED_LINES:]
+        return "\n".join(lines).replace(str(self._home / "hand-in") + os.sep, "")
+
     def close(self) -> None:
         """Leaves no process."""
         kill_family(self._process.pid)
@@ -120,6 +129,18 @@ class Worker:
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+
+    def _last_line(self) -> str:
+        """The student's line that was running. The worker notes it when the allowance is over."""
+        stack = ""
+        for _ in range(25 * (self._seconds == self._allowance.seconds)):
+            time.sleep(_LOOK_EVERY)
+            with suppress(OSError):
+                if stack == (stack := (self._home / STACK_FILE).read_text("latin-1")) != "":
+                    break
+        main_thread = stack.rpartition("Thread 0x")[2]
+        lines = re.findall(r'[/\\]hand-in[/\\](?!scrabblerun)(.*)", (line \d+)', main_thread)
+        return ", ".join(lines[0]) if lines else ""
 
     def _parse(self, line: bytes) -> Answer:
         try:
@@ -142,7 +163,7 @@ class Worker:
         if self._stop.is_set():
             raise Stopped(Status.NOT_GRADED, "interrupted")
         if now > self._deadline:
-            raise Stopped(Status.TIMED_OUT, f"stopped after {self._seconds:g} s")
+            raise Stopped(Status.TIMED_OUT, f"stopped after {self._seconds:g} s", self._last_line())
         if self._printed > OUTPUT_MEGABYTES << 20:
             raise Stopped(Status.FLOODED_OUTPUT, f"printed more than {OUTPUT_MEGABYTES} MB")
         if self._is_ready and now > self._next_look:
@@ -163,7 +184,7 @@ class Worker:
         with stream:
             while data := os.read(stream.fileno(), 1 << 16):
                 self._printed += len(data)
-                self._last_words = (self._last_words + data)[-300:]
+                self._last_words = (self._last_words + data)[-_PRINTED_BYTES:]
 
 
 def cause_of_death(code: int) -> Stopped:

@@ -4,7 +4,10 @@ It reads a job and then patterns from standard input, and reports on standard ou
 to a line. The hand-in gets neither stream: it reads nothing, and prints to standard error.
 """
 
+import builtins
+import codeop
 import errno
+import faulthandler
 import importlib
 import json
 import os
@@ -13,9 +16,12 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 LONGEST_TEXT = 200
+CELL_MARK = "# %% The notebook's code cell "
+STACK_FILE = "stack.txt"
 
 Send = Callable[..., None]
 
@@ -43,9 +49,46 @@ def describe(error: BaseException, folder: Path) -> dict[str, Any]:
     }
 
 
+class NoShell:
+    """What IPython turns shell commands and magics into calls of. Only %time runs anything."""
+
+    def __getattr__(self, name: str) -> Callable[..., list[str]]:
+        return lambda *_, **__: []
+
+    def run_line_magic(self, name: str, line: str) -> Any:
+        caller = sys._getframe(1)
+        if name != "time":
+            return None
+        try:
+            code = compile(line, "%time", "eval")
+        except SyntaxError:
+            code = compile(line, "%time", "exec")
+        return eval(code, caller.f_globals, caller.f_locals)
+
+
+def load_hand_in(path: Path, function: str) -> ModuleType:
+    """As in Jupyter, a notebook's cell that fails does not keep the next from running."""
+    text = path.read_text("utf-8", "replace")
+    if not text.startswith(CELL_MARK):
+        return importlib.import_module(path.stem)
+    module = sys.modules[path.stem] = ModuleType(path.stem)
+    vars(builtins).update(get_ipython=NoShell, display=lambda *shown, **_: print(*shown))
+    compiler, errors = codeop.Compile(), []
+    for cell in text.split(CELL_MARK)[1:]:
+        number, _, source = cell.partition("\n")
+        try:
+            exec(compiler(source, f"{path}, cell {number}", "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            print(f"Cell {number} failed: {type(error).__name__}")
+            errors += [error] * (function in source)
+    if errors and not hasattr(module, function):
+        raise errors[0]
+    return module
+
+
 def play(tester: Any, patterns: Iterator[str], folder: Path, function: str, send: Send) -> None:
     words, scoring_f, lengths = tester.words, tester.scoring_f, (tester.minlen, tester.maxlen)
-    hand_in = importlib.import_module("scrabblerow")
+    hand_in = load_hand_in(folder / "scrabblerow.py", function)
     fill_words = getattr(hand_in, function)
     for name in ("author", "student_id"):
         try:
@@ -100,6 +143,10 @@ def main() -> None:
         reports.write(json.dumps({**fields, "packages": sorted(packages)[:100]}) + "\n")
         reports.flush()
 
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    if job["seconds"] < 1e6:  # only once the time is over: reading a running stack can crash
+        stack = (folder.parent / STACK_FILE).open("w")
+        faulthandler.dump_traceback_later(job["seconds"] + 0.1, file=stack)
     send(text="ready")
     try:
         play(tester, requests, folder, job["function"], send)

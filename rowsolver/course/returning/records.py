@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any
 
 from rowsolver.course.ranking import Place
-from rowsolver.course.results import Grade, Round
+from rowsolver.course.results import Grade, Round, Submission
 from rowsolver.files.columns import Table
 from rowsolver.files.escaping import as_text
 
@@ -37,6 +39,15 @@ def place_record(place: Place) -> dict[str, Any]:
         "lms_id": submission.lms_id,
         "mark": place.mark,
         "notes": place.notes,
+        "listed_as": submission.listed_as,
+    }
+
+
+def submission_record(submission: Submission) -> dict[str, Any]:
+    names = "student lms_id file helpers earlier listed_as"
+    return {name: getattr(submission, name) for name in names.split()} | {
+        "notes": [*submission.doubts, *submission.notes],
+        "problem": submission.trouble and str(submission.trouble),
     }
 
 
@@ -57,11 +68,13 @@ def ranking_csv(places: Sequence[Place]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # some locales split at ";"
     writer.writerow(records[0])
-    writer.writerows(map(_cell, record.values()) for record in records)
+    writer.writerows(starmap(_cell, record.items()) for record in records)
     return "\ufeff" + text.getvalue()
 
 
-def _cell(value: Any) -> object:
+def _cell(name: str, value: Any) -> object:
+    if name.endswith("_id") and re.fullmatch(r"[1-9][0-9]*", value):
+        return int(value)  # bare, so that it joins with a gradebook's
     if isinstance(value, str):
         return as_text(value)
     return value if value is None or isinstance(value, int) else float(value)

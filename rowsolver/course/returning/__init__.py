@@ -1,0 +1,1 @@
+"""From grades back to people: the ranking, the roster, the gradebook and feedback."""

@@ -1,0 +1,146 @@
+"""Feedback: a page for each student and one for the class, or the same as text."""
+
+import logging
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from rowsolver import limits
+from rowsolver.course.exam import Exam
+from rowsolver.course.finding.listing import FEEDBACK_MARK
+from rowsolver.course.ranking import Place
+from rowsolver.course.results import NOTHING_HANDED_IN, Grade, Round, Submission
+from rowsolver.course.returning.records import ranking_table
+from rowsolver.explain import Explanation, Mistake, explain, mistakes_in
+from rowsolver.files.accents import without_accents
+from rowsolver.files.atomic import atomic_file, make_folder, require_writable, write_text
+from rowsolver.files.columns import counted
+
+log = logging.getLogger(__name__)
+
+CLASS_PAGE = "index.html"
+
+
+def is_zip(target: Path) -> bool:
+    return target.suffix.lower() == ".zip" and not target.is_dir()
+
+
+def require_room_for(target: Path) -> None:
+    """Refuse before the run, not after it."""
+    if not is_zip(target):
+        make_folder(target)
+    require_writable(target if is_zip(target) else target / CLASS_PAGE)
+
+
+def write_feedback(target: Path, exam: Exam, places: Sequence[Place]) -> None:
+    """A zip goes to students, so it lacks the class's page."""
+    places = [place for place in places if place.grade.trouble != NOTHING_HANDED_IN]
+    if not is_zip(target):
+        for place in places:
+            write_text(target / page_name(place.grade.submission), _student_page(exam, place))
+        write_text(target / CLASS_PAGE, _class_page(exam, places))
+        return
+    with atomic_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = FEEDBACK_MARK
+        for place in places:
+            name = place.grade.submission.origin.reply or page_name(place.grade.submission)
+            page = _student_page(exam, place).encode(errors="backslashreplace")
+            archive.writestr(name.encode(errors="replace").decode(), page)
+    if unnamed := sum(not place.grade.submission.origin.reply for place in places):
+        log.warning(f"No system takes back {counted(unnamed, 'page')} of {target}: send by hand.")
+
+
+def _student_page(exam: Exam, place: Place) -> str:
+    from rowsolver.pages import render
+
+    return render(
+        "student.html",
+        exam=exam,
+        grade=place.grade,
+        mark=place.mark,
+        costs=costs(exam, place.grade),
+        mistakes=partial(_mistakes, exam),
+        explanation=_explanation(exam, place.grade.smallest_loss),
+    )
+
+
+def costs(exam: Exam, grade: Grade) -> list[str]:
+    """Where the points went, the most first."""
+    found, rounds = [], [*enumerate(grade.rounds, 1)]
+    if unplayed := exam.best[len(rounds) :]:
+        which = f"Rounds {len(rounds) + 1} to {len(exam.best)} were"
+        which = which if unplayed[1:] else f"Round {len(exam.best)} was"
+        found.append((sum(fill.score for fill in unplayed), f"{which} not played: {grade.trouble}"))
+    for is_fault, what in (
+        (True, "scored nothing"),
+        (False, "had a legal fill that was not the best"),
+    ):
+        if lost := [(n, r) for n, r in rounds if r.is_lost and bool(r.fault) == is_fault]:
+            number, worst = max(lost, key=lambda pair: pair[1].loss)
+            example = f"see round {number}" + f": {worst.fault}" * is_fault
+            told = f"{counted(len(lost), 'round')} {what}; {example}"
+            found.append((sum(played.loss for _, played in lost), told))
+    found.sort(key=lambda pair: -pair[0])
+    return [f"{counted(float(points), 'point')}. {told}." for points, told in found]
+
+
+def _class_page(exam: Exam, places: Sequence[Place]) -> str:
+    from rowsolver.pages import render
+
+    graded = [place.grade for place in places if place.grade.is_graded]
+    fifths = Counter(min(20, max(0, int(20 * grade.share + 1e-9))) for grade in graded)
+    bins = [(5 * n, min(100, 5 * n + 4), fifths[n]) for n in range(21)]
+    return render(
+        "class.html",
+        exam=exam,
+        places=places,
+        table=ranking_table(places)[0],
+        links=[page_name(place.grade.submission) for place in places],
+        bins=bins,
+    )
+
+
+def page_name(submission: Submission) -> str:
+    """Readable, safe on every system, and another for each student."""
+    letters = re.sub(r"\W+", "-", without_accents(submission.student).lower()).strip("-")[:50]
+    number = f"{zlib.crc32(submission.key.encode(errors='replace')):08x}"
+    number = submission.lms_id if re.fullmatch("[0-9]{1,30}", submission.lms_id) else number
+    return f"{letters or 'student'}-{number}.html"
+
+
+def feedback_lines(exam: Exam, grade: Grade) -> Iterator[str]:
+    if lost := costs(exam, grade) if grade.is_graded else []:
+        yield from ("What cost the most", *(f"  {cost}" for cost in lost), "")
+    for number, played in enumerate(grade.rounds, 1):
+        if played.is_lost:
+            yield from _round_lines(exam, f"Round {number}", played)
+    if printed := grade.transcript.printed:
+        yield from ("The end of what it printed", *(f"  {s}" for s in printed.split("\n")), "")
+    if grade.smallest_loss:
+        yield from _round_lines(exam, "The smallest losing pattern found", grade.smallest_loss)
+
+
+def _round_lines(exam: Exam, title: str, played: Round) -> Iterator[str]:
+    yield f"{title} lost {played.loss}" + (f": {played.fault}" if played.fault else "")
+    yield f"  pattern  {played.best.pattern}"
+    if played.row is not None:
+        yield f"  hand-in  {played.row} ({played.score})"
+    yield f"  best     {played.best}"
+    yield from (f"  {mistake}" for mistake in _mistakes(exam, played))
+    yield ""
+
+
+def _mistakes(exam: Exam, played: Round) -> list[Mistake]:
+    if played.row is None or played.fault or len(played.row) > limits.EXPLAIN_CELLS:
+        return []
+    return mistakes_in(exam.engines.dp, played.best.pattern, played.row)
+
+
+def _explanation(exam: Exam, played: Round | None) -> Explanation | None:
+    if played is None or len(played.best.pattern) > limits.EXPLAIN_CELLS:
+        return None
+    return explain(exam.engines.dp, played.best.pattern, None if played.fault else played.row)
