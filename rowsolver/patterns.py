@@ -41,11 +41,6 @@ def are_clean(patterns: list[str], most_cells: int) -> bool:
     return sum(map(len, patterns)) <= most_cells and bool(_CLEAN.fullmatch("".join(patterns)))
 
 
-def is_like_the_courses(pattern: str) -> bool:
-    """No letters side by side, and no more than five blanks."""
-    return not re.search("[a-z]{2}|-{6}", pattern)
-
-
 def _long_dashes(text: str, length: int | None) -> dict[int, str]:
     """Word processors make long dashes of one to three hyphens; only a length tells how many."""
     ens, ems = text.count(_EN_DASH), text.count(_EM_DASH)

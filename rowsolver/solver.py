@@ -16,6 +16,7 @@ from rowsolver.options import DEFAULT_OPTIONS, SolveOptions
 from rowsolver.patterns import BLANK, are_clean, parse_pattern
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.seeded import Settings, seeded_patterns
 from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.wordlists.wordlist import WordList
 
@@ -89,16 +90,23 @@ class Solver:
 
     def _in_bulk(self, patterns: Sequence[str]) -> Iterator[Iterable[Fill | None]]:
         """None for a pattern that `solve` has to clean, or to name the fault of."""
+        from rowsolver.engines.many import Patterns
+
         for first in range(0, len(patterns), _BULK_ROWS):
             group = list(patterns[first : first + _BULK_ROWS])
             is_clean = are_clean(group, _BULK_CELLS)
             if is_clean and not first:
-                self._engines.dp.expect(len(patterns), group[::16])
+                rows = Patterns.of(group)
+                self._engines.dp.expect(len(patterns) * len(rows.cells) / len(group), rows)
             yield self._engines.dp.fills(group) if is_clean else [None] * len(group)
 
     def build_lookup_table(self) -> None:
-        """Spend about half a second and 180 MB, to speed up a long loop of `solve`."""
-        self._engines.dp.build_lookup_table()
+        """Spend about half a second and 180 MB, to speed up `solve` on rows like the course's."""
+        from rowsolver.engines.many import Patterns
+
+        self._engines.dp.expect(
+            1e8, Patterns.of([*seeded_patterns(0, [1] * 26, Settings(40, 999))])
+        )
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         """The `count` best distinct fills, best first; all of them, if there are fewer."""

@@ -1,9 +1,10 @@
 """A sweep: lists of settings, of which every combination is run."""
 
+import hashlib
 import logging
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -12,6 +13,7 @@ from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.seeded import Settings
+from rowsolver.wordlists.wordlist import WordList
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,22 @@ class Combination:
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {value}" for name, value in self.swept.items())
+
+
+def described(combinations: Sequence[Combination], words: WordList) -> dict[str, object]:
+    """For a file's metadata."""
+    settings = [
+        {
+            "minlen": each.rules.minlen,
+            "maxlen": each.rules.maxlen,
+            "scoring": each.rules.score.name,
+            "ban": sorted(each.rules.banned),
+            **vars(each.settings),
+        }
+        for each in combinations
+    ]
+    checksum = hashlib.sha256("\n".join(words).encode()).hexdigest()
+    return {"settings": settings, "words": {"name": words.name, "sha256": checksum}}
 
 
 def sweep(rules: Rules = COURSE_RULES, rounds: int = 10, **lists: Values) -> list[Combination]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -14,19 +14,21 @@ from rowsolver.batch.summary import Summary
 from rowsolver.batch.tasks import Seeds, Task, TaskMaker
 from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
-from rowsolver.files.record_files import Append, is_csv, record_file
+from rowsolver.files.record_files import CSV, PARQUET, Append, Destination, record_file
 from rowsolver.machine.instructions import Ints32
 from rowsolver.machine.pools import in_order, job_count, threads
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.scoring import Formula
 from rowsolver.seeded import Settings
-from rowsolver.sweeps import Combination
+from rowsolver.sweeps import Combination, described
 from rowsolver.wordlists.wordlist import as_word_list
 
 SAMPLE_EVERY = 250  # rows; the referee is much slower than the solver
 MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
 
+Encode = Callable[[Chunk], object]
 _Part = tuple[Combination, TaskMaker, Iterator[Task]]  # the rows of one setting
 
 
@@ -70,7 +72,7 @@ class Batch:
             patterns, seeds = list(patterns), list(seeds) if isinstance(seeds, Iterator) else seeds
         parts = (self._part(setting, seeds, patterns) for setting in sweep)
         first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
-        return Run(self, chain(first, parts), sweep[0].swept, seeds is not None)
+        return Run(self, chain(first, parts), sweep, seeds is not None)
 
     def _part(self, setting: Combination, seeds: Seeds | None, patterns: Iterable[str]) -> _Part:
         if setting.rules != self._maker.rules:
@@ -85,10 +87,10 @@ class Run:
     """One pass over a batch. Use one of its methods, once; `summary` grows as it goes."""
 
     def __init__(
-        self, batch: Batch, parts: Iterator[_Part], swept: dict[str, int], is_seeded: bool
+        self, batch: Batch, parts: Iterator[_Part], sweep: Sequence[Combination], is_seeded: bool
     ) -> None:
         self.summary = Summary()
-        self._batch, self._swept, self._is_seeded = batch, swept, is_seeded
+        self._batch, self._sweep, self._is_seeded = batch, sweep, is_seeded
         self._unused = [parts]
 
     def records(self) -> Iterator[Record]:
@@ -102,26 +104,26 @@ class Run:
 
     def finish(
         self,
-        output: str | Path | None = None,
+        output: str | Path | Destination | None = None,
         report: str | Path | None = None,
         on_totals: Callable[[list[tuple[int | None, float]]], object] = id,
         on_subtotals: Callable[[Subtotals], object] = id,
     ) -> Summary:
-        """Run to the end, writing records (.csv, .jsonl) and an HTML report if asked to.
+        """Run to the end, writing records and an HTML report if asked to.
 
         `on_totals` is called every few thousand rows, with the seeds that have just finished.
         So is `on_subtotals`, which also gets their swept settings and greedy's totals.
         """
-        as_csv = output is not None and is_csv(Path(output))
+        to = None if output is None else Destination.of(output)
         if report is not None:
             require_writable(Path(report))
         parts, append, page = self._parts(), None, None if report is None else Report()
         with finishing_every_output():
             with ExitStack() as files:
-                if output is not None:
-                    columns = LineFormat(as_csv, self._batch._greedy, self._swept).columns
-                    append = files.enter_context(record_file(Path(output), columns))
-                chunks = files.enter_context(closing(self._chunks(parts, append, as_csv, page)))
+                if to:
+                    about = partial(described, self._sweep, self._batch._words)
+                    append = files.enter_context(record_file(to, self._columns, about))
+                chunks = files.enter_context(closing(self._chunks(parts, append, to, page)))
                 for subtotals in subtotals_of(chunks, self._is_seeded):
                     on_subtotals(subtotals)
                     on_totals(subtotals.pairs())
@@ -129,6 +131,23 @@ class Run:
                 text = page.html(self._batch._words, self.summary, self._is_seeded)
                 write_text(Path(report), text)
         return self.summary
+
+    @cached_property
+    def _columns(self) -> dict[str, type]:
+        batch, rules = self._batch, {each.rules for each in self._sweep}
+        is_whole = all(isinstance(each.score, Formula) for each in rules)
+        is_whole |= rules == {batch._maker.rules} and batch._maker.engines.dp.adds_scores
+        scores = dict.fromkeys(["score", *["greedy"] * batch._greedy], int if is_whole else float)
+        swept = dict.fromkeys(self._sweep[0].swept, int)
+        return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **swept}
+
+    def _encoder(self, to: Destination, swept: dict[str, int]) -> Encode:
+        if to.format == PARQUET:
+            from rowsolver.batch.tables import table_of
+
+            return partial(table_of, columns=self._columns, swept=swept)
+        form = LineFormat(to.format == CSV, self._batch._greedy, swept)
+        return lambda chunk: to.packed(form.lines(chunk))
 
     def _parts(self) -> Iterator[_Part]:
         if not self._unused:
@@ -139,7 +158,7 @@ class Run:
         self,
         parts: Iterator[_Part],
         append: Append | None = None,
-        as_csv: bool = False,
+        to: Destination | None = None,
         report: Report | None = None,
     ) -> Generator[tuple[Combination, Chunk], None, None]:
         began, jobs = time.perf_counter(), self._batch._jobs
@@ -149,7 +168,7 @@ class Run:
             for setting, maker, tasks in parts:
                 if report:
                     report.begin(setting, maker.engines.dp.index)
-                form = LineFormat(as_csv, maker.greedy, setting.swept) if append else None
+                form = self._encoder(to, setting.swept) if to else None
                 work = (partial(_work, task, form, bool(report)) for task in tasks)
                 ahead = min(2 * jobs, MOST_THREADS + 2)
                 done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
@@ -173,11 +192,11 @@ class Run:
 
 
 def _work(
-    task: Task, form: LineFormat | None, is_reported: bool
-) -> tuple[Chunk, bytes | memoryview, Ints32 | None]:
+    task: Task, encode: Encode | None, is_reported: bool
+) -> tuple[Chunk, object, Ints32 | None]:
     """All that can be done on any thread: the chunk, and what the files need of it."""
     chunk = task()
-    return chunk, form.lines(chunk) if form else b"", words_used(chunk) if is_reported else None
+    return chunk, encode and encode(chunk), words_used(chunk) if is_reported else None
 
 
 def _check(referee: Referee, record: Record) -> bool:

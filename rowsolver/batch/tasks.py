@@ -27,7 +27,7 @@ Seeds = str | Iterable[int]
 # Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
 CHUNK_CELLS = 160_000
 CHUNK_ROWS = 4_000
-_SAMPLE_ROWS = 16  # that tell whether the table would cover a job's rows
+_SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
 class TaskMaker:
@@ -77,11 +77,13 @@ class TaskMaker:
 
         drawer = Drawer(letter_counts, settings)
         # This also compiles the kernel here, where Ctrl-C is heard.
-        sample = as_rows(drawer.draw([0], min(chunk_rows, _SAMPLE_ROWS))[0]).texts()
-        self.engines.dp.expect(seed_count * len(rounds), sample)
+        sample = as_rows(drawer.draw([0], chunk_rows)[0]).sample(_SAMPLE_CELLS)
+        self.engines.dp.expect(min(seed_count, 1 << 40) * len(rounds) * settings.patlen, sample)
         for group in chain([first], groups):
             if not seed_count:
-                self.engines.dp.expect(len(group) * len(rounds), sample)
+                self.engines.dp.expect(
+                    len(group) * len(rounds) * settings.patlen, sample.sample(4_000)
+                )
             if group_size:
                 yield partial(draw_and_solve, group)
                 continue
@@ -95,8 +97,9 @@ class TaskMaker:
         for group in _groups(remaining):
             rows = len(group.starts) - 1
             unexpected = max(0, done + rows + length_hint(remaining) - expected)
-            sample = [*map(group.text, range(0, rows, -(-rows // _SAMPLE_ROWS)))]
-            self.engines.dp.expect(unexpected, sample)
+            if unexpected:
+                sample = group.sample(min(_SAMPLE_CELLS, max(4_000, unexpected)))
+                self.engines.dp.expect(unexpected * len(group.cells) / rows, sample)
             yield partial(self._solve, [None], range(done + 1, done + rows + 1), group)
             done, expected = done + rows, expected + unexpected
 

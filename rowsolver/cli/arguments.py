@@ -1,7 +1,8 @@
 """The options that commands share, and the checks on them."""
 
 import os
-from contextlib import suppress
+import sys
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable
+from rowsolver.files.record_files import Destination
 from rowsolver.files.text import STANDARD_INPUT
 from rowsolver.limits import require_time_limit
 from rowsolver.options import MODELS
@@ -46,7 +48,8 @@ NoRepeats = Annotated[bool, flag("--no-repeats", "Side rule: no word twice.")]
 Tiles = Annotated[str | None, option("SPEC", f"Side rule: blanks take only these tiles, {_TILES}.")]
 Model = Annotated[str | None, option("|".join(MODELS), "How the row is put to CP-SAT.")]
 Parameters = Annotated[str | None, option("TEXT", "For CP-SAT, as in num_workers:8; or default.")]
-Output = Annotated[Path | None, option("FILE", "Write every row, as .csv or .jsonl.")]
+_OUTPUT = "Write every row: .csv, .jsonl, either with .gz, .parquet, or - for a pipe."
+Output = Annotated[Path | None, option("FILE", _OUTPUT)]
 Report = Annotated[Path | None, option("FILE", "Write an HTML page.")]
 
 
@@ -75,11 +78,19 @@ def refuse_with(context: typer.Context, reason: str, *names: str) -> None:
             raise InputError(f"--{name.replace('_', '-')} has no effect {reason}")
 
 
+def records_to(context: typer.Context, output: Path | None, as_json: bool) -> Destination | None:
+    """Where records take standard output, all else that is printed goes to standard error."""
+    to = None if output is None else Destination.of(output, as_json)
+    if to and to.pipe:
+        context.with_resource(redirect_stdout(sys.stderr))
+    return to
+
+
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
     """Refuse to write over a file that the command reads, or writes under another option."""
     seen = {_identity(name): option for option, name in read if name}
     for option, path in written.items():
-        if path:
+        if path and (option, str(path)) != ("--output", "-"):
             require_writable(path)
             outlive_the_reader()
             if (other := seen.setdefault(_identity(path), option)) != option:

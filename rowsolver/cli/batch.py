@@ -51,6 +51,9 @@ def batch(
     arg.require_apart(
         {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
     )
+    to = arg.records_to(context, output, as_json)
+    is_piped = bool(to and to.pipe)
+    as_json = as_json and not is_piped
     patterns = None if file is None else read_patterns(file, fold_accents=options.fold_accents)
     if patterns:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
@@ -62,7 +65,7 @@ def batch(
     scorer = Batch(words, sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
     run = scorer.sweep(sweep, patterns=patterns) if patterns else scorer.sweep(sweep, seeds)
     many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
-    shows_histogram = on_terminal and many and not as_json  # in place of the totals
+    shows_histogram = (on_terminal or is_piped) and many and not as_json  # in place of the totals
     if not as_json:
         print_words(words)
 
@@ -77,13 +80,14 @@ def batch(
             if subtotals.seeds and not shows_histogram:
                 write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
 
-        summary = run.finish(output, report, on_subtotals=on_subtotals)
+        summary = run.finish(to, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))
 
     for text in ["", *str(summary).splitlines()]:
         (notice if as_json else print)(text)
     if shows_histogram:
         print("", *_histogram_lines(summary), sep="\n")
+    if shows_histogram and not is_piped:
         notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()
     speed = f"{duration(summary.seconds)}: {summary.rows_per_second:,.0f} a second"

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,6 +20,7 @@ from rowsolver.files.escaping import printable
 from rowsolver.files.record_files import record_writer
 from rowsolver.options import SolveOptions
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
+from rowsolver.sweeps import described
 
 if TYPE_CHECKING:
     from rowsolver.compare import Comparison, Study
@@ -68,6 +70,8 @@ def compare(
     read = [("--engine", name.rpartition(":")[0]) for name in engine or []]
     written = {"--output": output, "--report": report}
     arg.require_apart(written, *options.files_read(), ("--input", file), *read)
+    to = arg.records_to(context, output, as_json)
+    as_json = as_json and not (to and to.pipe)
     given = options.patterns(patterns, file) if is_given else None
     words, how = options.load(), SolveOptions(time_limit=time_limit, parameters=parameters)
     more: dict[str, Any] = {"engines": engine or [], "relax": bool(report), "jobs": jobs}
@@ -79,8 +83,8 @@ def compare(
     with ExitStack() as stack:
         results = stack.enter_context(closing(study.results(sweep, seeds, given)))
         first = list(islice(results, 1))  # bad settings are refused before anything is printed
-        columns = columns_with(study.engines)
-        write = stack.enter_context(record_writer(output, columns)) if output else None
+        columns, about_it = columns_with(study.engines), partial(described, sweep, words)
+        write = stack.enter_context(record_writer(to, columns, about_it)) if to else None
         if not as_json:
             print_words(words)
             names = first[0][1].every_attempt if first else ()

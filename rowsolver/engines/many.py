@@ -31,6 +31,11 @@ class Patterns(NamedTuple):
         text, starts = self.cells.tobytes().decode(), self.starts.tolist()
         return list(map(text.__getitem__, map(slice, starts, starts[1:])))
 
+    def sample(self, cells: int) -> "Patterns":
+        """The first cells, as rows."""
+        cells = min(cells, len(self.cells))
+        return Patterns(self.cells[:cells], np.append(self.starts[self.starts < cells], cells))
+
     def text(self, row: int) -> str:
         return self.cells[self.starts[row] : self.starts[row + 1]].tobytes().decode()
 

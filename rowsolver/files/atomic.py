@@ -81,9 +81,12 @@ def copy_permissions(old: Path, new: Path) -> None:
 
 def names_beside(target: Path, mark: str) -> Iterator[Path]:
     """rows.MARK.csv, rows.MARK-2.csv and so on, for a target of rows.csv."""
+    ending = "".join(target.suffixes[-2:]) if target.suffix.lower() == ".gz" else target.suffix
     for number in count(1):
         numbered = mark if number == 1 else f"{mark}-{number}"
-        yield target.with_name(f"{target.stem}.{numbered}{target.suffix}")
+        yield target.with_name(
+            f"{target.name[: len(target.name) - len(ending)]}.{numbered}{ending}"
+        )
 
 
 def put_in_place(finished: Path, target: Path) -> None:

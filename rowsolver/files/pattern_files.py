@@ -1,4 +1,4 @@
-"""Reading patterns from a file: one to a line, CSV, JSON Lines, or the tester's output."""
+"""Reading patterns from a file: one to a line, CSV, JSON Lines, Parquet, or the tester's output."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
 from rowsolver.files.columns import counted
 from rowsolver.files.escaping import without_text_mark
+from rowsolver.files.record_files import PARQUET, require_pyarrow
 from rowsolver.files.text import Lines, display_name, format_suffix
 from rowsolver.patterns import parse_pattern
 
@@ -35,7 +36,7 @@ _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
 
 def read_patterns(path: str | Path, *, fold_accents: bool = False) -> PatternFile:
     """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError."""
-    return PatternFile(path, fold_accents)
+    return (ParquetPatterns if format_suffix(path) == PARQUET else PatternFile)(path, fold_accents)
 
 
 class PatternFile(Iterator[str]):
@@ -49,8 +50,11 @@ class PatternFile(Iterator[str]):
         self._line = ""
         self._last: tuple[str, str] | None = None
         self._has_one_kind_of_line = True
-        self.lines = Lines(path, _LONGEST_LINE)
+        self._open()
         self._patterns = self._read()
+
+    def _open(self) -> None:
+        self.lines = Lines(self._path, _LONGEST_LINE)
 
     def __next__(self) -> str:
         self._lines_read = 0
@@ -206,6 +210,33 @@ class PatternFile(Iterator[str]):
 
     def _fault(self, cause: str) -> InputError:
         return InputError(f"{self._name}, line {self._number}: {cause}")
+
+
+class ParquetPatterns(PatternFile):
+    """It has rows, and no lines."""
+
+    def _open(self) -> None:
+        require_pyarrow()
+        from rowsolver.files.parquet import read_column
+
+        self._values, self._left = read_column(self._path, "pattern"), 0
+
+    def __length_hint__(self) -> int:
+        return self._left
+
+    def close(self) -> None:
+        self._patterns = self._values = iter(())
+
+    def _read(self) -> Iterator[str]:
+        for self._number, (value, self._left) in enumerate(self._values, 1):  # noqa: B020
+            if not isinstance(value, str):
+                raise self._fault("the pattern is missing, or is not text")
+            yield self._parse(value)
+        if not self._number:
+            raise InputError(f"{self._name} has no patterns")
+
+    def _fault(self, cause: str) -> InputError:
+        return InputError(f"{self._name}, row {self._number}: {cause}")
 
 
 def _without_rules(lines: Iterator[str]) -> Iterator[str]:

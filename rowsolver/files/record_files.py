@@ -1,41 +1,80 @@
-"""Streaming records to CSV or JSON Lines, so that an interrupted job loses nothing."""
+"""Streaming records to a file or a pipe, so that an interrupted job loses nothing."""
 
 from __future__ import annotations
 
 import csv
+import gzip
 import io
 import json
-import logging
-import os
-from contextlib import contextmanager, suppress
-from io import FileIO
-from itertools import count
+import sys
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator, Union
+from typing import Any, Callable, Iterator, Mapping, NamedTuple
 
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import copy_permissions, names_beside, put_in_place, require_writable
+from rowsolver.files.atomic import require_writable
 from rowsolver.files.escaping import TEXT_MARK, as_text
+from rowsolver.files.partial import PartialFile
+from rowsolver.files.text import format_suffix
 
-log = logging.getLogger(__name__)
+CSV, JSON_LINES, PARQUET = ".csv", ".jsonl", ".parquet"
+Append = Callable[[Any], None]  # takes whole lines, or for Parquet a table
+Columns = Mapping[str, type]
 
 
-Append = Callable[[Union[bytes, memoryview]], None]
+class Destination(NamedTuple):
+    """With no `path`, it is standard output, which `pipe` was at the time."""
+
+    path: Path | None
+    format: str
+    pipe: Any = None
+
+    @classmethod
+    def of(cls, output: str | Path | Destination, as_json: bool = False) -> Destination:
+        if isinstance(output, Destination):
+            return output
+        if str(output) == "-":
+            return cls(None, JSON_LINES if as_json else CSV, sys.stdout)
+        require_writable(path := Path(output))
+        suffix = format_suffix(path).replace(".ndjson", JSON_LINES)
+        if suffix not in (CSV, JSON_LINES) and path.suffix.lower() != PARQUET:
+            raise InputError(
+                f"cannot tell the format of {path}: "
+                "end its name in .csv, .jsonl, .csv.gz, .jsonl.gz or .parquet"
+            )
+        if suffix == PARQUET:
+            require_pyarrow()
+        return cls(path, suffix)
+
+    def packed(self, lines: bytes | memoryview) -> bytes | memoryview:
+        """Each piece is a gzip file of its own, and gzip files can be joined or cut between."""
+        is_packed = self.path and self.path.suffix.lower() == ".gz"
+        return gzip.compress(lines, 1, mtime=0) if is_packed else lines
 
 
-def is_csv(path: Path) -> bool:
-    """Or else it is JSON Lines."""
-    require_writable(path)
-    if path.suffix.lower() not in (".csv", ".jsonl", ".ndjson"):
-        raise InputError(f"cannot tell the format of {path}: end its name in .csv or .jsonl")
-    return path.suffix.lower() == ".csv"
+def require_pyarrow() -> None:
+    if not find_spec("pyarrow"):
+        raise InputError("Parquet needs pyarrow: run `pip install pyarrow`, or use .csv.gz")
 
 
 @contextmanager
-def record_file(path: Path, columns: Iterable[str]) -> Iterator[Append]:
-    """Gives a function that appends whole lines. `path` is replaced only if the block ends well."""
-    header = _csv_line(dict(zip(map(str, count()), columns))).encode() if is_csv(path) else b""
-    partial = _PartialFile(path)
+def record_file(to: Destination, columns: Columns, about: Callable[[], object]) -> Iterator[Append]:
+    """A file is replaced only if the block ends well. Only Parquet has room for `about`."""
+    if to.format == PARQUET and to.path:
+        from rowsolver.files.parquet import parquet_file
+
+        with parquet_file(to.path, columns, about()) as append:
+            yield append
+        return
+    titles = _csv_line({str(number): name for number, name in enumerate(columns)})
+    header = to.packed(titles.encode() if to.format == CSV else b"")
+    if to.path is None:
+        to.pipe.write(str(header, "utf-8"))
+        yield lambda lines: to.pipe.write(str(lines, "utf-8"))
+        to.pipe.flush()
+        return
+    partial = PartialFile(to.path)
     try:
         partial.append(header)
         yield partial.append
@@ -46,11 +85,18 @@ def record_file(path: Path, columns: Iterable[str]) -> Iterator[Append]:
 
 
 @contextmanager
-def record_writer(path: Path, columns: Iterable[str]) -> Iterator[Callable[[dict[str, Any]], None]]:
+def record_writer(
+    to: Destination, columns: Columns, about: Callable[[], object]
+) -> Iterator[Callable[[dict[str, Any]], None]]:
     """Gives a function that appends one record."""
-    line_of = _csv_line if is_csv(path) else _json_line
-    with record_file(path, columns) as append:
-        yield lambda record: append(line_of(record).encode())
+    with record_file(to, columns, about) as append:
+        if to.format == PARQUET:
+            from rowsolver.files.parquet import as_table
+
+            yield lambda record: append(as_table({n: [record[n]] for n in columns}, columns))
+        else:
+            line_of = _csv_line if to.format == CSV else _json_line
+            yield lambda record: append(to.packed(line_of(record).encode()))
 
 
 def _json_line(record: dict[str, Any]) -> str:
@@ -64,39 +110,3 @@ def _csv_line(record: dict[str, Any]) -> str:
             values[name] = TEXT_MARK + value if name in ("pattern", "tiles") else as_text(value)
     csv.writer(line, lineterminator="\n").writerow(values.values())
     return line.getvalue()
-
-
-class _PartialFile:
-    """NAME.partial.EXT, or a numbered name beside it: an earlier partial file is work too."""
-
-    def __init__(self, target: Path) -> None:
-        self.size = 0  # up to the last whole chunk
-        self._target = target.resolve()
-        for path in names_beside(self._target, "partial"):
-            with suppress(FileExistsError):
-                self._path, self._file = path, FileIO(path, "x")
-                break
-        copy_permissions(self._target, self._path)
-
-    def append(self, data: bytes | memoryview) -> None:
-        rest = memoryview(data)
-        try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError as error:
-            raise InputError(f"cannot write {self._target}: {error.strerror}") from error
-        self.size += len(data)
-
-    def finish(self) -> None:
-        os.fsync(self._file.fileno())
-        self._file.close()
-        put_in_place(self._path, self._target)
-
-    def abandon(self, keep: bool) -> None:
-        self._file.close()
-        with suppress(OSError):
-            if keep:
-                os.truncate(self._path, self.size)
-                log.warning(f"The finished rows are in {self._path}.")
-            else:
-                self._path.unlink()

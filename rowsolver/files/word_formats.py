@@ -15,6 +15,8 @@ Say = Callable[[str], None]  # gives the user a notice
 
 _SAMPLE = 10_000  # lines that decide the format
 _HEADER_WITHIN = 5  # lines
+_DELIMITERS = "\t,;|"
+_MOST_LABELS = 50
 _COMMENT = re.compile(r'"?#|//|```')
 _TRAILING_COMMENT = re.compile(r"[ \t](?:#|//).*")
 _BULLET = re.compile(r"^[-*\u2022] +")
@@ -22,7 +24,7 @@ _RULE = re.compile(r"[-|:+= ]+")  # under the header of a Markdown table
 _FIRST_SEPARATOR = re.compile(r"[^\s,;|:] *([\t,;|:]| )[\t,;| ]*[^\s,;|:]")
 _NUMBER = re.compile(r"[-+(]?\d[-+\d.,e%)]*")
 _ONE_WORD = re.compile(r"[^\W\d_]+\W?")
-_HEADING = re.compile("(?i)words?|terms?|entry|token|lemma")
+_HEADING = re.compile("(?i)(head[ _]?)?words?([ _]?(form|list))?|terms?|entry|token|lemma|spelling")
 _TOTAL = re.compile("(?i)(grand )?(totals?|sum):?")
 _PROSE = re.compile(r"[,.;:(\[<{]|\b(an?|the|of|to|or|in)\b")
 
@@ -42,7 +44,7 @@ def entries_of(text: str, suffix: str, say: Say) -> list[str]:
     if lines and _is_hunspell(lines[0], sample, suffix):
         say("read as a Hunspell dictionary. Its affixes are not expanded, so cat/S is only cat")
         return [re.split(r"[/\t]| \w\w:", line)[0] for line in lines if not line.isdigit()]
-    separator = _separator(sample) or _header_delimiter(lines)
+    separator = _header_delimiter(lines) or _delimiter(sample) or _separator(sample)
     if separator is None:
         entries = [_unquoted(line.strip(",;| \t")) for line in lines if not _RULE.fullmatch(line)]
         return without_header(entries, suffix, say)
@@ -106,6 +108,17 @@ def _json_word(item: Any) -> str:
     return item.strip() if isinstance(item, str) else f"<{json.dumps(item)[:30]}>"
 
 
+def _delimiter(sample: list[str]) -> str | None:
+    """The one that sets a word apart in most lines, even after a column of phrases."""
+    for mark in _DELIMITERS:
+        rows = (line.split(mark) for line in sample[:: len(sample) // 200 + 1])
+        if _mostly(
+            [len(r) > 1 and any(_ONE_WORD.fullmatch(c.strip('"')) for c in r) for r in rows]
+        ):
+            return mark
+    return None
+
+
 def _separator(sample: list[str]) -> str | None:
     """What stands between the fields, if most lines have several."""
     found = Counter(match[1] for match in map(_FIRST_SEPARATOR.search, sample) if match)
@@ -118,9 +131,8 @@ def _separator(sample: list[str]) -> str | None:
 def _header_delimiter(lines: list[str]) -> str | None:
     """A header shows the delimiter even when the other columns are empty."""
     for line in lines[:_HEADER_WITHIN]:
-        for mark in ",;\t|":
-            cells = [cell.strip(' "') for cell in line.split(mark) if cell.strip()]
-            if len(cells) > 1 and any(map(_HEADING.fullmatch, cells)):
+        for mark in _DELIMITERS:
+            if _word_titles([cell.strip(' "') for cell in line.split(mark) if cell.strip()]):
                 return mark
     return None
 
@@ -160,7 +172,7 @@ def _is_definition(word: str, rest: str) -> bool:
 
 
 def _table_entries(rows: list[list[str]], say: Say) -> list[str]:
-    column, first = _named_column(rows) or (_only_word_column(rows), 0)
+    column, first = _named_column(rows) or _unnamed_column(rows)
     header, body = rows[first - 1] if first else None, rows[first:]
     body = [row for row in body if row != header]
     above = f", from below the header {header[column]!r}" if header else ""
@@ -173,14 +185,39 @@ def _table_entries(rows: list[list[str]], say: Say) -> list[str]:
 def _named_column(rows: list[list[str]]) -> tuple[int, int] | None:
     """The column that a header calls the word, and the row after that header."""
     for number, row in enumerate(rows[:_HEADER_WITHIN]):
-        named = [column for column, cell in enumerate(row) if _HEADING.fullmatch(cell)]
-        is_data = any(_NUMBER.fullmatch(cell) or len(cell.split()) > 2 for cell in row)
-        if named and len(row) > 1 and not is_data:
-            return named[0], number + 1
+        if named := _word_titles(row):
+            plain = [n for n in named if "word" in row[n].lower()] or named
+            if len(plain) > 1:
+                raise _two_columns(plain, row)
+            return plain[0], number + 1
     return None
 
 
-def _only_word_column(rows: list[list[str]]) -> int:
+def _word_titles(row: list[str]) -> list[int]:
+    is_data = any(_NUMBER.fullmatch(cell) or len(cell.split()) > 3 for cell in row)
+    named = [column for column, cell in enumerate(row) if _HEADING.fullmatch(cell)]
+    return named * (len(row) > 1 and not is_data)
+
+
+def _unnamed_column(rows: list[list[str]]) -> tuple[int, int]:
+    """A first row with a title over a column of numbers is a header, whatever its language."""
+    first, body = rows[0] if rows else [], _sample(rows[1:])
+    has_header = not any(map(_NUMBER.fullmatch, first)) and any(
+        title and _mostly([bool(_NUMBER.fullmatch("".join(row[n : n + 1]))) for row in body])
+        for n, title in enumerate(first)
+    )
+    return _only_word_column(rows[has_header:], first), int(has_header)
+
+
+def _two_columns(columns: list[int], row: list[str]) -> InputError:
+    one, two = (f"{n + 1} ({''.join(row[n : n + 1])[:30]!r})" for n in sorted(columns[:2]))
+    return InputError(
+        f"has several words to a line, in columns {one} and {two}: put one word on each line, "
+        'or have a header that calls just one column "word"'
+    )
+
+
+def _only_word_column(rows: list[list[str]], first: list[str]) -> int:
     """The one column of single words. A column that repeats itself holds labels, such as noun."""
     sample = _sample(rows)
     distinct = {}
@@ -190,11 +227,8 @@ def _only_word_column(rows: list[list[str]]) -> int:
         if len(words) >= len(sample) / 2:
             distinct[column] = len(set(words))
     ranked = sorted(distinct, key=lambda column: -distinct[column])
-    if len(ranked) > 1 and distinct[ranked[1]] > 0.7 * distinct[ranked[0]]:
-        raise InputError(
-            "has several words to a line: put one word on each line, "
-            'or add a header that calls one column "word"'
-        )
+    if len(ranked) > 1 and distinct[ranked[1]] > min(_MOST_LABELS, 0.7 * distinct[ranked[0]]):
+        raise _two_columns(ranked, first)
     return ranked[0] if ranked else 0
 
 

@@ -26,6 +26,7 @@ Floats = NDArray[np.float64]
 
 at = np.uint64  # for an index: numba checks a signed one for being negative, on every read
 
+_LOWEST = -(2**62)
 _ARRAY = None  # in a signature: of whatever type is given
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -60,11 +61,14 @@ def _load(builder: Any, data: Any, place: Any, count: int = 64, kind: Any = _BYT
     return builder.load(pointer, align=1, typ=vector)
 
 
-def _compare(builder: Any, operator: str, vector: Any, value: Any) -> Any:
-    """Each item of a vector against one value."""
+def _spread(builder: Any, vector: Any, value: Any) -> Any:
+    """A vector like this one, with the value in every place."""
     first = builder.insert_element(vector.type(None), value, _INT32(0))
-    every = builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector.type.count)(None))
-    return builder.icmp_unsigned(operator, vector, every)
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, vector.type.count)(None))
+
+
+def _compare(builder: Any, operator: str, vector: Any, value: Any) -> Any:
+    return builder.icmp_unsigned(operator, vector, _spread(builder, vector, value))
 
 
 def _as_bits(flags: NDArray[np.bool]) -> np.uint64:
@@ -140,6 +144,38 @@ def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
     """Whether two runs of 32 bytes differ anywhere that `word` is not 0 and `cells` not `blank`."""
     letters, given = word[at : at + 32], cells[start : start + 32]
     return bool(((letters != given) & (letters != 0) & (given != blank)).any())
+
+
+def _either(builder: Any, data: Any, place: Any, mask: Any, first: Any, second: Any) -> Any:
+    found = _load(builder, data, place, 32, _INT32)
+    found = builder.and_(found, _spread(builder, found, builder.trunc(mask, _INT32)))
+    one, two = (_compare(builder, "==", found, builder.trunc(n, _INT32)) for n in (first, second))
+    return builder.zext(builder.bitcast(builder.or_(one, two), _INT32), _INT64)
+
+
+@_compiled_as(_either, uint64, _ARRAY, int64, int64, int64, int64)
+def either_under(array: NDArray[np.uint32], at: int, mask: int, one: int, two: int) -> np.uint64:
+    """A bit for each of the 32 items from `at` on: set where its masked bits are `one` or `two`."""
+    return _as_bits(np.append(np.isin(array[at : at + 32] & mask, [one, two]), [False] * 32))
+
+
+def _best_sum(builder: Any, values: Any, place: Any, rests: Any, start: Any, count: Any) -> Any:
+    wide = ir.VectorType(_INT64, 8)
+    first = builder.zext(_load(builder, values, place, 8, _INT32), wide)
+    sums = builder.add(first, _load(builder, rests, start, 8, _INT64))
+    count = builder.select(builder.icmp_signed("<", count, _INT64(0)), _INT64(0), count)
+    is_used = _compare(builder, "<", wide(list(range(8))), count)
+    is_used = builder.and_(is_used, _compare(builder, "!=", first, _INT64(0)))
+    most = ir.FunctionType(_INT64, [wide])
+    most = builder.module.declare_intrinsic("llvm.vector.reduce.smax.v8i64", (), most)
+    return builder.call(most, [builder.select(is_used, sums, wide([_LOWEST] * 8))])
+
+
+@_compiled_as(_best_sum, int64, _ARRAY, int64, _ARRAY, int64, int64)
+def best_sum(values: NDArray[np.uint32], at: int, rests: Ints, start: int, count: int) -> int:
+    """The largest of the first `count` sums, of eight at most. A value of 0 does not count."""
+    pairs = ((int(values[at + n]), int(rests[start + n])) for n in range(min(count, 8)))
+    return max((value + rest for value, rest in pairs if value), default=_LOWEST)
 
 
 def _shortage(builder: Any, needed: Any, place: Any, held: Any, start: Any) -> Any:

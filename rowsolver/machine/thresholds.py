@@ -1,11 +1,12 @@
 """The sizes at which one method takes over from another. None of them changes a result."""
 
 # Solving this many cells with the index takes about as long as building the look-up table.
-LOOKUP_AFTER_CELLS = 2_000_000
-# The table's search keeps 400 bytes for each cell of a row, so a longer row uses the index.
-LOOKUP_ROW_CELLS = 20_000
-# Places in the table's lists take 9 bytes each. With more, a batch would pass 600 MB.
-LOOKUP_LISTED = 20_000_000
+LOOKUP_AFTER_CELLS = 500_000
+# The index's time for a start goes with the root of the words that it must search. A shape is added
+# to the table once that root, over all its starts, is so much for each byte that it takes.
+LOOKUP_SAVING = 0.5
+# For all shapes; with more, a batch would pass 600 MB. A larger list gets so much for each word.
+LOOKUP_BYTES, LOOKUP_WORD_BYTES = 190_000_000, 200
 # The arrays for a longer row are not kept for the next: they cost little beside its search.
 KEPT_ROW_CELLS = 20_000
 

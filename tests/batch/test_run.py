@@ -80,7 +80,9 @@ def test_the_referee_catches_a_wrong_score(monkeypatch, verify, row):
         Batch(FEW_WORDS, verify=verify).patterns(["----"] * 300).finish()
 
 
-def test_memory_is_flat_and_endless_input_streams():
+def test_memory_is_flat_and_endless_input_streams(monkeypatch):
+    monkeypatch.setattr("rowsolver.machine.thresholds.LOOKUP_AFTER_CELLS", 1 << 60)
+
     def peak(seeds):
         tracemalloc.start()
         batch.seeded(range(seeds), Settings(8)).finish()

@@ -79,18 +79,18 @@ def test_a_sweep_without_greedy_has_one_line(cli):
 
 
 def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, monkeypatch):
-    build_table, index, built, held = table.build_table, engine.Index, [], []
+    build_table, index, built, held = table.Table, engine.Index, [], []
 
     def build(*arguments):
         new = build_table(*arguments)
-        built.append(weakref.ref(new.entries))
+        built.append(weakref.ref(new.arrays.entries))
         return new
 
     def set_up(*arguments):
         held.append(sum(entries() is not None for entries in built))
         return index(*arguments)
 
-    monkeypatch.setattr(table, "build_table", build)
+    monkeypatch.setattr(table, "Table", build)
     monkeypatch.setattr(engine, "Index", set_up)
     monkeypatch.setattr(thresholds, "LOOKUP_AFTER_CELLS", 1)
     cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")

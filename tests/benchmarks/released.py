@@ -28,12 +28,12 @@ LOOP = SOLVER + "r = rows({}); timed(lambda: [solver.solve(p).score for p in r],
 MANY = SOLVER + "r = rows({}); timed(lambda: [f.score for f in solver.solve_many(r)], len(r))"
 SIDE_BY_SIDE = """
 from rowsolver.batch import Batch
-r = [p[:20] + "-er-" + p[24:] for p in rows(100_000)]
+r = [p[:20] + "-er-" + p[24:] for p in rows(50_000)] * 8
 timed(Batch(words, jobs=1).patterns(r).finish, len(r))
 """
 LONG_RUNS = """
 from rowsolver.batch import Batch
-timed(Batch(words, jobs=1).seeded(range(20_000), Settings(mb=12, bp=80)).finish, 200_000)
+timed(Batch(words, jobs=1).seeded(range(50_000), Settings({})).finish, 500_000)
 """
 GREEDY = """
 from rowsolver.batch import Batch
@@ -111,7 +111,9 @@ def _rows(folder, course, enable, turns):
         "`Solver.solve_many`, a row of 300,000": script(MANY.format(300_000)),
         "`batch --greedy`, a row": script(GREEDY),
         "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
-        "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS),
+        "`batch`, a row of `--mb 8 --bp 60`": script(LONG_RUNS.format("mb=8, bp=60")),
+        "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS.format("mb=12, bp=80")),
+        "`batch`, 100,000 rows, set-up included": command("batch --seeds 1-10000 --jobs 1"),
         "CP-SAT, a row": script(CP_SAT),
         "`--tiles`, one of tile_rows.json": script(TILES.format(TILE_ROWS)),
         "`--tiles scrabble`, 500 cells": script(TILES.format(LONG_ROWS.format(500))),

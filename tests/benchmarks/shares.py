@@ -32,8 +32,6 @@ WORKERS_KERNELS = [
 
 def report(words):
     dp, drawer = Engines(words, Rules()).dp, Drawer(COURSE_LETTER_COUNTS, Settings())
-    Engines(words, Rules()).dp.expect(10**9, ["-a-"])  # loads the kernels
-    building = seconds(dp.expect, 10**9, ["-a-"])
     form = LineFormat(True, False, {})
 
     def drawn(turn):
@@ -43,6 +41,8 @@ def report(words):
     def chunk(turn):
         return Chunk([*range(SEEDS)], range(1, 11), drawn(turn), dp.solve_all(drawn(turn)), None)
 
+    Engines(words, Rules()).dp.expect(8e7, drawn(0))  # loads the kernels
+    building = seconds(dp.expect, 8e7, drawn(0))
     steps = {
         "Drawing the pattern": lambda turn: seconds(drawn, turn),
         "Finding and writing its fill": lambda turn: seconds(dp.solve_all, drawn(turn + 99)),
@@ -57,6 +57,7 @@ def report(words):
     )
     print(f"\nBuilding the table takes {show(building)}.")
 
+    _report_files(words)
     batch = Batch(words, jobs=2)
     with TemporaryDirectory() as folder:
         rows, again, page = (Path(folder, name) for name in ("rows.csv", "again.csv", "page.html"))
@@ -76,6 +77,22 @@ def report(words):
             for name, s in shares.items()
         ),
     )
+
+
+def _report_files(words):
+    batch = Batch(words, jobs=1)
+    batch.seeded(range(100_000)).finish()
+    with TemporaryDirectory() as folder:
+        files = [None, *(Path(folder, f"rows.{end}") for end in ("csv", "csv.gz", "parquet"))]
+        runs = {f: lambda _, f=f: seconds(batch.seeded(range(100_000)).finish, f) for f in files}
+        times = medians(runs, 3)
+        table(
+            ["1,000,000 rows on one core", "Against no file", "MB"],
+            *(
+                [f.name, ratio(times[f] / times[None]), ratio(f.stat().st_size / 1e6)]
+                for f in files[1:]
+            ),
+        )
 
 
 def _serial_share(run, *files):

@@ -1,6 +1,7 @@
 """The look-up table gives the very fills that the general search does."""
 
 import random
+import re
 
 import pytest
 
@@ -16,7 +17,7 @@ def both_ways(words, rules, patterns):
     """The best fills with the table, and how many rows it left. Greedy's are compared too."""
     dp, rows = Engines(words, rules).dp, Patterns.of(patterns)
     searched = dp.solve_all_both_ways(rows)
-    dp.expect(10**9, ["-a-"])
+    dp.expect(1e12, rows)
     found = dp.solve_all(rows)
     pairs = [(found, searched[0]), *zip(dp.solve_all_both_ways(rows), searched, strict=True)]
     for fills, same in pairs:
@@ -42,9 +43,25 @@ def test_dense_lists_with_many_ties_against_the_unpruned_answer(seed):
         for patlen in (1, 2, 7, 23)
         for pattern in course_patterns(seed, weights, patlen, 12, mb=5, bp=rng.choice([20, 70]))
     ]
-    found, left = both_ways(words, Rules(1, 30, scoring), [*patterns, "ab-", "a------b"])
-    assert found.scores.tolist()[:-2] == [unpruned_optimum(p, words, scoring) for p in patterns]
-    assert left == 2 + sum(not pattern.strip("-") for pattern in patterns)
+    found, _ = both_ways(words, Rules(1, 30, scoring), patterns)
+    assert found.scores.tolist() == [unpruned_optimum(p, words, scoring) for p in patterns]
+
+
+@pytest.mark.parametrize("room", [0, 3_000_000, 30_000_000])
+@pytest.mark.parametrize("lowest", [1, -2])
+def test_any_row_with_any_share_of_the_shapes(monkeypatch, room, lowest):
+    monkeypatch.setattr(thresholds, "LOOKUP_BYTES", room)
+    rng = random.Random(room + lowest)
+    words = {"".join(rng.choices("abz", k=rng.randint(2, 31))) for _ in range(3_000)}
+    scores = {word: rng.randint(lowest, 3) * len(word) for word in sorted(words)}
+    patterns = [
+        "".join(rng.choices("-abz", [blanks, 1, 1, 1], k=rng.choice([1, 5, 33, 70, 900])))
+        for blanks in (2, 6, 20, 90)
+        for _ in range(150)
+    ]
+    found, left = both_ways(words, Rules(1, 40, scores.get), patterns)
+    side_by_side = sum(bool(re.search("[a-z]{2}", pattern)) for pattern in patterns)
+    assert left == side_by_side * (lowest < 0) and not found.is_filled.all()
 
 
 @pytest.mark.parametrize("scoring", ["course", "letters", "squares"])
@@ -55,7 +72,7 @@ def test_real_words(everyday, scoring):
         for pattern in course_patterns(1, COURSE_LETTER_COUNTS, patlen, 20_000 // patlen, mb, bp)
     ]
     _, left = both_ways(everyday, Rules(2, 30, scoring), patterns)
-    assert left == sum("-" * 6 in pattern for pattern in patterns) > 0
+    assert left == 0
 
 
 @pytest.mark.parametrize(
@@ -70,18 +87,18 @@ def test_what_the_table_cannot_hold_does_without_it(words, scoring):
     assert both_ways(words, Rules(1, 40, scoring), ["-a--" * 9])[1] == 1
 
 
-def test_a_list_too_large_and_a_job_too_small_do_without_it(everyday, monkeypatch):
-    dp = Engines(everyday, Rules()).dp
-    dp.expect(thresholds.LOOKUP_AFTER_CELLS // 4, ["-a--"])
-    dp.expect(10**9, ["ab--", "a------", "-a" * 10_001])  # rows that it would not cover
+def test_the_table_grows_only_as_the_rows_repay_it(everyday):
+    dp, rows = Engines(everyday, Rules()).dp, Patterns.of(["a-a-a"] * 999 + ["a--a--a"])
+    dp.expect(thresholds.LOOKUP_AFTER_CELLS, rows)
     assert dp._look_up is None
-    monkeypatch.setattr(thresholds, "LOOKUP_LISTED", 1000)
-    assert both_ways(everyday, Rules(), ["-a--"])[1] == 1
+    for cells, shapes in ((1e5, 1), (1e9, 2)):
+        dp.expect(cells, rows)
+        assert (dp._table.arrays.shapes > 0).sum() == shapes
 
 
 def test_more_hits_than_there_is_room_for_go_to_the_general_search():
     words = ["a" * 8 + "".join(random.Random(n).choices("bcdefg", k=6)) for n in range(2000)]
-    assert both_ways(words, Rules(), ["a-" * 20] * 9)[1] == 9
+    assert both_ways(words, Rules(), ["a-" * 4 + "-" * 9] * 99)[1] == 0
 
 
 def test_solve_many_in_bulk_is_solve_for_each_and_goes_on_after_an_error(everyday):

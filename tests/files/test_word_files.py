@@ -1,5 +1,6 @@
 import gzip
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -196,3 +197,23 @@ def test_notices(content, words, notice, caplog):
 def test_ambiguous_lists_are_refused(content, message):
     with pytest.raises(InputError, match=message):
         words_of(content)
+
+
+TABLE = [("seen twice", "2", "cats"), ("from class", "5", "jazz"), ("very rare", "1", "zebra")]
+
+
+@pytest.mark.parametrize("order", [*permutations(range(3))])
+@pytest.mark.parametrize("title", ["word", "Headword", "Wort", None])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_the_words_are_found_wherever_their_column_stands(order, title, delimiter):
+    rows = [("note", "count", title)] * bool(title) + TABLE
+    Path("w.csv").write_text("\n".join(delimiter.join(row[n] for n in order) for row in rows))
+    assert list(load_words("w.csv")) == ["cats", "jazz", "zebra"]
+
+
+def test_of_two_columns_of_words_a_header_must_choose():
+    Path("w.csv").write_text("lemma,word\ncat,cats\nrun,runs")
+    assert list(load_words("w.csv")) == ["cats", "runs"]
+    Path("w.csv").write_text("english,n,german\ncat,1,katze\ndog,2,hund")
+    with pytest.raises(InputError, match=r"columns 1 \('english'\) and 3 \('german'\)"):
+        load_words("w.csv")

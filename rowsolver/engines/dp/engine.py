@@ -2,10 +2,11 @@
 
 import threading
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property
 from itertools import islice, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,7 +22,11 @@ from rowsolver.errors import NoLegalFill
 from rowsolver.fill import Fill
 from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import ints
-from rowsolver.patterns import is_like_the_courses
+
+if TYPE_CHECKING:
+    from rowsolver.engines.dp.lookup.building import Table
+
+_GROWING = threading.Lock()
 
 
 class _PerThread(threading.local):
@@ -40,7 +45,7 @@ class DpEngine:
         self.adds_scores = self.index.adds_exactly and self.index.scale == 1
         self._thread = _PerThread()
         self._look_up: LookUp | None = None
-        self._cells_expected = 0
+        self._cells_expected = 0.0
 
     def solve(self, pattern: str, *_: object) -> Fill:
         if not self.index.adds_exactly:  # so the kernels only find each span's best word
@@ -60,21 +65,23 @@ class DpEngine:
             return fill
         return self.vocabulary.as_fill(pattern, fill.row, optimal)
 
-    def expect(self, rows: int, sample: Sequence[str]) -> None:
-        """So many rows like these are coming. Once they would repay the table, it is built."""
-        lengths = map(len, filter(is_like_the_courses, sample))
-        covered = sum(cells for cells in lengths if cells <= thresholds.LOOKUP_ROW_CELLS)
-        before = self._cells_expected
-        self._cells_expected += rows * covered // len(sample)
-        if before <= thresholds.LOOKUP_AFTER_CELLS < self._cells_expected:
-            self.build_lookup_table()
+    def expect(self, cells: float, sample: Patterns) -> None:
+        """So many cells of rows like these are coming. The table grows as far as they repay it."""
+        self._cells_expected += cells
+        if not cells or self._cells_expected <= thresholds.LOOKUP_AFTER_CELLS:
+            return
+        with _GROWING:
+            if self._table:
+                self._table.expect(sample, cells / len(sample.cells))
+                self._thread = _PerThread() if not self._look_up else self._thread
+                self._look_up = self._table.call
+                self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
 
-    def build_lookup_table(self) -> None:
-        from rowsolver.engines.dp.lookup.building import build_table, look_up_call
+    @cached_property
+    def _table(self) -> "Table | None":
+        from rowsolver.engines.dp.lookup.building import Table, can_have_a_table
 
-        if self.adds_scores and not self._look_up and (table := build_table(self.index)):
-            self._look_up, self._thread = partial(look_up_call, table), _PerThread()
-            self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
+        return Table(self.index) if self.adds_scores and can_have_a_table(self.index) else None
 
     def solve_all(self, patterns: Patterns) -> Fills:
         """Threads may call this at once."""

@@ -1,1 +1,1 @@
-"""The look-up table: large, and faster than the index on rows like the course's."""
+"""The look-up table: large, and faster than the index once a job has many rows."""

@@ -1,74 +1,106 @@
-"""Building the look-up table that kernels.py describes, for jobs that repay it."""
+"""The look-up table, grown one shape at a time as a job's rows repay it."""
 
 from functools import partial
-from itertools import accumulate, product
 
 import numpy as np
 
-from rowsolver.engines.dp.index.kernels import MAX_GAP, MIN_GAP
 from rowsolver.engines.dp.index.words import Index, aligned_zeros
-from rowsolver.engines.dp.lookup import kernels
-from rowsolver.engines.dp.lookup.kernels import ENDS, WORD_BYTES, LookupTable, Start, Workspace
-from rowsolver.engines.many import Patterns, Rows, unsolved
+from rowsolver.engines.dp.lookup import filling, kernels
+from rowsolver.engines.dp.lookup.layout import REACH, SHAPE, THREE_LETTERS, WORD_BYTES, LookupTable
+from rowsolver.engines.many import BLANK_CODE, Patterns, Rows, unsolved
 from rowsolver.machine import thresholds
-from rowsolver.machine.instructions import ints
+from rowsolver.machine.instructions import Ints
 
-_GAPS = range(MIN_GAP, MAX_GAP + 1)
-_OFFSETS = [[*accumulate(gaps)] for n in range(3) for gaps in product(range(ENDS), *[_GAPS] * n)]
-_SHAPES = np.array([[len(each), *(each + 2 * each[-1:])[:3]] for each in _OFFSETS])
 _NO_ROWS = unsolved(Patterns.of([]))
+_PLACE_BYTES = 8
+_CUBE = (REACH,) * 3
 
 
-def build_table(index: Index) -> LookupTable | None:
-    """None if the words are too many or too long, or their scores do not fit."""
+def can_have_a_table(index: Index) -> bool:
+    """Not if a word is too long, or its score does not fit beside its rank."""
     lengths, points = np.diff(index.word_starts) - 1, index.points
-    rank_bits = (len(points) + 1).bit_length()
-    if not len(points) or lengths.max() >= WORD_BYTES or points.max() >> 32 - rank_bits > 0:
-        return None
-    if (points[lengths == 1] <= 0).any():  # a lone letter would have no way not to score
-        return None
-    # A word that scores nothing is never better than blanks, so it needs no place.
-    order = np.argsort(-lengths.astype(np.int8), kind="stable")
-    order = order[points[order] > 0]
-    longer_than = len(order) - np.cumsum(np.bincount(lengths[order], minlength=WORD_BYTES))
-    places = 64 + sum(int(longer_than[each[2] + MIN_GAP]) for each in _OFFSETS if len(each) == 3)
-    if places > thresholds.LOOKUP_LISTED:
-        return None
-
-    ranks = (1 << rank_bits) - 2 - np.arange(len(points))
-    table = LookupTable(
-        entries=aligned_zeros(4 * kernels.ENTRY * kernels.KEYS).view(np.uint32),
-        listed=np.zeros(places, np.uint32),
-        columns=np.zeros(kernels.GAPS * places, np.uint8),
-        words=aligned_zeros(WORD_BYTES * (len(points) + 1)),
-        values=(np.maximum(points, 0) << rank_bits | ranks).astype(np.uint32),
-        rank_bits=rank_bits,
-    )
-    kernels.spell_words(index.text, index.word_starts, table.words)
-    by_length = table._replace(
-        listed=order.astype(np.uint32),
-        words=table.words.reshape(-1, WORD_BYTES)[order].ravel(),
-        values=table.values[order],
-    )
-    for length in range(1, ENDS + 1):
-        of_length = by_length.values[longer_than[length] : longer_than[length - 1]]
-        table.entries[length - 1] = of_length.max(initial=0)
-    kernels.add_keys(table, by_length, longer_than, _SHAPES)
-    return table
+    if not len(points) or index.longest >= WORD_BYTES:
+        return False
+    fits = points.max() >> 32 - (len(points) + 1).bit_length() <= 0
+    return bool(fits and (points[lengths == 1] > 0).all())  # a lone letter cannot avoid its score
 
 
-def look_up_call(table: LookupTable, rows: Rows, greedy: Rows | None = None) -> partial[None]:
-    """A call that solves those of the rows that the table covers."""
-    longest = min(int(np.diff(rows.starts).max(initial=0)), thresholds.LOOKUP_ROW_CELLS)
-    cells = kernels.GROUP_CELLS + longest + 2 * WORD_BYTES
-    work = Workspace(
-        cells=np.zeros(cells, np.uint8),
-        givens=ints(2 * cells),
-        starts=Start(ints(cells), ints(cells), ints(3 * cells), ints(cells)),
-        hits=ints(32 * cells),
-        best=ints(cells),
-        choices=ints(cells),
-        rests=ints(2 * ENDS * cells),
-        rows=ints(cells, 4),
-    )
-    return partial(kernels.solve_rows, table, rows, greedy or _NO_ROWS, work)
+class Table:
+    """Its arrays are as large as it may grow. The system gives memory only as that is used."""
+
+    def __init__(self, index: Index) -> None:
+        lengths, points, self._index = np.diff(index.word_starts) - 1, index.points, index
+        order = np.argsort(-lengths.astype(np.int8), kind="stable")
+        order, rank_bits = order[points[order] > 0], (len(points) + 1).bit_length()
+        self._longer_than = len(order) - np.cumsum(np.bincount(lengths[order], minlength=2 * REACH))
+        self._free = max(thresholds.LOOKUP_BYTES, thresholds.LOOKUP_WORD_BYTES * len(points))
+        places = min(self._free // _PLACE_BYTES, REACH**3 // 6 * len(order)) + 64
+        ranks = (1 << rank_bits) - 2 - np.arange(len(points))
+        self.arrays = table = LookupTable(
+            entries=aligned_zeros(4 * THREE_LETTERS + thresholds.LOOKUP_BYTES).view(np.uint32),
+            shapes=np.zeros(REACH**3, np.int32),
+            listed=np.zeros(places, np.uint32),
+            tails=np.zeros(places, np.uint32),
+            lengths=lengths.astype(np.uint8),
+            words=aligned_zeros(WORD_BYTES * (len(points) + 1)),
+            values=(np.maximum(points, 0) << rank_bits | ranks).astype(np.uint32),
+            rank_bits=rank_bits,
+            shortest=int(lengths.min()),
+            has_every_word=len(order) == len(points),
+        )
+        filling.spell_words(index.text, index.word_starts, table.words)
+        self._ordered = table._replace(
+            listed=order.astype(np.uint32),
+            words=table.words.reshape(-1, WORD_BYTES).take(order, axis=0).ravel(),
+            values=table.values[order],
+        )
+        filling.add_short_keys(table, self._ordered, self._longer_than)
+        self._entry, self._place, self._demand = THREE_LETTERS, 0, np.zeros(REACH**3)
+
+    def expect(self, sample: Patterns, times: float) -> None:
+        """Add the shapes that such rows would repay, the best for their size first."""
+        self._demand += times * np.bincount(_shapes_in(sample), minlength=REACH**3)
+        wanted = np.flatnonzero(self._demand * (self.arrays.shapes == 0))
+        last = wanted % REACH
+        words, listed = self._longer_than[last], self._longer_than[last + 1]
+        sizes, saved = 4 * SHAPE + _PLACE_BYTES * listed, self._demand[wanted] * np.sqrt(words)
+        keys = np.empty(len(self._ordered.values), np.int32)
+        for n in np.argsort(-saved / sizes, kind="stable"):
+            if saved[n] <= thresholds.LOOKUP_SAVING * sizes[n]:
+                break
+            if sizes[n] <= self._free and self._entry + SHAPE <= len(self.arrays.entries):
+                one, two, three = map(int, np.unravel_index(wanted[n], _CUBE))
+                shape, room = (one, two, three), (self._entry, self._place)
+                filling.add_shape(self.arrays, self._ordered, self._longer_than, shape, room, keys)
+                self.arrays.shapes[wanted[n]] = self._entry  # only now may other threads read it
+                self._entry, self._place = self._entry + SHAPE, self._place + int(listed[n])
+                self._free -= sizes[n]
+
+    def call(self, rows: Rows, greedy: Rows | None = None) -> partial[None]:
+        """A call that solves these rows, and the same ones greedily."""
+        cells = kernels.GROUP_CELLS + int(np.diff(rows.starts).max(initial=0)) + 128
+        best, choices = np.empty((2, 2 if greedy else 1, cells), np.int64)
+        work = kernels.Workspace(
+            cells=np.zeros(cells, np.uint8),
+            firsts=np.empty(kernels.GROUP_CELLS, np.int64),
+            starts=np.empty((kernels.WINDOW + 1, kernels.FIELDS), np.int64),
+            hits=np.empty(kernels.HITS, np.int64),
+            best=best,
+            choices=choices,
+            scratch=self._index.scratch(REACH),
+        )
+        tables = self.arrays, self._index.arrays
+        return partial(kernels.solve_rows, *tables, rows, greedy or _NO_ROWS, work)
+
+
+def _shapes_in(rows: Patterns) -> Ints:
+    """The number of each start's shape, where it sees three given letters."""
+    is_given = rows.cells != BLANK_CODE
+    is_start = np.append(True, ~is_given)
+    is_start[rows.starts] = True
+    starts = np.flatnonzero(is_start[:-1])
+    givens = np.append(np.flatnonzero(is_given), [len(is_given)] * 3)
+    offsets = givens[np.searchsorted(givens, starts) + np.arange(3)[:, None]] - starts
+    ends = rows.starts[np.searchsorted(rows.starts, starts, "right")]
+    seen = offsets[:, offsets[2] < np.minimum(ends - starts, WORD_BYTES)]
+    return np.asarray(np.ravel_multi_index(tuple(seen), _CUBE))

@@ -1,0 +1,84 @@
+"""The look-up table's arrays.
+
+The *key* of a start is its first given letters, none to three of them, and its *shape* is their
+offsets. A key's *entry* has the best word for each place where one can end after the last of them.
+Every key of up to two letters has an entry. A key of three has one only if its shape is common in
+the job. It has room for six ends, and lists the words that go on, with their next letters.
+
+A word's *value* is its score, with its place in the alphabet in the low bits. So the largest value
+is the best word under the tie rule too, and 0 stands for no word.
+
+For example, the first start of `-a--e-` has the entry of (a at 1), with the best words like `-a`
+and `-a-`, and that of (a at 1, e at 4), with the best like `-a--e` and `-a--e-`. So two reads give
+the best word of every span that begins there.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rowsolver.engines.many import BLANK_CODE, A
+from rowsolver.machine.instructions import Bytes, Ints32, at
+from rowsolver.machine.jit import helper
+
+Values = NDArray[np.uint32]
+
+WORD_BYTES = 32
+REACH = WORD_BYTES + 2  # the offsets that a start can see, and one for "no more letters"
+ENTRY = 8  # ends to an entry, which is one vector
+ENDS = 6  # in an entry of three letters, whose last two fields are for its list
+FIRST, COUNT = ENDS, ENDS + 1
+GOES_ON = 1 << 5 * ENDS  # the word is too long for its entry
+ONE_LETTER = 1  # entry 0 is for spans with no given letter
+TWO_LETTERS = ONE_LETTER + REACH * 26
+PLANE = ENTRY * (TWO_LETTERS + REACH * (REACH + 1) // 2 * 26**2)  # later ends lie so far on
+THREE_LETTERS = PLANE * (WORD_BYTES // ENTRY)
+SHAPE = ENTRY * 26**3
+
+
+class LookupTable(NamedTuple):
+    entries: Values
+    shapes: Ints32  # [shape_number] -> where its entries begin, or 0
+    listed: Values  # the lists of three-letter keys, as word numbers
+    tails: Values  # for each listed word, its next six letters in five bits each, and GOES_ON
+    lengths: Bytes
+    words: Bytes  # [WORD_BYTES * word + offset]: its letters, a blank, and zeros
+    values: Values
+    rank_bits: int
+    shortest: int
+    has_every_word: bool  # those that score nothing are left out
+
+
+@helper
+def signed(array: NDArray[Any], place: int) -> int:
+    """numba turns the sum of a signed and an unsigned number into a float."""
+    return int(np.int64(array[at(place)]))
+
+
+@helper
+def letter_number(cells: Bytes, cell: int) -> int:
+    """From 0 to 25, even for what is no letter."""
+    return max(0, signed(cells, cell) - A)
+
+
+@helper
+def tail_field(letter: int, gap: int) -> int:
+    """A letter so far past a key, as a tail has it. A word's blank is 31, and past that is 0."""
+    code = int(np.int64(letter))
+    return (31 if code == BLANK_CODE else code & 31) << 5 * (gap - 1)
+
+
+@helper
+def shape_number(one: int, two: int, three: int) -> int:
+    return (one * REACH + two) * REACH + three
+
+
+@helper
+def one_letter_entry(offset: int, letter: int) -> int:
+    return ENTRY * (ONE_LETTER + 26 * offset + letter)
+
+
+@helper
+def two_letter_entry(one: int, two: int, spelling: int) -> int:
+    return ENTRY * (TWO_LETTERS + ((two * (two + 1) >> 1) + one) * 26**2 + spelling)
