@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from rowsolver.board.search.endgame import Endgame, solve_endgame
     from rowsolver.board.search.finder import PlayFinder
     from rowsolver.board.search.simulation import Estimate, simulate
+    from rowsolver.board.search.winning import Chance, winning_chances
 else:
     # numpy and numba load only for the names that need them: scoring a play does not.
-    _HOMES = "search.finder players.strategies match search.endgame search.simulation review"
+    _HOMES = "search.finder players.strategies match search.endgame search.simulation"
+    _HOMES += " search.winning review"
 
     def __getattr__(name):
         for home in _HOMES.split() if name in __all__ else []:
@@ -30,9 +32,37 @@ else:
 
 
 __all__ = [
-    "SCRABBLE", "WWF", "Board", "Breakdown", "Endgame", "Estimate", "Exchange", "Game",
-    "GameState", "IllegalPlay", "Move", "Play", "PlayFinder", "Position", "Review", "RuleSet",
-    "Scorer", "Strategy", "Turn", "TurnRecord", "WordScore", "expert", "greedy", "leave",
-    "load_position", "play_game", "play_games", "read_position", "review_game", "simulate",
+    "SCRABBLE",
+    "WWF",
+    "Board",
+    "Breakdown",
+    "Chance",
+    "Endgame",
+    "Estimate",
+    "Exchange",
+    "Game",
+    "GameState",
+    "IllegalPlay",
+    "Move",
+    "Play",
+    "PlayFinder",
+    "Position",
+    "Review",
+    "RuleSet",
+    "Scorer",
+    "Strategy",
+    "Turn",
+    "TurnRecord",
+    "WordScore",
+    "expert",
+    "greedy",
+    "leave",
+    "load_position",
+    "play_game",
+    "play_games",
+    "read_position",
+    "review_game",
+    "simulate",
     "solve_endgame",
+    "winning_chances",
 ]  # fmt: skip

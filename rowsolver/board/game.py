@@ -1,4 +1,4 @@
-"""One game between two strategies."""
+"""One game between strategies."""
 
 import re
 import time
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,10 +33,10 @@ class _TurnFields(NamedTuple):
 
 
 class Turn(_TurnFields):
-    """What the player on turn may know. `lead` is their score less the other's."""
+    """What the player on turn may know. `lead` is their score less the best other's."""
 
     _records: tuple[TurnRecord, ...] = ()
-    _seed = ""
+    _seed, _player = "", 0
 
     @property
     def exchange_limit(self) -> int:
@@ -51,8 +52,7 @@ class Turn(_TurnFields):
     @cached_property
     def history(self) -> tuple[TurnRecord, ...]:
         """The turns so far. The other player's racks, leaves and exchanged tiles are hidden."""
-        records = self._records
-        return tuple(r if r.player != records[-1].player else _hidden(r) for r in records)
+        return tuple(r if r.player == self._player else _hidden(r) for r in self._records)
 
     @cached_property
     def random(self) -> Random:
@@ -81,12 +81,29 @@ def turn_at(position: Position, finder: "PlayFinder") -> Turn:
     return Turn(position.board, position.rack, position.tiles_in_bag, lead, finder)
 
 
+def turn_in(state: GameState, finder: "PlayFinder", deal: str) -> Turn:
+    player, scores = state.player, state.scores
+    lead = scores[player] - max(scores[:player] + scores[player + 1 :])
+    turn = Turn(state.board, state.racks[player], len(state.bag), lead, finder)
+    turn._records, turn._seed, turn._player = state.history, deal, player
+    return turn
+
+
+def game_of(state: GameState, first: int, seconds: Sequence[float]) -> "Game":
+    """A game that is not over has no adjustments."""
+    ends = state.adjustments if state.is_over else ()
+    totals = tuple(map(sum, zip_longest(state.scores, ends, fillvalue=0)))
+    return Game(
+        totals, first, state.history, ends, state.racks, state.bag, state.board, (*seconds,)
+    )
+
+
 Strategy = Callable[[Turn], Move]
 
 
 @dataclass(frozen=True)
 class Game:
-    """A finished game. Pairs are in the order of the players, whoever went `first`."""
+    """A finished game. Tuples are in the order of the players, whoever went `first`."""
 
     scores: tuple[int, ...]
     first: int
@@ -98,7 +115,7 @@ class Game:
     seconds: tuple[float, ...] = field(default=(0.0, 0.0), compare=False)  # spent choosing
 
     def __str__(self) -> str:
-        return f"{self.board}\n{self.scores[0]} to {self.scores[1]} after {len(self.turns)} turns"
+        return f"{self.board}\n{' to '.join(map(str, self.scores))} after {len(self.turns)} turns"
 
     def _repr_html_(self) -> str:
         return self.board._repr_html_()
@@ -112,36 +129,30 @@ def play_game(
     scorer: Scorer | None = None,
     paired: bool = False,
 ) -> Game:
-    """Game `number` of a seed: the first player starts the even ones.
+    """Game `number` of a seed: the players take turns at going first.
 
     Give a `scorer` to have each play checked and re-scored; without one, plays are trusted. With
     `paired`, an odd game has the deal of the one before it, from the other side.
     """
-    if len(players) != 2:
-        raise InputError(f"a game needs two players, not {len(players)}")
-    first = number % 2
+    if paired and len(players) != 2:
+        raise InputError(f"paired games need two players, not {len(players)}")
+    first, seconds = number % max(1, len(players)), [0.0] * len(players)
     deal = f"{seed}/{number - first * paired}"
-    state, seconds = GameState(finder.rules, deal, first, paired and bool(first)), [0.0, 0.0]
+    state = GameState(finder.rules, deal, first, paired and bool(first), len(players))
     while not state.is_over:
-        player, scores = state.player, state.scores
-        lead = scores[player] - scores[1 - player]
-        turn = Turn(state.board, state.racks[player], len(state.bag), lead, finder)
-        turn._records, turn._seed = state.history, deal
+        player, turn = state.player, turn_in(state, finder, deal)
         began = time.perf_counter()
         try:
             move = players[player](turn)
             seconds[player] += time.perf_counter() - began
-            state.play(_checked(move, turn, scorer))
+            state.play(checked(move, turn, scorer))
         except Exception as error:
             where = f"in game {number + 1} of seed {seed}, at {position_of(state).cgp()}"
             if type(error) in (InputError, IllegalPlay):
                 raise type(error)(f"{error}, {where}") from error
             error.add_note(f"This was {where}")
             raise
-    ends = state.adjustments
-    totals = tuple(state.scores[player] + ends[player] for player in (0, 1))
-    racks, bag = state.racks, state.bag
-    return Game(totals, first, state.history, ends, racks, bag, state.board, (*seconds,))
+    return game_of(state, first, seconds)
 
 
 def _is_well_formed(move: Play | Exchange) -> bool:
@@ -151,7 +162,7 @@ def _is_well_formed(move: Play | Exchange) -> bool:
     return is_word and all(hasattr(n, "__index__") and 0 <= n < LARGEST_BOARD for n in move[:2])
 
 
-def _checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
+def checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
     if isinstance(move, Play) and not scorer:
         return move
     if isinstance(move, Play | Exchange) and not _is_well_formed(move):

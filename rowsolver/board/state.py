@@ -9,6 +9,8 @@ from rowsolver.board.position import Position, without
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.errors import InputError
 
+MOST_PLAYERS = 4
+
 
 class TurnRecord(NamedTuple):
     player: int
@@ -23,22 +25,29 @@ class TurnRecord(NamedTuple):
 
 
 class GameState:
-    """A freshly dealt game, to `play` on, `copy` and `take_back`. Pairs are in the players' order.
+    """A freshly dealt game, to `play` on, `copy` and `take_back`. Tuples are in the players' order.
 
     A `seed` always deals the same tiles. With `swapped`, each player gets the other's first rack.
     """
 
     def __init__(
-        self, rules: RuleSet = SCRABBLE, seed: int | str = 0, first: int = 0, swapped: bool = False
+        self,
+        rules: RuleSet = SCRABBLE,
+        seed: int | str = 0,
+        first: int = 0,
+        swapped: bool = False,
+        players: int = 2,
     ) -> None:
+        if not 2 <= players <= MOST_PLAYERS:
+            raise InputError(f"a game needs two players, or three or four, not {players}")
         bag = [tile for tile, count in sorted(rules.bag.items()) for _ in range(count)]
-        if len(bag) < 2 * RACK_SIZE:
-            raise InputError(f"a game needs at least {2 * RACK_SIZE} tiles in the bag")
+        if len(bag) < players * RACK_SIZE:
+            raise InputError(f"a game needs at least {players * RACK_SIZE} tiles in the bag")
         self._random = Random(seed)
         self._random.shuffle(bag)
         self.board, self.bag = Board(rules=rules), "".join(bag)
-        self.racks = (self._refilled(""), self._refilled(""))[:: -1 if swapped else 1]
-        self.scores: tuple[int, ...] = (0, 0)
+        self.racks = tuple(self._refilled("") for _ in range(players))[:: -1 if swapped else 1]
+        self.scores: tuple[int, ...] = (0,) * players
         self.player, self.scoreless_turns = first, 0
         self.history: tuple[TurnRecord, ...] = ()
         self._before: dict[str, Any] | None = None
@@ -47,18 +56,20 @@ class GameState:
     def is_over(self) -> bool:
         rules = self.board.rules
         most = rules.scoreless_to_end if any(self.scores) else rules.scoreless_to_end_at_nil
-        return not all(self.racks) or self.scoreless_turns >= most
+        return not all(self.racks) or 2 * self.scoreless_turns >= most * len(self.racks)
 
     @property
     def adjustments(self) -> tuple[int, ...]:
-        """At the end each loses their rack's value, and one who went out gains the other's."""
+        """At the end each loses their rack's value, and one who went out gains the others'."""
         left = [sum(map(self.board.rules.value, rack)) for rack in self.racks]
-        return tuple(-left[player] if self.racks[player] else left[1 - player] for player in (0, 1))
+        return tuple(
+            -own if rack else sum(left) for own, rack in zip(left, self.racks, strict=True)
+        )
 
     @property
     def unseen(self) -> str:
         """The tiles that the player on turn cannot see, in alphabetical order."""
-        return "".join(sorted(self.bag + self.racks[1 - self.player]))
+        return "".join(sorted(without(self.bag + "".join(self.racks), self.racks[self.player])))
 
     def play(self, move: Move) -> None:
         """Make a move and draw. It is trusted: take it from a PlayFinder or a Scorer."""
@@ -73,13 +84,14 @@ class GameState:
             leave = without(rack, move.tiles)
         self.history += (TurnRecord(player, rack, move, score, leave, len(self.bag)),)
         rack, total = self._refilled(leave), self.scores[player] + score
-        self.racks = (self.racks[0], rack) if player else (rack, self.racks[1])
-        self.scores = (self.scores[0], total) if player else (total, self.scores[1])
+        self.racks = (*self.racks[:player], rack, *self.racks[player + 1 :])
+        self.scores = (*self.scores[:player], total, *self.scores[player + 1 :])
         if isinstance(move, Exchange):  # the old tiles go back only after the draw
             bag, self._random = [*self.bag, *move.tiles], copy(self._random)
             self._random.shuffle(bag)
             self.bag = "".join(bag)
-        self.player, self.scoreless_turns = 1 - player, 0 if score else self.scoreless_turns + 1
+        self.player = (player + 1) % len(self.racks)
+        self.scoreless_turns = 0 if score else self.scoreless_turns + 1
 
     def take_back(self) -> None:
         """Undo the last move. Making it again draws the same tiles."""
@@ -95,7 +107,7 @@ class GameState:
         turn = (
             "the game is over" if self.is_over else f"player {player + 1} has {self.racks[player]}"
         )
-        return f"{self.board}\n{self.scores[0]} to {self.scores[1]}; {turn}"
+        return f"{self.board}\n{' to '.join(map(str, self.scores))}; {turn}"
 
     def _refilled(self, leave: str) -> str:
         cut = max(0, len(self.bag) - RACK_SIZE + len(leave))
@@ -104,7 +116,7 @@ class GameState:
 
 
 def position_of(state: GameState) -> Position:
-    """With both racks."""
-    mine, theirs = state.player, 1 - state.player
+    """With the next player's rack too."""
+    mine, theirs = state.player, (state.player + 1) % len(state.racks)
     racks, scores = state.racks, (state.scores[mine], state.scores[theirs])
     return Position(state.board, racks[mine], racks[theirs], scores, state.scoreless_turns)

@@ -26,16 +26,16 @@ class Mean:
 
 
 class Standing:
-    """One player's results over many games. A draw is half a win."""
+    """One player's results over many games. Those who draw share the win."""
 
     def __init__(self) -> None:
         self.scores = Mean()
         self.moves, self.seconds = 0, 0.0
         self._wins = 0.0
 
-    def add(self, score: int, other_score: int) -> None:
+    def add(self, score: int, *others: int) -> None:
         self.scores.add(score)
-        self._wins += (score > other_score) + (score == other_score) / 2
+        self._wins += (score >= max(others)) / (1 + others.count(score))
 
     def win_rate(self) -> tuple[float, float, float]:
         """The rate, and the ends of its Wilson interval."""
@@ -48,15 +48,15 @@ class Standing:
 class Match:
     """`spread` is the first player's. The two games of a pair share their luck, so count as one."""
 
-    def __init__(self, paired: bool) -> None:
-        self.standings = Standing(), Standing()
+    def __init__(self, paired: bool, players: int = 2) -> None:
+        self.standings = [Standing() for _ in range(players)]
         self.spread = Mean()
         self._games_to_a_deal = 1 + paired
         self._spreads: list[int] = []
 
     def add(self, game: Game) -> None:
         for player, standing in enumerate(self.standings):
-            standing.add(game.scores[player], game.scores[1 - player])
+            standing.add(game.scores[player], *game.scores[:player], *game.scores[player + 1 :])
             standing.moves += sum(turn.player == player for turn in game.turns)
             standing.seconds += game.seconds[player]
         self._spreads.append(game.scores[0] - game.scores[1])

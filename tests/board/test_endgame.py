@@ -3,6 +3,7 @@ import json
 import random
 import threading
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -32,7 +33,8 @@ def value_of_line(scorer, position, line):
             assert scorer.score(board, move, racks[ply % 2]).play == move
             board, racks[ply % 2] = board.after(move), move.leave
             value += (-1) ** ply * move.score
-    assert not all(racks) or line[-2:] == (None, None)
+    scores = [1, *[0] * position.scoreless_turns, *(move.score if move else 0 for move in line)]
+    assert not all(racks) or (scores[-7] and not any(scores[-6:]))
     return value + (1 if all(racks) else 2) * (points(racks[1]) - points(racks[0]))
 
 
@@ -45,34 +47,38 @@ def test_against_brute_force(seed):
     rules = RuleSet(
         ["".join(squares[n : n + 4]) for n in range(0, 16, 4)], SCRABBLE.values, SCRABBLE.bag
     )
-    rows = tuple("".join(rng.choices("............ABZ", k=4)) for _ in range(4))
+    rows = tuple("".join(rng.choices("............ABZa", k=4)) for _ in range(4))
     racks = ["".join(sorted(rng.sample("AAABBZQ?", rng.randint(1, 3)))) for _ in range(2)]
 
     plays = cache(lambda rows, rack: brute_force(rows, rack, words, rules))
 
     @cache
-    def best(rows, mine, theirs, passed):
-        values = [points(theirs) - points(mine) if passed else -best(rows, theirs, mine, True)]
+    def best(rows, mine, theirs, scoreless):
+        if scoreless == 6:
+            return points(theirs) - points(mine)
+        values = [-best(rows, theirs, mine, scoreless + 1)]
         for tiles, score in plays(rows, mine).items():
             new = dict(tiles)
             used = Counter("?" if tile.islower() else tile for tile in new.values())
             left = "".join((Counter(mine) - used).elements())
             after = tuple("".join(new.get((r, c), rows[r][c]) for c in range(4)) for r in range(4))
+            turns = 0 if score else scoreless + 1
             values.append(
-                score + (-best(after, theirs, left, False) if left else 2 * points(theirs))
+                score + (-best(after, theirs, left, turns) if left else 2 * points(theirs))
             )
         return max(values)
 
-    position = Position(Board(rows, rules), *racks)
+    position = Position(Board(rows, rules), *racks, scoreless_turns=seed % 6)
     result = search_endgame(PlayFinder(words, rules), position, jobs=1 + seed % 2)
-    assert (result.value, result.proved) == (best(rows, *racks, False), True)
+    assert (result.value, result.proved) == (best(rows, *racks, seed % 6), True)
     assert value_of_line(Scorer(words), position, result.line) == result.value
 
 
 def test_the_known_endgames(enable_words):
     finder, scorer = PlayFinder(enable_words), Scorer(enable_words)
-    for case in [*SMALL, *(case for case in FULL if case["exact"])]:
-        position = parse_cgp(case["cgp"], SCRABBLE)
+    cases = [(case, turns) for case in SMALL for turns in range(5)]
+    for case, turns in cases + [(case, 0) for case in FULL if case["exact"]]:
+        position = replace(parse_cgp(case["cgp"], SCRABBLE), scoreless_turns=turns)
         result = search_endgame(finder, position)
         assert (result.value, result.proved) == (case["value"], True)
         assert value_of_line(scorer, position, result.line) == case["value"]

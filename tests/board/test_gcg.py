@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -6,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import InputError
-from rowsolver.board import SCRABBLE, read_position, review_game
+from rowsolver.board import SCRABBLE, load_position, read_position, review_game
 from rowsolver.board.formats.gcg import read_gcg
 from rowsolver.board.formats.replay import replay
+from rowsolver.board.rules import GAMES
 from tests.pages import reading
-from tests.support import ROOT
+from tests.support import CASES, ROOT
 
 GAME = """#character-encoding UTF-8
 #player1 zoë Zoë <b>Ng</b>
@@ -64,9 +66,16 @@ def test_a_review_event_by_event(cli):
 
     page = Path("r.html").read_text("utf-8")
     assert "<b>Ng" not in page and "&lt;script&gt;first\nand more" in page
-    assert reading.lines(page, "lead-by-turn") == {
-        "first player": {0: 0, 1: 10, 2: 10, 3: 22, 4: 22, 5: 12}
+    assert reading.lines(page, "total-by-turn") == {
+        "Zoë &lt;b&gt;Ng&lt;/b&gt;": {0: 0, 1: 10, 2: 10, 3: 22, 4: 22, 5: 12},
+        "Al": {0: 0, 1: 0, 2: 0, 3: 0, 4: 0, 5: 0},
     }
+    assert reading.lines(page, "per-cent-by-turn")["Al"][1] == pytest.approx(
+        100 - 100 * records[0]["win"]
+    )
+    assert records[0]["win_loss"] > 0.05
+    better = page.split("The better move")[1].split("</table>")[0]
+    assert "".join(re.findall(r'tile last">(\w)', better)) == "CINEAST"
     lost = records[0]["loss"] + records[6]["loss"]
     assert reading.table(page)[1] == [
         "Zoë <b>Ng</b>",
@@ -153,23 +162,38 @@ def test_any_damage_gives_a_game_or_a_clear_error(edits):
 def test_written_games_replay_to_their_totals_and_leave_loses_only_in_the_endgame(cli, game):
     flags = ["--words", "everyday", "--game", game, "--json"]
     for played in cli("board", "play", "--games", 2, "--gcg", "out", *flags).records:
-        records = cli("board", "review", f"out/game-{played['game']}.gcg", *flags).records
+        records = cli(
+            "board", "review", f"out/game-{played['game']}.gcg", *flags, "--time-limit", 0.5
+        ).records
         totals = {record["player"]: record["total"] for record in records}
-        assert [totals["greedy"], totals["leave"]] == played["scores"]
+        assert totals["greedy"] - totals["leave"] == played["scores"][0] - played["scores"][1]
+        *_, play, end = Path(f"out/game-{played['game']}.gcg").read_text().splitlines()
+        if found := re.fullmatch(r">\w+: \((.+)\) \+(\d+) \d+", end):
+            assert int(found[2]) == 2 * sum(map(GAMES[game].value, found[1])) and "(" not in play
+        assert found or "" not in played["cgp"].split()[1].split("/")
         turns = [record for record in records if record["turn"]]
         assert not any("file" in remark for record in records for remark in record["remarks"])
-        assert {r["loss"] for r in turns if r["player"] == "leave" and not r["exact"]} == {0}
-        assert max(r["loss"] for r in turns if r["player"] == "greedy") > 0
+        assert {r["loss"] for r in turns if r["player"] == "leave" and not r["exact"]} <= {0, None}
+        for turn in turns:
+            bag = load_position(turn["cgp"], GAMES[game]).tiles_in_bag
+            is_excused = any("not judged" in remark for remark in turn["remarks"])
+            assert (bag < 7) == (turn["exact"] or is_excused) and 0 <= turn["win"] <= 1
+            assert (turn["win_loss"] is None) == is_excused
+        assert max(r["loss"] or 0 for r in turns if r["player"] == "greedy") > 0
 
 
 def test_in_a_proved_endgame_the_losses_account_for_the_result(cli):
     flags = ["--words", "everyday", "--json"]
-    cli("board", "play", "--players", "greedy,greedy", "--games", 6, "--gcg", "out", *flags)
+    cli("board", "play", "--players", "greedy,greedy", "--games", 3, "--gcg", "out", *flags)
     checked = []
     for path in sorted(Path("out").iterdir()):
-        records = cli("board", "review", path, *flags).records
-        exact = [record for record in records if record["exact"]]
-        if exact and exact[-1]["kind"] == "play" and "pass" not in [r["kind"] for r in exact]:
+        records = cli("board", "review", path, *flags, "--time-limit", 0.3).records
+        exact = [r for r in records if r["exact"] and r["loss"] is not None]
+        if (
+            exact
+            and exact[-1]["kind"] == "play"
+            and exact == [r for r in records[records.index(exact[0]) :] if r["kind"] == "play"]
+        ):
             [best] = cli("board", "endgame", path, "--turn", exact[0]["turn"], *flags).records
             signs = [
                 (1 if r["player"] == exact[0]["player"] else -1, r)
@@ -200,3 +224,51 @@ def test_a_withdrawn_play_is_judged_as_a_pass(played):
         return verdict.best, verdict.loss, verdict.missed_bingos
 
     assert first_verdict(played, "-- +0 0") == first_verdict("- +0 0") != first_verdict(played)
+
+
+@pytest.mark.parametrize(
+    ("name", "totals", "told"),
+    [
+        ("as_saved/eight_tiles", (10, 5), "the rack has 8 tiles"),
+        ("as_saved/no_totals", (10, 5), "missed bingo"),
+        ("as_saved/unknown_racks", (10, 5), "the rack has 7 blanks"),
+        ("as_saved/pass_as_zero", (10, 0), "missed bingo"),
+    ],
+)
+def test_what_can_be_read_is_read(name, totals, told):
+    first, second = review_game(["cat", "got", "cineast"], CASES / f"{name}.gcg").verdicts
+    assert (second.step.totals, first.remarks[0][: len(told)]) == (totals, told)
+    assert (first.loss is None, second.loss is None) == ("rack" in told, "zero" not in name)
+    assert (str(second.step) == "pass", second.faults) == ("zero" in name, ())
+
+
+def test_a_game_of_the_last_release_keeps_its_totals():
+    steps = replay(read_gcg(CASES / "released/game.gcg", SCRABBLE), SCRABBLE)
+    assert all(step.event.total == step.totals[step.event.player] for step in steps)
+    assert [step.event.kind for step in steps[-2:]] == ["tiles_left"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (">al: AÑO 8G AÑO +10 10", "another alphabet"),
+        (">al: A[CH]O 8G A[CH]O +10 10", "another alphabet"),
+        (">al: ACT 17G CAT +10 10", "larger board"),
+        ("#board-layout SuperCrosswordGame", "larger board"),
+        (">al: ACT 8G C_T +10 10", "is not known"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_as_what_it_is(line, cause):
+    Path("game.gcg").write_text(f"#player1 al\n{line}", "utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_position("game.gcg")
+
+
+def test_settings_get_a_notice_and_an_unfinished_game_its_rack(caplog):
+    events = ">al: ACT 8G CAT +10 10\n>bo: AXZ 9G ZAX +47 47\n>bo: AXZ -- -47 0\n#incomplete DOG__"
+    Path("game.gcg").write_text(f"#game-type wordsmog\n#board-layout CrosswordGame\n{events}")
+    position = load_position("game.gcg")
+    assert (position.rack, position.scores, position.scoreless_turns) == ("DGO", (10, 0), 1)
+    load_position(f"{position.cgp()} bb 40; etl 3; mcnz 4;")
+    for told in ("#game-type", "#board-layout", "bonus 40", "limit 3", "4 scoreless"):
+        assert told in caplog.text

@@ -5,7 +5,7 @@ import re
 
 from rowsolver.board.board import EMPTY, Board
 from rowsolver.board.formats.grid import checked_row
-from rowsolver.board.formats.notation import parse_rack
+from rowsolver.board.formats.notation import parse_rack, require_our_alphabet
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RuleSet
 from rowsolver.errors import InputError
@@ -17,6 +17,9 @@ _IGNORED = {
     "bdn": "layout {}: --game chooses the board",
     "ld": "letter distribution {}: --game chooses the tiles",
     "var": "variant {}",
+    "bb": "bingo bonus {}: --game chooses it",
+    "etl": "exchange limit {}: --game chooses it",
+    "mcnz": "limit of {} scoreless turns: --game chooses it",
 }
 
 
@@ -26,13 +29,15 @@ def is_cgp(text: str) -> bool:
 
 def parse_cgp(text: str, rules: RuleSet) -> Position:
     layout, *rest = text.strip().removeprefix("cgp ").split()
-    if layout.count("/") + 1 != rules.size:
-        raise InputError(f"the CGP position has {layout.count('/') + 1} rows, not {rules.size}")
+    if (size := layout.count("/") + 1) != rules.size:
+        cause = ": it is of a larger board" * (size > rules.size)
+        raise InputError(f"the CGP position has {size} rows, not {rules.size}{cause}")
+    require_our_alphabet(" ".join([layout, *rest[:1]]))
     rows = []
     for row, packed in enumerate(layout.split("/")):
         squares = re.sub("[0-9]{1,3}", lambda run: EMPTY * int(run[0]), packed)
         rows.append(checked_row(squares, row, rules, f"CGP row {row + 1}"))
-    for option, value in re.findall(r"\b(lex|bdn|ld|var) ([^;]+)", " ".join(rest[1:])):
+    for option, value in re.findall(rf"\b({'|'.join(_IGNORED)}) ([^;]+)", " ".join(rest[1:])):
         log.warning(f"Ignored the CGP position's {_IGNORED[option].format(value)}.")
     typed = (rest[0] if rest else "").partition("/")[::2]
     rack, other = (parse_rack(each, rules) if each else None for each in typed)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rowsolver import limits
 from rowsolver.board.board import Play
-from rowsolver.board.formats.notation import exact_play, parse_rack
+from rowsolver.board.formats.notation import exact_play, parse_rack, require_our_alphabet
 from rowsolver.board.rules import RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
@@ -16,17 +16,22 @@ from rowsolver.files.text import display_name, read_text
 
 log = logging.getLogger(__name__)
 
-_RACK = r"[A-Za-z?_]{1,7}"
+_RACK = r"[A-Za-z?_]{1,30}"
+_IGNORED = {
+    "board-layout": "--game chooses the board",
+    "tile-distribution": "--game chooses the tiles",
+    "game-type": "it is read as the classic game",
+}
 _EVENT = re.compile(
     rf"""(?:(?P<rack>{_RACK})\s+)?
     (?:(?P<play>(?:\d{{1,2}}[A-Za-z]|[A-Za-z]\d{{1,2}})\s+[A-Za-z.()]{{1,60}})
       |(?P<withdrawn>--)
       |-(?P<exchange>{_RACK}|[1-7])
-      |(?P<pass>-)
+      |(?P<pass>-0?)
       |\((?P<challenge>(?i:challenge))\)
       |\((?P<time>time)\)
-      |\((?P<tiles_left>[A-Za-z?_]{{0,7}})\))
-    \s+\+?(?P<points>-?\d{{1,9}})\s+\+?(?P<total>-?\d{{1,9}})(?:\s.*)?""",
+      |\((?P<tiles_left>[A-Za-z?_]{{0,30}})\))
+    \s+\+?(?P<points>-?\d{{1,9}})(?:\s+\+?(?P<total>-?\d{{1,9}}))?(?:\s.*)?""",
     re.VERBOSE,
 )
 
@@ -56,8 +61,13 @@ class Event:
     play: Play | None
     tiles: str
     points: int
-    total: int
-    note: str = ""
+    total: int | None
+    fault: str = ""  # why its rack was set aside
+    note_lines: list[str] = field(default_factory=list)
+
+    @property
+    def note(self) -> str:
+        return "\n".join(self.note_lines).strip()
 
 
 @dataclass
@@ -106,19 +116,28 @@ def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
 
 def _pragma(record: GameRecord, line: str, rules: RuleSet) -> str:
     name, value = [*line[1:].split(None, 1), "", ""][:2]
-    if name in ("player1", "player2") and value:
+    if re.fullmatch("player[1-4]", name) and value:
         player, (nick, *full) = int(name[-1]) - 1, value.split()
+        for each in (record.nicks, record.names, record.last_racks):
+            each += [""] * (player + 1 - len(each))
         if record.nicks[player] not in ("", nick) or (record.events and record.names[player]):
             raise InputError("a second game begins here: put each game in a file of its own")
-        if nick == record.nicks[1 - player]:
-            raise InputError(f"both players are called {nick!r}")
+        if nick in record.nicks[:player] + record.nicks[player + 1 :]:
+            raise InputError(f"two players are called {nick!r}")
         record.nicks[player], record.names[player] = nick, " ".join(full) or nick
-    elif name in ("rack1", "rack2") and value:
-        record.last_racks[int(name[-1]) - 1] = parse_rack(value, rules)
+    elif re.fullmatch(f"rack[1-{len(record.nicks)}]", name) and value:
+        record.last_racks[int(name[-1]) - 1] = _rack(value, rules)[0]
+    elif name == "incomplete" and re.fullmatch(_RACK, value):
+        last = next((each.player for each in record.events[::-1] if each.kind.is_turn), -1)
+        record.last_racks[(last + 1) % len(record.nicks)] = _rack(value, rules)[0]
+    elif name == "board-layout" and "super" in value.lower():
+        raise InputError(f"the game is on a larger board than {rules.size} by {rules.size}")
+    elif name in _IGNORED:
+        log.warning(f"{record.source}: ignored #{name} {value[:40]}: {_IGNORED[name]}.")
     elif name in ("title", "lexicon"):
         setattr(record, name, value)
     elif name == "note" and record.events:
-        record.events[-1].note = f"{record.events[-1].note}\n{value}".strip()
+        record.events[-1].note_lines.append(value)
     return name if name in ("note", "description") else ""
 
 
@@ -133,16 +152,47 @@ def _event(record: GameRecord, number: int, line: str, rules: RuleSet) -> Event:
         record.nicks[record.nicks.index("")] = nick
     found = _EVENT.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(rest.split())))
     if not found or not nick:
-        raise InputError("not an event such as `>name: RACK 8D WORD +32 32`")
+        raise InputError(_why_no_event(rest))
+    if found["play"] and _is_off_the_board(found["play"], rules.size):
+        raise InputError(f"{found['play']} needs a larger board than {rules.size} by {rules.size}")
+    rack, fault = _rack(found["rack"] or "", rules)
     kind = next(kind for kind in Kind if found[kind] is not None)
-    record.last_racks = ["", ""]
+    record.last_racks = [""] * len(record.nicks)
     return Event(
         line=number,
         player=record.nicks.index(nick),
         kind=kind,
-        rack=parse_rack(found["rack"], rules) if found["rack"] else "",
+        rack=rack,
         play=exact_play(found["play"], rules) if found["play"] else None,
-        tiles=(found["exchange"] or found["tiles_left"] or "").upper().replace("_", "?"),
+        tiles=(found["exchange"] or found["tiles_left"] or "").upper(),
         points=int(found["points"]),
-        total=int(found["total"]),
+        total=int(found["total"]) if found["total"] else None,
+        fault=fault,
     )
+
+
+def _rack(text: str, rules: RuleSet) -> tuple[str, str]:
+    """Its known tiles, or else what is wrong with it. Here `_` is a tile that nobody noted."""
+    require_our_alphabet(text)
+    try:
+        known = text.replace("_", "")
+        return parse_rack(known, rules) if known else "", ""
+    except InputError as error:
+        return "", str(error)
+
+
+def _is_off_the_board(play: str, size: int) -> bool:
+    square, word = play.upper().split()
+    row, column = int(re.sub(r"\D", "", square)), ord(re.sub(r"\d", "", square)) - ord("@")
+    along = column if square[0].isdigit() else row
+    return max(row, column, along + len(re.sub("[()]", "", word)) - 1) > size
+
+
+def _why_no_event(text: str) -> str:
+    require_our_alphabet(" ".join(text.split()[:3]))
+    cause = ""
+    if not re.search(r"\s[-+]?\d+(\s|$)", text):
+        cause = ": it has no points"
+    elif re.search(r"\d[A-Za-z]?\s+[A-Za-z.]*[_?]", text):
+        cause = ": a tile that was played is not known"
+    return f"not an event such as `>name: RACK 8D WORD +32 32`{cause}"

@@ -1,4 +1,4 @@
-"""A finished game as GCG."""
+"""A game as GCG."""
 
 import re
 
@@ -9,11 +9,13 @@ from rowsolver.board.game import Game
 def as_gcg(game: Game, names: list[str], description: str) -> str:
     """Player 1 is the one who went first, as other programs expect."""
     nicks = [re.sub(r"\W", "_", name) for name in names]
-    nicks = nicks if nicks[0] != nicks[1] else [f"{nick}_{n}" for n, nick in enumerate(nicks, 1)]
+    if len(set(nicks)) < len(nicks):
+        nicks = [f"{nick}_{n}" for n, nick in enumerate(nicks, 1)]
+    order = [*range(game.first, len(names)), *range(game.first)]
     lines = ["#character-encoding UTF-8", f"#description {' '.join(description.split())}"]
-    for number, player in enumerate((game.first, 1 - game.first), 1):
+    for number, player in enumerate(order, 1):
         lines.append(f"#player{number} {nicks[player]} {' '.join(names[player].split())}")
-    board, totals = Board(rules=game.board.rules), [0, 0]
+    board, totals = Board(rules=game.board.rules), [0] * len(names)
     for turn in game.turns:
         move, totals[turn.player] = turn.move, totals[turn.player] + turn.score
         if isinstance(move, Play):
@@ -25,8 +27,16 @@ def as_gcg(game: Game, names: list[str], description: str) -> str:
             text = f"-{move.tiles if move else ''}"
         nick, total = nicks[turn.player], totals[turn.player]
         lines.append(f">{nick}: {turn.rack} {text} +{turn.score} {total}")
-    for player in sorted((0, 1), key=game.racks.__getitem__):
-        rack, points = game.racks[player], game.adjustments[player]
-        tiles = rack or game.racks[1 - player]
-        lines.append(f">{nicks[player]}: {rack} ({tiles}) {points:+} {game.scores[player]}")
+    left = "".join(game.racks)
+    if not game.adjustments:
+        lines += [f"#rack{n} {game.racks[player]}" for n, player in enumerate(order, 1)]
+    elif len(names) == 2 and "" in game.racks:  # other programs expect one line, of twice the value
+        points = 2 * game.adjustments[out := game.racks.index("")]
+        lines.append(f">{nicks[out]}: ({left}) {points:+} {totals[out] + points}")
+    else:
+        for player in sorted(order, key=game.racks.__getitem__):
+            rack, points = game.racks[player], game.adjustments[player]
+            lines.append(
+                f">{nicks[player]}: {rack} ({rack or left}) {points:+} {game.scores[player]}"
+            )
     return "\n".join([*lines, ""])

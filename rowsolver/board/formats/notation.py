@@ -15,6 +15,12 @@ log = logging.getLogger(__name__)
 _LONGEST_PLAY = 2_000
 
 
+def require_our_alphabet(tiles: str) -> None:
+    """Other programs put a tile of several letters in brackets, or between bars."""
+    if found := re.search(r"[^\W\x00-\x7f]|[\[|]\w+[\]|]", tiles):
+        raise InputError(f"{found[0]!r} is a tile of another alphabet, and only A to Z are known")
+
+
 def parse_rack(text: str, rules: RuleSet) -> str:
     """The rack in upper case and in order, blanks first."""
     if len(text) <= RACK_SIZE and text.isascii() and text.isalpha():

@@ -1,6 +1,7 @@
 """A game's record, played through on a board: the position before each event, and the totals."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rowsolver.board.board import Board, Exchange, Move, move_name
@@ -45,14 +46,13 @@ class Step:
 
 def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
     """The totals add up the file's points, even where our scores differ."""
-    board, totals, scoreless, turn = Board(rules=rules), [0, 0], 0, 0
-    held, bag = [RACK_SIZE] * 2, sum(rules.bag.values()) - 2 * RACK_SIZE
+    board, totals, scoreless, turn = Board(rules=rules), [0] * len(record.nicks), 0, 0
+    held, bag = [RACK_SIZE] * len(totals), sum(rules.bag.values()) - len(totals) * RACK_SIZE
     steps: list[Step] = []
     last: tuple[Step, int] | None = None  # the play that could be taken back, and the bag before it
     for event in record.events:
         player, points, breakdown = event.player, event.points, None
-        scores = totals[player], totals[1 - player]
-        before = Position(board, event.rack or None, None, scores, scoreless)
+        before = Position(board, event.rack or None, None, _scores(totals, player), scoreless)
         tiles_held, where = held[player], f"{record.source}, line {event.line}"
         if event.play:
             try:
@@ -78,9 +78,15 @@ def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
     return steps
 
 
+def _scores(totals: Sequence[int], player: int) -> tuple[int, int]:
+    return totals[player], max([*totals[:player], *totals[player + 1 :]])
+
+
 def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Position:
     """Before a turn, or else after the last."""
     steps = replay(record, rules)
+    if len(record.nicks) > 2:
+        log.warning("The game has more than two players, but a position counts on only one other.")
     turns = [step for step in steps if step.turn]
     if turn is not None and not 1 <= turn <= len(turns) + 1:
         has = counted(len(turns), "turn")
@@ -92,7 +98,8 @@ def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Positio
         return step.before
     if not turns:
         return Position(Board(rules=rules), record.last_racks[0] or None)
-    player, totals = 1 - turns[-1].event.player, steps[-1].totals
-    scores = totals[player], totals[1 - player]
-    scoreless = 0 if turns[-1].points else turns[-1].before.scoreless_turns + 1
+    player = (turns[-1].event.player + 1) % len(record.nicks)
+    scores, since = _scores(steps[-1].totals, player), steps[steps.index(turns[-1]) :]
+    is_withdrawn = any(step.event.kind == Kind.WITHDRAWN for step in since)
+    scoreless = 0 if turns[-1].points and not is_withdrawn else turns[-1].before.scoreless_turns + 1
     return Position(steps[-1].board, record.last_racks[player] or None, None, scores, scoreless)

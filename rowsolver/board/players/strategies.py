@@ -1,8 +1,8 @@
 """The strategies that ship. Any function from a Turn to a Move is one too."""
 
 import math
-
-import numpy as np
+from dataclasses import replace
+from itertools import takewhile
 
 from rowsolver.board.board import Exchange, Move
 from rowsolver.board.game import Strategy, Turn
@@ -10,10 +10,11 @@ from rowsolver.board.position import Position
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.equity import Equity
 from rowsolver.board.search.leaves import LeaveTable
-from rowsolver.machine.instructions import Floats
+from rowsolver.errors import InputError
 
 # How hard `expert` thinks. Limits on work, and not on time, keep its games repeatable.
 CANDIDATES, EQUITY_WINDOW = 14, 22
+LATE_BAG, LATE_CANDIDATES, LAST_CANDIDATES = 8, 40, 120
 TRIALS = 256
 ENDGAME_NODES = 40_000
 
@@ -36,24 +37,28 @@ def best_equity(table: LeaveTable, turn: Turn) -> Move:
 def expert(turn: Turn) -> Move:
     """The best chance of winning, by simulation; with the bag empty, the endgame's best line."""
     from rowsolver.board.search.endgame import search_endgame
-    from rowsolver.board.search.simulation import Plan, simulate_moves
+    from rowsolver.board.search.pre_endgame import PreEndgame
+    from rowsolver.board.search.simulation import Plan
+    from rowsolver.board.search.winning import searched, simulated
 
-    if not turn.tiles_in_bag and 0 < len(turn.unseen) <= RACK_SIZE:
-        position = Position(turn.board, turn.rack, turn.unseen)
+    if len(turn.unseen) > turn.tiles_in_bag + RACK_SIZE:
+        raise InputError("expert plays only games of two")
+    scoreless = sum(1 for _ in takewhile(lambda record: not record.score, turn.history[::-1]))
+    position = Position(turn.board, turn.rack, None, (turn.lead, 0), scoreless)
+    if not turn.tiles_in_bag and turn.unseen:
+        position = replace(position, other_rack=turn.unseen)
         return search_endgame(turn.finder, position, nodes=ENDGAME_NODES).line[0]
     equity = Equity(turn)
-    moves = equity.ranked(CANDIDATES)
-    moves = [move for move in moves if equity.of(move) >= equity.of(moves[0]) - EQUITY_WINDOW]
-    if len(moves) < 2:
+    if turn.tiles_in_bag == 1 and (moves := equity.ranked(LAST_CANDIDATES)):
+        search = PreEndgame(turn.finder, math.inf, ENDGAME_NODES)
+        return searched(search, position, 1, moves)[0].move
+    is_late = turn.tiles_in_bag < LATE_BAG  # equity says less there, and trials are short
+    moves = equity.ranked(LATE_CANDIDATES if is_late else CANDIDATES)
+    least = equity.of(moves[0]) - EQUITY_WINDOW if moves and not is_late else -math.inf
+    if len(moves := [move for move in moves if equity.of(move) >= least]) < 2:
         return moves[0] if moves else None
-
-    def chance(spreads: Floats) -> Floats:
-        """A lead is safer the fewer tiles are left. Points still count a little once it is safe."""
-        leads = turn.lead + spreads
-        return np.asarray(np.tanh(leads / (12 * math.sqrt(turn.tiles_in_bag + 4))) + leads / 1000)
-
-    plan = Plan(TRIALS, turn.random.getrandbits(32), until_decided=True, worth=chance)
-    return simulate_moves(turn, moves, plan)[0].move
+    plan = Plan(TRIALS, turn.random.getrandbits(32), until_decided=True)
+    return simulated(turn, moves, plan)[0].move
 
 
 SHIPPED: dict[str, Strategy] = {"greedy": greedy, "leave": leave, "expert": expert}

@@ -7,24 +7,28 @@ from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from hashlib import blake2b
+from itertools import count
 
 import numpy as np
 
-from rowsolver.board.board import Move, move_name
+from rowsolver.board.board import EMPTY, Board, Move, move_name
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search import endgame_kernel as kernel
 from rowsolver.board.search.endgame_kernel import (
+    DEEPEST,
     DEPTH,
     FIRST,
     GOAL,
+    KEY,
+    MOST_TURNS,
     MOVE,
     NODES_LEFT,
     NOISE,
-    PASSED,
-    PLIES,
     STOP,
     SURE,
+    TURNS_LEFT,
     VALUE,
     Search,
 )
@@ -61,6 +65,11 @@ class _Stopped(Exception):
     pass
 
 
+def require_not_over(position: Position) -> None:
+    if position.scoreless_turns >= (most := position.board.rules.scoreless_to_end):
+        raise InputError(f"the game is over: it ends after {most} scoreless turns")
+
+
 def _with_both_racks(position: Position) -> Position:
     """The other rack is whatever is unseen, unless it is given."""
     if not position.rack:
@@ -73,6 +82,7 @@ def _with_both_racks(position: Position) -> Position:
         )
     if given and Counter(given) != Counter(unseen):
         log.warning(f"The other rack is given as {given}, but {unseen or 'no tile'} is unseen.")
+    require_not_over(position)
     if not (given or unseen):
         raise InputError("the game is over: no tile is left for the other rack")
     return replace(position, other_rack=given or unseen)
@@ -98,7 +108,7 @@ def search_endgame(
     """
     tiles = len(position.rack or "") + len(position.other_rack or "")
     table = ints(min(TABLE_ENTRIES, 1 << 2 * tiles, 4 << nodes.bit_length()), 2)
-    solvers = [_Solver(finder, position, table, noise) for noise in range(jobs)]
+    solvers = [Solver(finder, table, noise).at(position) for noise in range(jobs)]
     best = solvers[0].solve_to(0)  # whatever the limits; and it compiles where Ctrl-C is heard
     deadline = time.monotonic() + seconds
     with threads(jobs) as pool:
@@ -113,17 +123,29 @@ def search_endgame(
         return max((each.result() for each in running), key=lambda each: (each.proved, each.depth))
 
 
-class _Solver:
-    def __init__(self, finder: PlayFinder, position: Position, table: Ints, noise: int) -> None:
-        self._position, self._racks = position, (position.rack or "", position.other_rack or "")
-        self._data, lines = compiled_board(finder, position.board)
-        self._scratch = new_scratch()
-        self.control = ints(3)
+def _scoreless_turns_to_search(position: Position) -> int:
+    """If both would pass twice, they would pass to the end. A play for no points can spoil that."""
+    board, value = position.board, position.board.rules.value
+    worthless = sum(not value(tile) for tile in f"{position.rack}{position.other_rack}")
+    lines = (*board.rows, *map("".join, zip(*board.rows, strict=True))) if worthless == 1 else ()
+    runs = (run for line in lines for run in line.split(EMPTY) if run)
+    can_score_nothing = worthless > 1 or any(not sum(map(value, run)) for run in runs)
+    return min(board.rules.scoreless_to_end, 99 if can_score_nothing else 2)
+
+
+class Solver:
+    """One thread's search. Positions may share a `table`."""
+
+    def __init__(self, finder: PlayFinder, table: Ints, noise: int = 0) -> None:
+        self._finder, self._scratch = finder, new_scratch()
+        self._data, lines = compiled_board(finder, Board(rules=finder.rules))
+        plies = (2 * RACK_SIZE + 1) * min(99, finder.rules.scoreless_to_end) + 1
+        self.control = ints(4)
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
         self._search = Search(
-            lines=np.repeat(lines[None], PLIES, axis=0),
+            lines=np.zeros((plies, *lines.shape), lines.dtype),
             racks=(new_rack(), new_rack()),
-            frames=ints(PLIES, 14),
+            frames=ints(plies, 14),
             moves=ints(1 << 14, 6),
             order=ints(1 << 14),
             threats=ints(kernel.THREATS),
@@ -131,35 +153,56 @@ class _Solver:
             table=table,
             control=self.control,
         )
-        kernel.read_racks(self._data, self._search, *map(str.encode, self._racks))
-        self._search.frames[0, PASSED] = position.scoreless_turns > 0
+
+    def at(self, position: Position) -> "Solver":
+        self._position, self._racks = position, (position.rack or "", position.other_rack or "")
+        search, most = self._search, _scoreless_turns_to_search(position)
+        search.lines[0], self.control[MOST_TURNS] = (
+            compiled_board(self._finder, position.board)[1],
+            most,
+        )
+        kernel.read_racks(self._data, search, *map(str.encode, self._racks))
+        left = position.board.rules.scoreless_to_end - position.scoreless_turns
+        name = blake2b("/".join([*position.board.rows, *self._racks]).encode(), digest_size=8)
+        search.frames[0, KEY] = int.from_bytes(name.digest()) >> 1
+        search.frames[0, TURNS_LEFT] = max(1, min(most, left))
+        return self
+
+    def bound(self, goal: int, depth: int, nodes: int) -> tuple[int, bool] | None:
+        """A bound on the value's side of `goal`, and whether it is sure. None if cut short."""
+        self.control[NODES_LEFT] = nodes
+        with suppress(_Stopped):
+            frame = self._reaches(0, depth, goal)
+            return int(frame[VALUE]), bool(frame[SURE])
+        return None
 
     def deepen(self, best: Endgame, nodes: int) -> Endgame:
         """The deepest result that it finishes."""
         self.control[NODES_LEFT] = nodes
         with suppress(_Stopped):
             while not best.proved:
-                best = self.solve_to(min(best.depth + 1, PLIES), best.value)
+                best = self.solve_to(min(best.depth + 1, DEEPEST), best.value)
         return best
 
     def solve_to(self, depth: int, guess: int = 0) -> Endgame:
         """Close in on the value, and then do the same after each move of the line."""
-        board, total, proved = self._position.board, 0, True
+        position, total, proved = self._position, 0, True
         line: list[Move] = []
-        for ply in range(PLIES):
+        for ply in count():
             value, fields, sure = self._value(ply, max(0, depth - ply), guess, proved and ply > 0)
             proved = sure if ply == 0 else proved and sure
-            move = None if fields[LINE] == NONE else as_play(board, self._racks[ply % 2], fields)
+            rack = self._racks[ply % 2]
+            move = None if fields[LINE] == NONE else as_play(position.board, rack, fields)
             line.append(move)
-            if (not move.leave) if move else self._search.frames[ply, PASSED]:
-                return Endgame(
-                    total + (-1) ** ply * value, proved, tuple(line), depth, self._position
-                )
-            score = move.score if move else 0
+            position, score = position.after(move), move.score if move else 0
+            if move and not move.leave:
+                break
+            if not score and self._search.frames[ply, TURNS_LEFT] == 1:
+                line += [None] * (position.board.rules.scoreless_to_end - position.scoreless_turns)
+                break
             total, guess = total + (-1) ** ply * score, score - value
-            board = board.after(move) if move else board
             kernel.advance(self._data, self._search, ply)
-        raise AssertionError("a game has no more plies")
+        return Endgame(total + (-1) ** ply * value, proved, tuple(line), depth, self._position)
 
     def _value(
         self, ply: int, depth: int, guess: int, is_known: bool
@@ -169,7 +212,7 @@ class _Solver:
         is_low_sure, is_high_sure, index, fields = False, is_known, 0, []
         while low < high:
             goal = max(guess, int(low) + 1) if low > -math.inf else guess
-            frame = self._reaches(ply, PLIES if is_known else depth, goal)
+            frame = self._reaches(ply, DEEPEST if is_known else depth, goal)
             guess = int(frame[VALUE])
             if guess >= goal:
                 low, is_low_sure, index = guess, bool(frame[SURE]), frame[MOVE]

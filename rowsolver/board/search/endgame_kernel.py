@@ -38,7 +38,7 @@ from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
 
-PLIES = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between
+DEEPEST = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between
 PROVED = 63  # as a depth
 HUGE = 1 << 40
 THREATS = 24  # plays that go out, of which the best are kept
@@ -46,11 +46,12 @@ INDEX_BITS = 24
 STORED = 1 << 15  # the table holds values up to this size
 
 # The fields of a frame. HASH_MOVE and KILLER are signatures of moves to try first.
+# TURNS_LEFT is how many more scoreless turns end the game; a score sets it to MOST_TURNS.
 (
     KEY,
     GOAL,
     DEPTH,
-    PASSED,
+    TURNS_LEFT,
     MINE,
     THEIRS,
     FIRST,
@@ -63,7 +64,7 @@ STORED = 1 << 15  # the table holds values up to this size
     KILLER,
 ) = range(14)
 # The fields of `Search.control`. Another thread may set STOP.
-STOP, NODES_LEFT, NOISE = range(3)
+STOP, NODES_LEFT, NOISE, MOST_TURNS = range(4)
 
 
 class Search(NamedTuple):
@@ -99,7 +100,7 @@ def signature(move: Ints) -> int:
 def key_of(frame: Ints, ply: int) -> int:
     """KEY is of the board alone."""
     return int(frame[KEY]) ^ mixed(
-        1 << 20 | ply % 2 << 15 | frame[PASSED] << 14 | frame[MINE] << 7 | frame[THEIRS]
+        1 << 40 | frame[TURNS_LEFT] << 15 | ply % 2 << 14 | frame[MINE] << 7 | frame[THEIRS]
     )
 
 
@@ -177,9 +178,9 @@ def final_value(search: Search, ply: int, move: Ints) -> int:
         search.racks[ply % 2].points_of[frame[MINE]],
         search.racks[1 - ply % 2].points_of[frame[THEIRS]],
     )
-    if move[LINE] == NONE:
-        return int(theirs - mine) if frame[PASSED] else -HUGE
-    return -HUGE if move[LEAVE] else int(move[SCORE] + 2 * theirs)
+    if not move[LEAVE]:
+        return int(move[SCORE] + 2 * theirs)
+    return int(theirs - mine) if frame[TURNS_LEFT] == 1 and not move[SCORE] else -HUGE
 
 
 @helper
@@ -240,8 +241,9 @@ def make_move(data: GameData, search: Search, ply: int) -> None:
     """Lay out a frame's board, from the one before and its MOVE."""
     parent = search.frames[ply - 1]
     copy_lines(search.lines[ply - 1], search.lines[ply])
-    if not search.frames[ply, PASSED]:
-        make_play(data, search.lines[ply], search.moves[parent[FIRST] + parent[MOVE]])
+    move = search.moves[parent[FIRST] + parent[MOVE]]
+    if move[LINE] != NONE:
+        make_play(data, search.lines[ply], move)
 
 
 @routine
@@ -272,8 +274,11 @@ def follow_move(search: Search, ply: int) -> None:
             row, column = (move[LINE], square) if move[LINE] < size else (square, move[LINE] - size)
             key ^= mixed(1 << 21 | row << 11 | column << 6 | tiles & 63)
             tiles >>= 6
-    following[KEY], following[PASSED] = key, move[LINE] == NONE
-    following[GOAL], following[DEPTH] = move[SCORE] - frame[GOAL] + 1, max(0, frame[DEPTH] - 1)
+    most = search.control[MOST_TURNS]
+    is_free = move[LINE] == NONE and frame[TURNS_LEFT] < most  # a run of passes counts as one
+    following[KEY], following[TURNS_LEFT] = key, most if move[SCORE] else frame[TURNS_LEFT] - 1
+    following[GOAL] = move[SCORE] - frame[GOAL] + 1
+    following[DEPTH] = max(0, frame[DEPTH] - 1 + int(is_free))
     following[MINE], following[THEIRS] = frame[THEIRS], move[LEAVE]
     following[FIRST] = frame[FIRST] + frame[COUNT]
 

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from rowsolver import limits
-from rowsolver.board.board import Exchange, Play
+from rowsolver.board.board import Move, Play
 from rowsolver.board.game import Turn, turn_at
 from rowsolver.board.position import Position
 from rowsolver.board.rules import TILES
@@ -36,7 +36,7 @@ _CLEARLY = 2.3  # standard errors
 class Estimate:
     """The mean `spread` that a move gains, and half the width of its 95% interval."""
 
-    move: Play | Exchange
+    move: Move
     spread: float
     reach: float
     trials: int
@@ -44,7 +44,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Plan:
-    """`until_decided` stops once one candidate is left. `worth` maps spreads to the aim."""
+    """`until_decided` stops once one candidate is left.
+
+    `worth` maps spreads to the aim, and `measure` to what is reported.
+    """
 
     trials: int
     seed: int
@@ -53,6 +56,8 @@ class Plan:
     until_decided: bool = False
     worth: Callable[[Floats], Floats] = np.asarray
     on_trials: Callable[[int], object] = int
+    measure: Callable[[Floats], Floats] = np.asarray
+    keeps_first: bool = False  # it is never dropped
 
 
 def simulate(
@@ -76,7 +81,7 @@ def simulate(
     return simulate_moves(turn, Equity(turn).ranked(candidates), plan)
 
 
-def simulate_moves(turn: Turn, moves: Sequence[Play | Exchange], plan: Plan) -> list[Estimate]:
+def simulate_moves(turn: Turn, moves: Sequence[Move], plan: Plan) -> list[Estimate]:
     """Best first. A trial's deal depends on the seed and its number, so `jobs` changes nothing."""
     player, rng = _Player(turn), np.random.default_rng([abs(plan.seed), plan.seed < 0])
     unseen = np.array([TILES.index(tile) for tile in turn.unseen], np.int64)
@@ -96,11 +101,14 @@ def simulate_moves(turn: Turn, moves: Sequence[Play | Exchange], plan: Plan) -> 
             done += len(deals)
             plan.on_trials(done)
             worths = plan.worth(np.array([np.concatenate(rounds[n]) for n in alive]))
-            alive = [alive[n] for n in _not_clearly_behind(worths)]
+            alive = sorted(
+                {alive[n] for n in _not_clearly_behind(worths)} | {*[0] * plan.keeps_first}
+            )
             if time.monotonic() > deadline or (plan.until_decided and len(alive) == 1):
                 break
     every = [np.concatenate(each) for each in rounds]
     order = sorted(range(len(moves)), key=lambda n: (n not in alive, -plan.worth(every[n]).mean()))
+    every = [*map(plan.measure, every)]
     return [Estimate(moves[n], every[n].mean(), Z * _error(every[n]), len(every[n])) for n in order]
 
 
@@ -123,7 +131,7 @@ class _Player:
         self._plies = PLIES if turn.tiles_in_bag >= TO_THE_END_BELOW else 100
         self._thread = threading.local()
 
-    def candidate(self, move: Play | Exchange) -> Candidate:
+    def candidate(self, move: Move) -> Candidate:
         fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [NONE, *[0] * 5]
         leave = leave_of(self._turn.rack, move)
         tiles = np.array([TILES.index(tile) for tile in leave], np.int64)

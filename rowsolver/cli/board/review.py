@@ -14,7 +14,7 @@ from rowsolver.files.columns import counted
 @with_groups
 def review(
     file: Annotated[str, argument("GAME.gcg", "The game's record.")],
-    time_limit: Annotated[float, arg.time_limit_option("For each endgame position.")] = 10,
+    time_limit: Annotated[float, arg.time_limit_option("For each position near the end.")] = 10,
     *,
     options: BoardOptions,
 ) -> None:
@@ -54,13 +54,15 @@ def review(
                 best=verdict.best_name,
                 loss=verdict.loss,
                 exact=verdict.exact,
+                win=verdict.win,
+                win_loss=verdict.win_loss,
                 missed_bingos=[*map(str, verdict.missed_bingos)],
                 unknown_words=verdict.unknown_words,
                 remarks=verdict.remarks,
                 note=event.note,
             )
     if options.is_text:
-        options.print_table(result.turn_table(), "><<<>><><")
+        options.print_table(result.turn_table(), "><<<>><>>><")
         print()
         print_table(result.summary_table(), "<>>>>>>>")
     if faults := sum(len(verdict.faults) for verdict in result.verdicts):

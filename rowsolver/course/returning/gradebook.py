@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 from rowsolver.course.finding.forms import BRIGHTSPACE, CANVAS, MOODLE
 from rowsolver.course.ranking import TOP_MARK
@@ -33,7 +34,7 @@ class Gradebook:
                 f"{roster.path} is not Canvas's or Brightspace's export of grades, "
                 "nor Moodle's grading worksheet: for another class list, use --roster"
             )
-        self._roster, self._header = roster, [title.strip() for title in roster.header]
+        self._roster, self._header = roster, [normalize("NFKC", t).strip() for t in roster.header]
         self.column = (
             self._moodle_column(assignment) if roster.system == MOODLE else self._column(assignment)
         )
@@ -98,10 +99,11 @@ class Gradebook:
         if system == MOODLE:
             before, after = (
                 [0, *roster.name_columns],
-                [n for n, t in enumerate(self._header) if re.search("[(\uff08]", t)],
+                [n for n, t in enumerate(self._header) if "(" in t],
             )
         else:
-            before = [n for n, t in enumerate(self._header) if t.casefold() in _IDENTITY[system]]
+            titles = [title.casefold() for title in self._header]
+            before = [titles.index(title) for title in _IDENTITY[system] if title in titles]
             after = []
         end = system == BRIGHTSPACE
 
@@ -126,4 +128,4 @@ class Gradebook:
 
 def _text(cell: str) -> str:
     """IDs must stay as the system wrote them, so only what could be a formula is marked."""
-    return as_text(cell) if re.match(r"\s*[=+@-].", cell) else cell
+    return as_text(cell) if re.match(r"[=+@-].", cell := cell.strip()) else cell

@@ -58,7 +58,7 @@ class Roster:
         self.preamble = [row for row in rows if self.system == CANVAS and not row[own or 0].strip()]
         for line, row in enumerate(rows, 2):
             name = " ".join(row[n].strip() for n in names).strip()
-            lms_id = "" if own is None else "".join(re.findall(r"\d+", row[own]))
+            lms_id = "" if own is None else "".join(re.findall(r"\d+", row[own])[:1])
             school_ids = tuple(filter(None, (_plain_id(row[n]) for n in ids)))
             if row not in self.preamble and (name or lms_id or school_ids):
                 self.entries.append(Entry(name, lms_id, school_ids, tuple(row), line))

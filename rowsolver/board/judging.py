@@ -1,0 +1,178 @@
+"""Judging each turn of a real game: the best move, and what the move made lost against it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from rowsolver.board.board import Board, Exchange, Move, Play, move_name
+from rowsolver.board.formats.gcg import Kind
+from rowsolver.board.formats.replay import Step
+from rowsolver.board.game import Turn, turn_at
+from rowsolver.board.position import Position
+from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.scorer import IllegalPlay, TrustingScorer
+from rowsolver.board.search.endgame import search_endgame
+from rowsolver.board.search.equity import Equity
+from rowsolver.board.search.finder import PlayFinder
+from rowsolver.board.search.pre_endgame import PreEndgame, result_of
+from rowsolver.board.search.simulation import TO_THE_END_BELOW, Plan
+from rowsolver.board.search.winning import CURVE, chance_of, searched, simulated
+from rowsolver.wordlists.wordlist import WordList
+
+BINGOS_NAMED = 3
+EQUITY_FROM = RACK_SIZE  # tiles in the bag; with fewer, a leave's usual worth says little
+RIVALS, TRIALS = 6, 96
+_NO_TIME = "it was not proved in time"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one event. Its `loss` is in equity, or in spread if `exact`.
+
+    `win` is the chance of winning before the move, and `win_loss` what the move cost of it. With
+    one tile in the bag, that is the only measure.
+    """
+
+    step: Step
+    best: Move = None
+    loss: float | None = None
+    exact: bool = False
+    missed_bingos: tuple[Play, ...] = ()
+    unknown_words: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()  # where the file does not add up
+    excuse: str = ""  # why a turn was not judged
+    win: float | None = None
+    win_loss: float | None = None
+
+    @property
+    def better_board(self) -> Board | None:
+        is_better = isinstance(self.best, Play) and (self.loss or (self.exact and self.win_loss))
+        return (
+            self.step.before.board.after(self.best)
+            if is_better and isinstance(self.best, Play)
+            else None
+        )
+
+    @property
+    def best_name(self) -> str | None:
+        return None if self.loss is None and not self.exact else move_name(self.best)
+
+    @property
+    def remarks(self) -> list[str]:
+        missed = ", ".join(f"{play} ({play.score})" for play in self.missed_bingos)
+        return [
+            *["exact"] * self.exact,
+            *[f"missed bingo: {missed}"] * bool(missed),
+            *[f"not in the list: {', '.join(self.unknown_words)}"] * bool(self.unknown_words),
+            *self.faults,
+            *[f"not judged: {self.excuse}"] * bool(self.excuse),
+        ]
+
+
+class Judge:
+    def __init__(self, words: WordList, finder: PlayFinder, seconds: float) -> None:
+        self._words, self._finder, self._seconds = words, finder, seconds
+        # One turn's result is the next one's position.
+        self._solved = cache(partial(search_endgame, finder, seconds=seconds))
+
+    def verdicts(self, steps: list[Step]) -> Iterator[Verdict]:
+        drift: Counter[int] = (
+            Counter()
+        )  # a wrong total is reported once, and not on every line after it
+        for step, following in zip(steps, [*steps[1:], None], strict=False):
+            player, faults = step.event.player, [step.event.fault] * bool(step.event.fault)
+            if step.breakdown and (ours := step.breakdown.play.score) != step.points:
+                faults.append(f"the file scores it {step.points}, but we get {ours}")
+            told, total = step.event.total, step.totals[player]
+            told = total + drift[player] if told is None else told
+            if told - total not in (0, drift[player]):
+                faults.append(f"the file's total is {told}, but its points add up to {total}")
+            drift[player] = told - total
+            words = [word.word.upper() for word in step.breakdown.words] if step.breakdown else []
+            unknown = [word for word in words if word.lower() not in self._words]
+            verdict = Verdict(step, unknown_words=(*unknown,), faults=(*faults,))
+            is_withdrawn = bool(following and following.event.kind == Kind.WITHDRAWN)
+            yield self._judged(verdict, is_withdrawn) if step.turn else verdict
+
+    def _judged(self, verdict: Verdict, is_withdrawn: bool) -> Verdict:
+        """A play that was taken back came to no more than a pass."""
+        step, position = verdict.step, verdict.step.before
+        if len(step.totals) > 2:
+            return replace(verdict, excuse="the game has more than two players")
+        verdict = replace(verdict, win=_from_the_scores(position))
+        if not position.rack or len(position.rack) != step.tiles_held:
+            return replace(verdict, excuse="the whole rack is not known")
+        move = None if is_withdrawn else step.move
+        if isinstance(move, Play):
+            try:
+                move = TrustingScorer().score(position.board, move, position.rack).play
+            except IllegalPlay as error:
+                return replace(verdict, excuse=str(error))
+        elif isinstance(move, Exchange) and Counter(move.tiles) - Counter(position.rack):
+            return replace(verdict, excuse="the exchanged tiles are not known")
+        turn = turn_at(position, self._finder)
+        if len(turn.rack) == RACK_SIZE and not (isinstance(move, Play) and not move.leave):
+            bingos = {p.word.upper(): p for p in reversed(turn.plays()) if not p.leave}
+            best_bingos = sorted(bingos.values(), key=lambda play: -play.score)[:BINGOS_NAMED]
+            verdict = replace(verdict, missed_bingos=(*best_bingos,))
+        if not turn.unseen:
+            return replace(verdict, excuse="no tile is left for the other rack")
+        if not turn.tiles_in_bag:
+            return self._in_the_endgame(verdict, replace(position, other_rack=turn.unseen), move)
+        if turn.tiles_in_bag == 1:
+            return self._with_one_tile(verdict, position, move)
+        return self._by_equity(verdict, turn, move)
+
+    def _by_equity(self, verdict: Verdict, turn: Turn, move: Move) -> Verdict:
+        equity = Equity(turn)
+        moves = [*dict.fromkeys([move, *equity.ranked(RIVALS)])]
+        chances = simulated(turn, moves, Plan(TRIALS, 0, keeps_first=True))
+        played = next(each.win for each in chances if each.move == move)
+        win = max(played, chances[0].win)
+        if turn.tiles_in_bag < EQUITY_FROM:
+            excuse = "too late for equity, and too early to be exact"
+            return replace(verdict, win=round(win, 3), excuse=excuse)
+        loss = max(0.0, round(equity.of(best := equity.best()) - equity.of(move), 1))
+        return replace(
+            verdict, best=best, loss=loss, win=round(win, 3), win_loss=round(win - played, 3)
+        )
+
+    def _with_one_tile(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
+        search = PreEndgame(self._finder, self._seconds)
+        [played] = searched(search, position, 1, [move])
+        best = played if played.low == 1 else searched(search, position, 1)[0]
+        if not (best.proved and played.proved):
+            return replace(verdict, win=round(max(best.win, played.win), 3), excuse=_NO_TIME)
+        best = played if played.win >= best.win else best
+        return replace(
+            verdict, best=best.move, exact=True, win=best.win, win_loss=best.win - played.win
+        )
+
+    def _in_the_endgame(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
+        best, lead = self._solved(position), position.scores[0] - position.scores[1]
+        play, racks = move if isinstance(move, Play) else None, (position.rack, position.other_rack)
+        mine, theirs = (sum(map(position.board.rules.value, rack or "")) for rack in racks)
+        after, is_proved = position.after(play), best.proved
+        if play and not play.leave:
+            value = play.score + 2 * theirs
+        elif after.scoreless_turns >= position.board.rules.scoreless_to_end:
+            value = theirs - mine
+        elif is_proved:
+            rest = self._solved(after)
+            value, is_proved = (play.score if play else 0) - rest.value, rest.proved
+        if not is_proved:
+            win = round(float(chance_of(np.array(lead + best.value), 0)), 3)
+            return replace(verdict, win=win, excuse=_NO_TIME)
+        loss, win = max(0, best.value - value), float(result_of(lead + max(value, best.value)))
+        better = move if not loss and not verdict.unknown_words else best.line[0]
+        win_loss = win - float(result_of(lead + value))
+        return replace(verdict, best=better, loss=loss, exact=True, win=win, win_loss=win_loss)
+
+
+def _from_the_scores(position: Position) -> float:
+    """For a turn whose rack tells nothing. A trial ends with the other on turn, and later."""
+    lead = position.scores[0] - position.scores[1] + 2 * CURVE[0]
+    return round(float(chance_of(np.array(lead), position.tiles_in_bag + TO_THE_END_BELOW + 4)), 3)
