@@ -9,8 +9,9 @@ READY = $(VENV)/.installed
 run: $(READY)
 	$(BIN)/rowsolver solve -o----v---c---i--b-l--i-n-u-y-
 
+# The tests start hundreds of processes, which should not each compile the source again.
 test: $(READY)
-	$(BIN)/python -m pytest -n auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n auto
 
 lint: $(READY)
 	$(BIN)/ruff check .

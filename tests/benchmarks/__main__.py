@@ -4,7 +4,7 @@ import sys
 
 from rowsolver import load_words
 from rowsolver.machine.pools import job_count
-from tests.benchmarks import board, contest, growth, released, rows, shares, side_rules, start_up
+from tests.benchmarks import board, chances, contest, growth, released, rows, shares, side_rules, start_up
 from tests.support import find_list
 
 os.environ.pop("ROWSOLVER_WORDS", None)
@@ -23,5 +23,6 @@ side_rules.report(words)
 growth.report(words)
 if enable:
     board.report(load_words(enable), hand_in_row)
+    chances.report(load_words(enable))
 else:
     print("\nSkipped the board, which needs ENABLE: run `rowsolver words get enable`.")

@@ -11,7 +11,7 @@ CELLS = 2_000_000
 
 def per_cell(batch, patlen):
     settings = Settings(patlen, CELLS // patlen)
-    batch.seeded([0, 1], settings).finish()  # builds the table, if the list can have one
+    batch.seeded(range(-10, 0), settings).finish()  # builds the table, as for 500,000 rows
     return lambda turn: seconds(batch.seeded([turn], settings).finish) / CELLS
 
 

@@ -109,7 +109,7 @@ def test_check(cli, typed, status, score, optimum, text):
         ("batch --bp 101", "at most 100"),
         ("batch --jobs 0", "at least 1"),
         ("batch --minlen 20", "no word from minlen to maxlen"),
-        ("batch --output rows.xlsx", ".csv or .jsonl"),
+        ("batch --output rows.xlsx", ".csv, .jsonl"),
         ("batch --output no/rows.csv", "does not exist"),
         ("batch --output a.csv --report a.csv", "the same file"),
         ("grade nobody.py", "does not exist"),
