@@ -36,7 +36,7 @@ class Turn(_TurnFields):
     """What the player on turn may know. `lead` is their score less the best other's."""
 
     _records: tuple[TurnRecord, ...] = ()
-    _seed, _player = "", 0
+    _seed, _player, _players = "", 0, 2
 
     @property
     def exchange_limit(self) -> int:
@@ -85,7 +85,8 @@ def turn_in(state: GameState, finder: "PlayFinder", deal: str) -> Turn:
     player, scores = state.player, state.scores
     lead = scores[player] - max(scores[:player] + scores[player + 1 :])
     turn = Turn(state.board, state.racks[player], len(state.bag), lead, finder)
-    turn._records, turn._seed, turn._player = state.history, deal, player
+    turn._records, turn._seed = state.history, deal
+    turn._player, turn._players = player, len(scores)
     return turn
 
 

@@ -4,7 +4,17 @@ import sys
 
 from rowsolver import load_words
 from rowsolver.machine.pools import job_count
-from tests.benchmarks import board, chances, contest, growth, released, rows, shares, side_rules, start_up
+from tests.benchmarks import (
+    board,
+    chances,
+    contest,
+    growth,
+    released,
+    rows,
+    shares,
+    side_rules,
+    start_up,
+)
 from tests.support import find_list
 
 os.environ.pop("ROWSOLVER_WORDS", None)

@@ -41,15 +41,17 @@ def expert(turn: Turn) -> Move:
     from rowsolver.board.search.simulation import Plan
     from rowsolver.board.search.winning import searched, simulated
 
-    if len(turn.unseen) > turn.tiles_in_bag + RACK_SIZE:
+    if turn._players > 2:
         raise InputError("expert plays only games of two")
     scoreless = sum(1 for _ in takewhile(lambda record: not record.score, turn.history[::-1]))
     position = Position(turn.board, turn.rack, None, (turn.lead, 0), scoreless)
-    if not turn.tiles_in_bag and turn.unseen:
+    if not turn.tiles_in_bag and 0 < len(turn.unseen) <= RACK_SIZE:
         position = replace(position, other_rack=turn.unseen)
         return search_endgame(turn.finder, position, nodes=ENDGAME_NODES).line[0]
     equity = Equity(turn)
-    if turn.tiles_in_bag == 1 and (moves := equity.ranked(LAST_CANDIDATES)):
+    if turn.tiles_in_bag == position.tiles_in_bag == 1 and (
+        moves := equity.ranked(LAST_CANDIDATES)
+    ):
         search = PreEndgame(turn.finder, math.inf, ENDGAME_NODES)
         return searched(search, position, 1, moves)[0].move
     is_late = turn.tiles_in_bag < LATE_BAG  # equity says less there, and trials are short
