@@ -68,6 +68,7 @@ def notebook(cells, version=4):
     return json.dumps({**body, "nbformat": version, "nbformat_minor": 0, "metadata": {}})
 
 
+@pytest.mark.oldest
 def test_notebooks_and_odd_programs_get_their_full_score(cli, tmp_path):
     shell = f"!touch {tmp_path / 'was-run'}"
     more = {

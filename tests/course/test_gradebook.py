@@ -31,6 +31,7 @@ def test_a_term_with_late_work_and_a_regrade(form):
         assert "Feedback for " in (page := pages[REPLIES[form]]) and "Zoë" in page
 
 
+@pytest.mark.oldest
 @settings(max_examples=150)
 @given(
     st.sampled_from(terms.FORMS),

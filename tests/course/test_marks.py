@@ -265,6 +265,7 @@ def test_a_results_file_of_version_1_opens_and_runs_nobody(cli):
         ]
 
 
+@pytest.mark.oldest
 def test_what_cannot_end_well_is_refused_before_any_run(cli):
     with alone_with(Path("r.csv")):
         assert "another run is writing" in cli(*GRADE, "--output", "r.csv").err
