@@ -101,6 +101,7 @@ CANVAS = "Student,ID,Section,{}\nPoints Possible,,,{}\n=Lee,007,A,{}\n"
     ("table", "assignment", "upload"),
     [
         (CANVAS.format("Row (8)", 100, ""), None, ["Row (8)", "100.00", "'=Lee,007,A,62.50"]),
+        (CANVAS.format("Scrabble row (9)", 20, 3), None, ["Scrabble row (9)", "20.00", "A,12.50"]),
         (CANVAS.format("Quiz (7)", 5, 3), None, ["Section,Scrabble row", "20.00", "A,12.50"]),
         (
             CANVAS.format("A (1),B (2)", "5,5", "3,"),

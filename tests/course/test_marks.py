@@ -304,3 +304,25 @@ def test_feedback_leads_with_the_largest_cost_and_hides_the_seed(cli):
     assert record["notes"] == ["It gives no student_id(), which the course's tester calls."]
     cli("grade", "class", "--seed", 98765, "--rounds", 1, "--feedback", "q")
     assert [p.name for p in Path("q").iterdir() if "98765" in p.read_text()] == ["index.html"]
+
+
+@pytest.mark.parametrize(
+    ("first", "late", "order"),
+    [
+        (
+            "Jo_1_assignsubmission_file_a.py",
+            "Jo_1_assignsubmission_file_a.py",
+            ["old", "new", "old"],
+        ),
+        ("jo_1_8_a.py", "jo_LATE_1_9_a.py", ["new", "old"]),
+    ],
+)
+def test_an_earlier_download_does_not_undo_late_work(cli, first, late, order):
+    for path, word in ((Path("old", first), "cats"), (Path("new", late), "jazz")):
+        path.parent.mkdir()
+        path.write_text(f"{NAMES}def fill_words(*_): return {word!r}")
+    for folder in order:
+        [record] = cli(
+            "grade", folder, *GRADE[2:], "--output", "r.csv", "--resume", "--json"
+        ).records
+    assert record["total"] == 45 and "older than the saved attempt" in record["notes"][-1]

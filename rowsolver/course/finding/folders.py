@@ -40,12 +40,12 @@ def shares_in(
 ) -> Iterator[Share]:
     """In a class, each entry is a student even with nothing to run. `downloads` are folders."""
     entries, rivals = entries_of(folder, files), hand_ins(files)
-    loose = [file for file in files if file.name.parent == folder and _is_loose(file)]
+    loose = [file for file in files if file.name.parent == folder and is_loose(file)]
     code = [file for file in loose if file.is_code and file.name.name not in _TOOLING]
     inner = {
         name: each
         for name, each in entries.items()
-        if not _is_loose(each[0]) or each[0].name.parent != folder
+        if not is_loose(each[0]) or each[0].name.parent != folder
     }
     is_download = folder in downloads
     if not is_download and _is_one_students(folder, files, rivals):
@@ -86,7 +86,7 @@ def loose_share(main: File, neighbour: Callable[[str], list[File]]) -> Share:
     return Share(stem(folder if is_plain else main.name.name), _from(main.name.parent, taken))
 
 
-def _is_loose(file: File) -> bool:
+def is_loose(file: File) -> bool:
     return file.path.is_file() and not file.problem
 
 

@@ -18,7 +18,7 @@ from rowsolver.course.finding.downloads import (
     by_person,
     claims_on,
 )
-from rowsolver.course.finding.folders import Share, loose_share, shares_in
+from rowsolver.course.finding.folders import Share, is_loose, loose_share, shares_in
 from rowsolver.course.finding.listing import File, Lister
 from rowsolver.course.results import Origin, Submission
 from rowsolver.errors import InputError
@@ -91,12 +91,7 @@ def _shares(
 ) -> Iterator[Share]:
     loose = []
     for root, files in listed.items():
-        if (
-            files
-            and files[0].name == root.name
-            and files[0].path.is_file()
-            and not files[0].problem
-        ):
+        if files and files[0].name == root.name and is_loose(files[0]):
             loose += files
         elif files:
             yield from shares_in(root.name, files, downloads, is_class=len(listed) == 1)
@@ -104,17 +99,10 @@ def _shares(
 
     def neighbour(main: File, name: str) -> list[File]:
         if (folder := main.path.parent) not in folders:
-            parent = File(main.name.parent, folder, os.path.dirname(main.shown))  # noqa: PTH120
+            parent = File(PurePosixPath(), folder, os.path.dirname(main.shown))  # noqa: PTH120
             folders[folder] = {each.name.name: each for each in lister.children(parent)}
-        found = folders[folder].get(name)
-        return (
-            [
-                replace(f, name=main.name.parent.joinpath(*f.name.parts[1:]))
-                for f in lister.under(found)
-            ]
-            if found
-            else []
-        )
+        found = lister.under(folders[folder][name]) if name in folders[folder] else ()
+        return [replace(file, name=main.name.parent / file.name) for file in found]
 
     for main in loose if len(listed) == 1 else mains([file for file in loose if file.is_code]):
         yield loose_share(main, partial(neighbour, main))

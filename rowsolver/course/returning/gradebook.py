@@ -56,10 +56,10 @@ class Gradebook:
     def _column(self, assignment: str | None) -> int | None:
         matches = (re.fullmatch(_ASSIGNMENT[self._roster.system], each) for each in self._header)
         titles = {number: found for number, found in enumerate(matches) if found}
-        if assignment is None:
+        if assignment is None and [f[1] for f in titles.values()].count(NEW_ASSIGNMENT) != 1:
             cells = (entry.cells[n].strip() for n in titles for entry in self._roster.entries)
             return next(iter(titles)) if len(titles) == 1 and not any(cells) else None
-        wanted = assignment.strip().casefold()
+        wanted = (assignment or NEW_ASSIGNMENT).strip().casefold()
         named = [
             n for n, found in titles.items() if wanted in (found[0].casefold(), found[1].casefold())
         ]
