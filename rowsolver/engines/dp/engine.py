@@ -73,8 +73,8 @@ class DpEngine:
         with _GROWING:
             if self._table:
                 self._table.expect(sample, cells / len(sample.cells))
-                self._thread = _PerThread() if not self._look_up else self._thread
-                self._look_up = self._table.call
+            if self._table and not self._look_up:
+                self._look_up, self._thread = self._table.call, _PerThread()
                 self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
 
     @cached_property

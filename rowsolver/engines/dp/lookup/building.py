@@ -64,17 +64,21 @@ class Table:
         last = wanted % REACH
         words, listed = self._longer_than[last], self._longer_than[last + 1]
         sizes, saved = 4 * SHAPE + _PLACE_BYTES * listed, self._demand[wanted] * np.sqrt(words)
-        keys = np.empty(len(self._ordered.values), np.int32)
+        added = {}
         for n in np.argsort(-saved / sizes, kind="stable"):
             if saved[n] <= thresholds.LOOKUP_SAVING * sizes[n]:
                 break
             if sizes[n] <= self._free and self._entry + SHAPE <= len(self.arrays.entries):
-                one, two, three = map(int, np.unravel_index(wanted[n], _CUBE))
-                shape, room = (one, two, three), (self._entry, self._place)
-                filling.add_shape(self.arrays, self._ordered, self._longer_than, shape, room, keys)
-                self.arrays.shapes[wanted[n]] = self._entry  # only now may other threads read it
+                added[wanted[n]] = *np.unravel_index(wanted[n], _CUBE), self._entry, self._place
                 self._entry, self._place = self._entry + SHAPE, self._place + int(listed[n])
                 self._free -= sizes[n]
+        if added:
+            shapes, keys = (
+                np.array([*added.values()]),
+                np.empty(len(self._ordered.values), np.int32),
+            )
+            filling.add_shapes(self.arrays, self._ordered, self._longer_than, shapes, keys)
+            self.arrays.shapes[[*added]] = shapes[:, 3]  # only now may other threads read them
 
     def call(self, rows: Rows, greedy: Rows | None = None) -> partial[None]:
         """A call that solves these rows, and the same ones greedily."""

@@ -48,6 +48,16 @@ def add_short_keys(table: LookupTable, ordered: LookupTable, longer_than: Ints) 
 
 
 @kernel
+def add_shapes(
+    table: LookupTable, ordered: LookupTable, longer_than: Ints, shapes: Ints, keys: Ints32
+) -> None:
+    """Each is three offsets and its room. One call for all: each return waits for Python's lock."""
+    for n in range(len(shapes)):
+        shape, room = (shapes[n, 0], shapes[n, 1], shapes[n, 2]), (shapes[n, 3], shapes[n, 4])
+        add_shape(table, ordered, longer_than, shape, room, keys)
+
+
+@helper
 def add_shape(
     table: LookupTable,
     ordered: LookupTable,
