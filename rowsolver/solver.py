@@ -101,7 +101,7 @@ class Solver:
             yield self._engines.dp.fills(group) if is_clean else [None] * len(group)
 
     def build_lookup_table(self) -> None:
-        """Spend about half a second and 180 MB, to speed up `solve` on rows like the course's."""
+        """Spend about half a second and 200 MB, to speed up `solve` on rows like the course's."""
         from rowsolver.engines.many import Patterns
 
         self._engines.dp.expect(

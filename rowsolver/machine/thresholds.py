@@ -6,7 +6,7 @@ LOOKUP_AFTER_CELLS = 500_000
 # to the table once that root, over all its starts, is so much for each byte that it takes.
 LOOKUP_SAVING = 0.5
 # For all shapes; with more, a batch would pass 600 MB. A larger list gets so much for each word.
-LOOKUP_BYTES, LOOKUP_WORD_BYTES = 190_000_000, 200
+LOOKUP_BYTES, LOOKUP_WORD_BYTES = 155_000_000, 200
 # The arrays for a longer row are not kept for the next: they cost little beside its search.
 KEPT_ROW_CELLS = 20_000
 

@@ -54,7 +54,7 @@ def fit(bags, leads, results):
 
 
 def report(words, seed=20261226):
-    bags, leads, results = samples(words, seed, 4_000)
+    bags, leads, results = samples(words, seed, 16_000)
     chances = estimates(bags, leads, CURVE)
     tenths = [np.minimum(9, 10 * chances // 1) == tenth for tenth in range(10)]
     table(
