@@ -82,7 +82,7 @@ def report(words, hand_in_row):
         ["Peak memory", "MB"],
         ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
         ["`batch --output`, 20,000 rows", f"{few:.0f}"],
-        ["`batch --output`, 200,000 rows, which get the table", f"{many:.0f}"],
+        ["`batch --output`, 200,000 rows", f"{many:.0f}"],
         ["`batch --output`, 2,000,000 rows", f"{most:.0f}"],
         ["`batch --output --report --greedy --jobs 256`, 1,000,000 rows", f"{crowded:.0f}"],
     )
