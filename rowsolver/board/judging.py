@@ -48,13 +48,14 @@ class Verdict:
     win_loss: float | None = None
 
     @property
+    def could_be_better(self) -> bool:
+        return bool(self.loss or (self.exact and self.win_loss))
+
+    @property
     def better_board(self) -> Board | None:
-        is_better = isinstance(self.best, Play) and (self.loss or (self.exact and self.win_loss))
-        return (
-            self.step.before.board.after(self.best)
-            if is_better and isinstance(self.best, Play)
-            else None
-        )
+        if self.could_be_better and isinstance(self.best, Play):
+            return self.step.before.board.after(self.best)
+        return None
 
     @property
     def best_name(self) -> str | None:
@@ -79,9 +80,7 @@ class Judge:
         self._solved = cache(partial(search_endgame, finder, seconds=seconds))
 
     def verdicts(self, steps: list[Step]) -> Iterator[Verdict]:
-        drift: Counter[int] = (
-            Counter()
-        )  # a wrong total is reported once, and not on every line after it
+        drift = Counter[int]()  # a wrong total is reported once, and not on every line after it
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             player, faults = step.event.player, [step.event.fault] * bool(step.event.fault)
             if step.breakdown and (ours := step.breakdown.play.score) != step.points:

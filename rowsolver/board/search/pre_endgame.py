@@ -124,11 +124,8 @@ class PreEndgame:
             for n in choice.ranking()
             if choice.is_open(n, bar) and not isinstance(choice.moves[n], Exchange)
         ]
-        emptying = [
-            n
-            for n in waiting
-            if _drawn(choice.position, choice.moves[n]) == choice.position.tiles_in_bag
-        ]
+        position, in_the_bag = choice.position, choice.position.tiles_in_bag
+        emptying = [n for n in waiting if _tiles_used(position, choice.moves[n]) >= in_the_bag]
         for rank, number in enumerate((choice.nodes and emptying) or waiting):
             if any_win_will_do and bar[0] == 1:
                 break
@@ -136,13 +133,11 @@ class PreEndgame:
             for bag in sorted(choice.bags, key=lambda bag: -choice.losses[bag]):
                 known = choice.cells[number].get(bag)
                 if choice.is_open(number, bar) and not (known and (known.is_exact or nodes < 8)):
-                    position = replace(choice.position, other_rack=without(choice.unseen, bag))
-                    known = self._after(position, choice.moves[number], bag, nodes)
+                    dealt = replace(position, other_rack=without(choice.unseen, bag))
+                    known = self._after(dealt, choice.moves[number], bag, nodes)
                     choice.note(number, bag, known)
                 lost += choice.bags[bag] * (1 - known.guess if known else 0)
-                if (
-                    not choice.nodes and lost >= least_lost
-                ):  # the first round only puts them in order
+                if not choice.nodes and lost >= least_lost:  # the first round only orders them
                     break
             least_lost = min(least_lost, lost)
             if (choice.odds[number].low, -number) > bar:
@@ -188,7 +183,7 @@ class PreEndgame:
         return odds if is_settled else Odds(guess=odds.guess)
 
     def _endgame(self, position: Position, nodes: int) -> Odds:
-        """With no `nodes`, the likeliest line alone. The value is asked to win, and then to tie."""
+        """With no `nodes`, the likeliest line alone. The value is asked to tie, and then to win."""
         self._solver.at(position)
         lead, sure, guess = position.scores[0] - position.scores[1], Odds(), Fraction(0)
         for goal in (-lead, 1 - lead):
@@ -207,9 +202,8 @@ class PreEndgame:
         if time.monotonic() > self._deadline or self._nodes < 0:
             raise _Spent
         best, depth = self._solver.bound(goal, 0, _NODES_AT_ONCE) or (goal - 1, False), 1
-        self._deadline = min(
-            self._deadline, time.monotonic() + self._seconds
-        )  # once it is compiled
+        # The clock starts only here, once the kernel is compiled.
+        self._deadline = min(self._deadline, time.monotonic() + self._seconds)
         self._nodes -= 4
         while not best[1] and nodes > 0 and time.monotonic() < self._deadline:
             allowed = min(nodes, _NODES_AT_ONCE)
@@ -220,16 +214,15 @@ class PreEndgame:
         return best
 
 
-def _drawn(position: Position, move: Move) -> int:
+def _tiles_used(position: Position, move: Move) -> int:
     rack = position.rack or ""
-    return min(position.tiles_in_bag, len(rack) - len(leave_of(rack, move)))
+    return len(rack) - len(leave_of(rack, move))
 
 
 def _draws(position: Position, move: Move, bag: str) -> Iterator[tuple[Position, str]]:
     """Each position that the other player may find, with the bag that is left."""
-    after, rack = position.after(move), position.rack or ""
-    leave = leave_of(rack, move)
-    for drawn in map("".join, combinations(bag, min(len(bag), len(rack) - len(leave)))):
+    after, leave = position.after(move), leave_of(position.rack or "", move)
+    for drawn in map("".join, combinations(bag, min(len(bag), _tiles_used(position, move)))):
         yield replace(after, other_rack="".join(sorted(leave + drawn))), without(bag, drawn)
 
 

@@ -89,6 +89,10 @@ class BoardOptions(WordOptions):
             write_text(self.html, render("board.html", board=board, **values))
 
 
+def scores_line(labels: Sequence[str], scores: Sequence[int]) -> str:
+    return ", ".join(map("{} {}".format, labels, scores))
+
+
 def print_board(board: "api.Board") -> None:
     """The grid, which `board best` can read back. The last play is marked on a terminal."""
     print("\n    " + " ".join(ascii_uppercase[: board.rules.size]))

@@ -10,7 +10,7 @@ import typer
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import flag, option
-from rowsolver.cli.board.common import BoardOptions, Rows, print_board
+from rowsolver.cli.board.common import BoardOptions, Rows, print_board, scores_line
 from rowsolver.cli.board.human import HUMAN, play_with_humans
 from rowsolver.cli.console import notice, progress
 from rowsolver.cli.groups import with_groups
@@ -48,10 +48,11 @@ def play(
     from rowsolver.board import Position, play_games
     from rowsolver.board.formats.gcg_writing import as_gcg
     from rowsolver.board.players.own import strategy_named
+    from rowsolver.board.state import MOST_PLAYERS
     from rowsolver.board.statistics import Match
 
     names = [name.strip() for name in players.split(",")]
-    if not 2 <= len(names) <= 4:
+    if not 2 <= len(names) <= MOST_PLAYERS:
         raise InputError(
             f"--players takes two strategies to four, as in greedy,leave, not {players!r}"
         )
@@ -71,7 +72,7 @@ def play(
         )
         seed = seed if arg.was_typed(context, "seed") else secrets.randbelow(1_000_000)
         last = play_with_humans(options, names, labels, seed, gcg)
-        options.write_page(_result(last, labels), "", last.board, _moves(last, labels))
+        options.write_page(scores_line(labels, last.scores), "", last.board, _moves(last, labels))
         return
     how: dict[str, Any] = {"seed": seed, "rules": options.rules, "jobs": jobs, "paired": paired}
     played = play_games(words, strategies, games, **how, apart=":" in players)
@@ -92,7 +93,7 @@ def play(
             turns = {"turns": len(last.turns), "first": last.first}
             options.print_record(end, game=number, scores=last.scores, **turns)
 
-    result = _result(last, labels)
+    result = scores_line(labels, last.scores)
     options.write_page(result, about, last.board, _moves(last, labels))
     if options.is_text and games == 1:
         options.print_table(_moves(last, labels), "><<<>>")
@@ -104,10 +105,6 @@ def play(
         print(f"{games:,} games. Intervals are 95%; a draw counts as half a win.")
         times = (duration(each.seconds / max(1, each.moves)) for each in match.standings)
         notice(f"A move took {' and '.join(map('{} for {}'.format, times, labels))}.")
-
-
-def _result(game: "Game", labels: list[str]) -> str:
-    return ", ".join(map("{} {}".format, labels, game.scores))
 
 
 def _moves(game: "Game", labels: list[str]) -> Rows:

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rowsolver.cli.board.common import BoardOptions, print_board
+from rowsolver.cli.board.common import BoardOptions, print_board, scores_line
 from rowsolver.cli.console import notice, print_words
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable, write_text
@@ -45,7 +45,7 @@ def play_with_humans(
             notice(f"The game is saved in {path}.")
     if table.state.is_over:
         print_board(game.board)
-        print(f"\nThe game is over: {', '.join(map('{} {}'.format, labels, game.scores))}.")
+        print(f"\nThe game is over: {scores_line(labels, game.scores)}.")
     return game
 
 
@@ -59,7 +59,7 @@ class _Table:
         self.state = GameState(options.rules, self._deal, players=len(names))
 
     def play(self) -> None:
-        from rowsolver.board.board import move_name
+        from rowsolver.board.board import Exchange, move_name
         from rowsolver.board.game import checked, turn_in
         from rowsolver.board.players.own import strategy_named
 
@@ -76,8 +76,8 @@ class _Table:
             self.state.play(move)
             record = self.state.history[-1]
             told = move_name(move)
-            if told.startswith("exchange"):
-                told = f"exchanges {counted(len(record.rack) - len(record.leave), 'tile')}"
+            if isinstance(move, Exchange):  # which tiles is a secret
+                told = f"exchanges {counted(len(move.tiles), 'tile')}"
             print(f"{self._labels[player]}: {told} ({record.score})")
 
     def _ask(self, turn: "Turn") -> "Move | str":
@@ -85,7 +85,7 @@ class _Table:
         from rowsolver.board import IllegalPlay
 
         print_board(turn.board)
-        scores = ", ".join(map("{} {}".format, self._labels, self.state.scores))
+        scores = scores_line(self._labels, self.state.scores)
         print(f"\n{scores}; {counted(turn.tiles_in_bag, 'tile')} in the bag.")
         while True:
             try:
