@@ -10,7 +10,7 @@ import numpy as np
 from rowsolver import load_words
 from rowsolver.board import PlayFinder, leave, play_game
 from rowsolver.board.rules import TILES
-from rowsolver.board.search.simulation import _Player
+from rowsolver.board.search.simulation import playouts_of
 from rowsolver.board.search.winning import CURVE, EXACT_UP_TO, chance_of
 from tests.benchmarks.measuring import table
 from tests.support import find_list
@@ -26,9 +26,9 @@ def samples(words, seed, games):
         game = play_game(finder, [lambda t, s=turns: s.append(t) or leave(t)] * 2, seed, number)
         early = [n for n, turn in enumerate(turns) if turn.tiles_in_bag > EXACT_UP_TO]
         for n in rng.permutation(early)[:TURNS_TO_A_GAME]:
-            turn, record, player = turns[n], game.turns[n], _Player(turns[n])
+            turn, record = turns[n], game.turns[n]
             deals = rng.permuted([[*map(TILES.index, turn.unseen)]] * TRIALS, axis=1)
-            leads = turn.lead + player.trials(deals, player.candidate(record.move))
+            leads = turn.lead + playouts_of(turn).spreads(record.move, deals)
             spread = game.scores[record.player] - game.scores[1 - record.player]
             found.append((turn.tiles_in_bag, leads, (np.sign(spread) + 1) / 2))
     return [np.array(column) for column in zip(*found, strict=True)]

@@ -10,17 +10,15 @@ from rowsolver.board import (
     Play,
     PlayFinder,
     Position,
-    Scorer,
     Turn,
-    expert,
     leave,
-    play_game,
     simulate,
 )
 from rowsolver.board.rules import TILES
 from rowsolver.board.search import simulation
 from rowsolver.board.search.equity import Equity
 from rowsolver.board.search.leaves import leave_table
+from rowsolver.board.search.playouts import Playouts, deals
 from rowsolver.board.search.simulation import Plan, simulate_moves
 
 
@@ -69,9 +67,9 @@ def test_a_trial_is_the_game_played_on_by_equity(finder, seed):
     rng = np.random.default_rng(seed)
     for turn in turns(finder, seed):
         if move := finder.best(turn.board, turn.rack):
-            deal, player = rng.permutation([*turn.unseen]).tolist(), simulation._Player(turn)
+            deal = rng.permutation([*turn.unseen]).tolist()
             numbers = np.array([[TILES.index(tile) for tile in deal]])
-            [spread] = player.trials(numbers, player.candidate(move))
+            [spread] = simulation.playouts_of(turn).spreads(move, numbers)
             assert spread == pytest.approx(played_on(turn, move, deal))
 
 
@@ -108,12 +106,11 @@ def test_the_command_never_sees_the_other_rack(cli):
     assert all(low < spread < high for _, spread, (low, high), _ in ranking(""))
 
 
-def test_expert_plays_legal_repeatable_games(finder, everyday, monkeypatch):
-    monkeypatch.setattr("rowsolver.board.players.strategies.TRIALS", 16)
-    first, again = (
-        play_game(finder, [expert, leave], 3, scorer=Scorer(everyday)) for _ in range(2)
-    )
-    assert first == again != play_game(finder, [leave, leave], 3)
+def test_a_deal_gives_the_other_player_each_leave_in_turn():
+    dealer = deals("?AABEEIQRST", np.random.default_rng(0), ["?Q", "AA"])
+    texts = ["".join(TILES[tile] for tile in next(dealer)) for _ in range(4)]
+    assert [text[-2:] for text in texts] == ["?Q", "AA"] * 2
+    assert {"".join(sorted(text)) for text in texts} == {"?AABEEIQRST"} and len({*texts}) == 4
 
 
 def test_the_best_by_equity_is_what_leave_plays(finder, cli):
@@ -141,7 +138,7 @@ def test_a_candidate_is_dropped_past_2_point_3_standard_errors_behind(errors, is
 
 def test_the_interval_is_that_of_the_trials(finder, monkeypatch):
     spreads = np.array([10.0, 20.0, 60.0, 30.0])
-    monkeypatch.setattr(simulation._Player, "trials", lambda *_: spreads)
+    monkeypatch.setattr(Playouts, "spreads", lambda *_, **__: spreads)
     [estimate] = simulate(finder, Position(Board(), "ADEIRST"), candidates=1, trials=4)
     assert (estimate.spread, estimate.trials) == (30, 4)
     assert estimate.reach == pytest.approx(1.96 * statistics.stdev(spreads) / 2, 1e-3)

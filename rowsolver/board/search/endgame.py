@@ -26,6 +26,7 @@ from rowsolver.board.search.endgame_kernel import (
     MOVE,
     NODES_LEFT,
     NOISE,
+    PLAIN_REPLIES,
     STOP,
     SURE,
     TURNS_LEFT,
@@ -134,14 +135,20 @@ def _scoreless_turns_to_search(position: Position) -> int:
 
 
 class Solver:
-    """One thread's search. Positions may share a `table`."""
+    """One thread's search. Positions may share a `table`.
 
-    def __init__(self, finder: PlayFinder, table: Ints, noise: int = 0) -> None:
+    With `plain_replies`, the other player is taken to go by equity, and not to play their best.
+    """
+
+    def __init__(
+        self, finder: PlayFinder, table: Ints, noise: int = 0, plain_replies: bool = False
+    ) -> None:
         self._finder, self._scratch = finder, new_scratch()
         self._data, lines = compiled_board(finder, Board(rules=finder.rules))
         plies = (2 * RACK_SIZE + 1) * min(99, finder.rules.scoreless_to_end) + 1
-        self.control = ints(4)
+        self.control = ints(5)
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
+        self.control[PLAIN_REPLIES] = plain_replies
         self._search = Search(
             lines=np.zeros((plies, *lines.shape), lines.dtype),
             racks=(new_rack(), new_rack()),
@@ -175,6 +182,13 @@ class Solver:
             frame = self._reaches(0, depth, goal)
             return int(frame[VALUE]), bool(frame[SURE])
         return None
+
+    def first_move(self) -> Move:
+        """The move that reached the goal of the last `bound`."""
+        fields = self._search.moves[self._search.frames[0, MOVE]].tolist()
+        return (
+            None if fields[LINE] == NONE else as_play(self._position.board, self._racks[0], fields)
+        )
 
     def deepen(self, best: Endgame, nodes: int) -> Endgame:
         """The deepest result that it finishes."""

@@ -32,8 +32,16 @@ from rowsolver.board.search.lines import (
     make_play,
     next_gap,
 )
-from rowsolver.board.search.racks import Rack, read_rack
-from rowsolver.board.search.scratch import EVERY, GOING_OUT, HELD, IS_TOO_SMALL, WANTED, Scratch
+from rowsolver.board.search.racks import Rack, fill_endgame_values, read_rack
+from rowsolver.board.search.scratch import (
+    BEST,
+    EVERY,
+    GOING_OUT,
+    HELD,
+    IS_TOO_SMALL,
+    WANTED,
+    Scratch,
+)
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
@@ -64,7 +72,8 @@ STORED = 1 << 15  # the table holds values up to this size
     KILLER,
 ) = range(14)
 # The fields of `Search.control`. Another thread may set STOP.
-STOP, NODES_LEFT, NOISE, MOST_TURNS = range(4)
+# With PLAIN_REPLIES, the player at odd plies always makes the play of most equity.
+STOP, NODES_LEFT, NOISE, MOST_TURNS, PLAIN_REPLIES = range(5)
 
 
 class Search(NamedTuple):
@@ -200,12 +209,14 @@ def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
     """List a frame's moves. Settle those that need no search, and put the others in order."""
     frame = search.frames[ply]
     moves, order = search.moves[frame[FIRST] :], search.order[frame[FIRST] :]
-    scratch.notes[HELD], scratch.notes[WANTED] = frame[MINE], EVERY
-    count = generate(data, search.lines[ply], search.racks[ply % 2], scratch, moves) + 1
+    is_plain = ply & search.control[PLAIN_REPLIES]
+    scratch.notes[HELD], scratch.notes[WANTED] = frame[MINE], BEST if is_plain else EVERY
+    found = generate(data, search.lines[ply], search.racks[ply % 2], scratch, moves)
+    count = 1 if is_plain else found + 1  # a plain player passes only for want of a play
     if 2 * count > len(moves):
         scratch.notes[IS_TOO_SMALL] = True
         return
-    passing = moves[count - 1]
+    passing = moves[found]
     passing[:] = 0
     passing[LINE], passing[LEAVE], frame[COUNT] = NONE, frame[MINE], count
     for n in range(count):
@@ -215,7 +226,8 @@ def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
     if frame[VALUE] >= frame[GOAL]:
         frame[HASH_MOVE] = signature(moves[frame[MOVE]])
         return
-    threats, waiting = find_threats(data, search, scratch, ply, moves[count:]), 0
+    threats = 0 if is_plain else find_threats(data, search, scratch, ply, moves[count:])
+    waiting = 0
     for n in range(count):
         move = moves[n]
         if final_value(search, ply, move) != -HUGE:
@@ -276,6 +288,7 @@ def follow_move(search: Search, ply: int) -> None:
             tiles >>= 6
     most = search.control[MOST_TURNS]
     is_free = move[LINE] == NONE and frame[TURNS_LEFT] < most  # a run of passes counts as one
+    is_free |= ply & search.control[PLAIN_REPLIES] != 0
     following[KEY], following[TURNS_LEFT] = key, most if move[SCORE] else frame[TURNS_LEFT] - 1
     following[GOAL] = move[SCORE] - frame[GOAL] + 1
     following[DEPTH] = max(0, frame[DEPTH] - 1 + int(is_free))
@@ -337,3 +350,4 @@ def advance(data: GameData, search: Search, ply: int) -> None:
 def read_racks(data: GameData, search: Search, mine: bytes, theirs: bytes) -> None:
     search.frames[0, MINE] = read_rack(data, search.racks[0], mine)
     search.frames[0, THEIRS] = read_rack(data, search.racks[1], theirs)
+    fill_endgame_values(search.racks[1], len(theirs))

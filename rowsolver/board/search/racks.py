@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import RACK_SIZE, TILES
+from rowsolver.board.search.leaves import TURN_COST
 from rowsolver.board.search.lines import ALL_LETTERS, NONE, WILD_INDEX, GameData
 from rowsolver.machine.instructions import Floats, Ints, at, ints
 from rowsolver.machine.jit import helper
@@ -64,3 +65,10 @@ def top_tile(data: GameData, rack: Rack, held: int, allowed: int) -> int:
         letter = rack.tiles[tile]
         points = max(points, (held >> tile & allowed >> letter & 1) * data.values[at(letter)])
     return points
+
+
+@helper
+def fill_endgame_values(rack: Rack, size: int) -> None:
+    """As `leaves.endgame_values`."""
+    for kept in range(1 << size):
+        rack.leave_values[kept] = -2 * rack.points_of[kept] - TURN_COST * (kept > 0)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.generator import generate
-from rowsolver.board.search.leaves import TURN_COST, Tenths, fill_leave_values
+from rowsolver.board.search.leaves import Tenths, fill_leave_values
 from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, GameData, copy_lines, make_play
-from rowsolver.board.search.racks import Rack, index_rack
+from rowsolver.board.search.racks import Rack, fill_endgame_values, index_rack
 from rowsolver.board.search.scratch import BEST, HELD, WANTED, Scratch
 from rowsolver.machine.instructions import Floats, Ints, Ints32
 from rowsolver.machine.jit import helper, kernel
@@ -50,8 +50,7 @@ def choose(data: GameData, playout: Playout, scratch: Scratch, player: int, has_
     if has_bag:
         fill_leave_values(playout.tenths, rack.tiles[:size], rack.leave_values)
     else:
-        for kept in range(1 << size):
-            rack.leave_values[kept] = -2 * rack.points_of[kept] - TURN_COST * (kept > 0)
+        fill_endgame_values(rack, size)
     scratch.notes[HELD], scratch.notes[WANTED] = (1 << size) - 1, BEST
     return generate(data, playout.lines[1], rack, scratch, playout.best) > 0
 

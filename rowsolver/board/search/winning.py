@@ -25,6 +25,7 @@ CANDIDATES = 20
 # From `python -m tests.benchmarks.chances fit`: what the turn is worth, the points that are one
 # unit of log-odds as a factor and an offset for the root of the bag, and those after a whole game.
 CURVE = 20.8, 6.0, 9.6, 10.0
+POINT = 1 / 4000  # points still count a little, to choose between moves in a game that is decided
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,7 @@ def simulated(turn: Turn, moves: Sequence[Move], plan: Plan) -> list[Chance]:
     def chance(spreads: Floats, points: float = 0) -> Floats:
         return chance_of(turn.lead + spreads, turn.tiles_in_bag) + points * spreads
 
-    # Points still count a little, to choose between moves in a game that is decided.
-    plan = replace(plan, worth=partial(chance, points=1 / 4000), measure=chance)
+    plan = replace(plan, worth=partial(chance, points=POINT), measure=chance)
     return [
         Chance(each.move, win, max(0, win - each.reach), min(1, win + each.reach))
         for each in simulate_moves(turn, moves, plan)

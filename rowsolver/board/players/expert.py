@@ -1,0 +1,123 @@
+"""How `expert` chooses. Limits on work, and not on time, keep its games repeatable.
+
+Moves are raced in stages. Each stage takes the best of the one before, and its estimates as a
+prior, and has trials that are truer but cost more. The first prior is equity.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from rowsolver.board.board import Move
+from rowsolver.board.game import Turn
+from rowsolver.board.position import Position
+from rowsolver.board.search.endgame import search_endgame
+from rowsolver.board.search.equity import Equity
+from rowsolver.board.search.finder import PlayFinder
+from rowsolver.board.search.inference import likely_leaves
+from rowsolver.board.search.playouts import PLIES, TO_THE_END, Playouts, deals
+from rowsolver.board.search.pre_endgame import PreEndgame
+from rowsolver.board.search.race import Effort, race, stakes
+from rowsolver.board.search.simulation import TO_THE_END_BELOW
+from rowsolver.board.search.swindles import SwindleTrials, swindle
+from rowsolver.board.search.winning import POINT, chance_of, searched
+from rowsolver.machine.instructions import Floats, Ints
+
+
+class Stage(NamedTuple):
+    moves: int
+    effort: Effort
+    plies: int = TO_THE_END
+    nodes: int = 0  # if any, a trial's endgame is searched for a swindle
+
+
+# From so many tiles in the bag up. A prior's weight is about the variance of one trial, over that
+# of the prior's error. A last stage's margin is below 0: it is not worth telling twins apart.
+STAGES = {
+    25: (Stage(18, Effort(1600, 24, 0.002), PLIES), Stage(3, Effort(700, 220, -0.0015), 2 * PLIES)),
+    15: (Stage(20, Effort(1600, 24, 0.006), PLIES), Stage(5, Effort(2200, 250, -0.002))),
+    9: (Stage(36, Effort(2000, 24, 0.012), PLIES), Stage(8, Effort(3600, 100, -0.002))),
+    3: (Stage(120, Effort(4000, 4, 0.02)), Stage(12, Effort(1200, 50, -0.002), nodes=300)),
+    1: (Stage(150, Effort(4500, 4, 0.02)), Stage(16, Effort(4800, 8, -0.002), nodes=1500)),
+}
+LEAVES, PILOT_TRIALS = 1400, 32
+NODES = 20_000  # for each search of an endgame, or of the last tile
+DECIDED = 0.08  # with lower stakes, one stage is enough
+EDGE = 12  # points that its searches are likely to gain later, over a trial's plain play
+
+
+def choose(turn: Turn) -> Move:
+    scoreless = sum(1 for _ in takewhile(lambda record: not record.score, turn.history[::-1]))
+    position = Position(turn.board, turn.rack, None, (turn.lead, 0), scoreless)
+    if not turn.unseen:
+        return Equity(turn).best()
+    if not position.tiles_in_bag:
+        return _in_the_endgame(turn.finder, replace(position, other_rack=turn.unseen))
+    return _before_the_endgame(turn, position)
+
+
+def _in_the_endgame(finder: PlayFinder, position: Position) -> Move:
+    """It plays for the other's errors only where best play loses."""
+    best = search_endgame(finder, position, nodes=NODES)
+    for goal in (1, 0) if position.scores[0] + best.value < 0 else ():
+        for move in swindle(finder, position, goal, NODES):
+            return move
+    return best.line[0]
+
+
+def _before_the_endgame(turn: Turn, position: Position) -> Move:
+    first, last = next(each for least, each in STAGES.items() if position.tiles_in_bag >= least)
+    moves: list[Move] = [*Equity(turn).ranked(first.moves)]
+    safest = []
+    if moves and position.tiles_in_bag == 1:
+        exact = searched(PreEndgame(turn.finder, math.inf, NODES), position, 1, moves)[0]
+        if exact.low == 1:
+            return exact.move
+        safest = [exact.move]
+    if not moves or (first.plies == TO_THE_END and not position.scoreless_turns):
+        moves.append(None)  # late, one pass may be best
+    if len(moves) == 1:
+        return moves[0]
+
+    rng = np.random.default_rng(turn.random.getrandbits(32))
+    chances = _by_equity(turn, moves, first.plies, rng)
+    leaves = likely_leaves(turn, int(LEAVES * max(0.25, stakes(chances[0]))), turn.random)
+    dealer = deals(turn.unseen, rng, rng.permutation(leaves).tolist())
+    chances = race(_trials(turn, position, moves, first), dealer, chances, first.effort)
+    if stakes(chances.max()) < DECIDED:
+        return moves[chances.argmax()]
+    for move in safest:  # it is played unless the trials show better
+        chances[moves.index(move)] = chances.max() + 0.01
+    best = np.argsort(-chances, kind="stable")[: last.moves]
+    moves = [moves[number] for number in best]
+    chances = race(_trials(turn, position, moves, last), dealer, chances[best], last.effort)
+    return moves[chances.argmax()]
+
+
+def _by_equity(turn: Turn, moves: list[Move], plies: int, rng: np.random.Generator) -> Floats:
+    """A few trials of the first move show its chance, and what a point adds to that."""
+    dealt = np.array([*islice(deals(turn.unseen, rng), PILOT_TRIALS)])
+    spreads = Playouts(turn, plies).spreads(moves[0], dealt)
+    low, chance, high = (_chances(turn, plies, spreads + more).mean() for more in (-10, 0, 10))
+    equities = np.array([*map(Equity(turn).of, moves)])
+    return np.asarray(chance + (high - low) / 20 * (equities - equities[0]))
+
+
+def _trials(
+    turn: Turn, position: Position, moves: list[Move], stage: Stage
+) -> Callable[[int, Ints], Floats]:
+    if stage.nodes:
+        trials = SwindleTrials(turn.finder, position, stage.nodes)
+        return lambda number, dealt: trials.wins(moves[number], dealt)
+    playouts = Playouts(turn, stage.plies)
+    return lambda number, dealt: _chances(turn, stage.plies, playouts.spreads(moves[number], dealt))
+
+
+def _chances(turn: Turn, plies: int, spreads: Floats) -> Floats:
+    """The curve was fitted on trials of two plies. Each further ply draws about four tiles."""
+    bag = max(TO_THE_END_BELOW, turn.tiles_in_bag - 4 * (plies - PLIES)) * (plies < TO_THE_END)
+    return chance_of(turn.lead + EDGE + spreads, bag) + POINT * spreads

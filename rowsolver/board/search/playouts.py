@@ -1,0 +1,65 @@
+"""Trials: dealing the unseen tiles, and playing on from a move by equity."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+import numpy as np
+
+from rowsolver.board.board import Move, Play
+from rowsolver.board.game import Turn
+from rowsolver.board.position import without
+from rowsolver.board.rules import TILES
+from rowsolver.board.search.equity import leave_of
+from rowsolver.board.search.finder import as_fields, compiled_board
+from rowsolver.board.search.leaves import leave_table
+from rowsolver.board.search.lines import NONE
+from rowsolver.board.search.racks import new_rack
+from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
+from rowsolver.board.search.simulation_kernel import Candidate, Playout, run_trials
+from rowsolver.machine.instructions import Floats, Ints, ints
+
+PLIES = 2  # after the candidate: the other's reply, and one's own next move
+TO_THE_END = 100
+
+
+def _numbers(tiles: str) -> Ints:
+    return np.array([TILES.index(tile) for tile in tiles], np.int64)
+
+
+def deals(unseen: str, rng: np.random.Generator, leaves: Sequence[str] = ("",)) -> Iterator[Ints]:
+    """Orders of the unseen tiles. The other rack is at the back, with each of `leaves` in turn."""
+    for leave in cycle(leaves):
+        yield np.concatenate([rng.permutation(_numbers(without(unseen, leave))), _numbers(leave)])
+
+
+class Playouts:
+    """Runs trials of so many `plies`, on any thread."""
+
+    def __init__(self, turn: Turn, plies: int) -> None:
+        self._turn, self._leaves, self._plies = turn, leave_table(turn.board.rules.name), plies
+        self._data, self._lines = compiled_board(turn.finder, turn.board)
+        self._thread, self._candidates = threading.local(), dict[Move, Candidate]()
+
+    def spreads(self, move: Move, deals: Ints) -> Floats:
+        """What the move gains in each deal."""
+        own, spreads = vars(self._thread), np.empty(len(deals))
+        if not own:
+            racks, lines = (new_rack(), new_rack()), np.stack([self._lines] * 2)
+            tenths = self._leaves.tenths
+            own["playout"] = Playout(lines, racks, ints(2), np.zeros(2), ints(1, 6), tenths)
+            own["scratch"] = new_scratch()
+        if move not in self._candidates:
+            self._candidates[move] = self._candidate(move)
+        while True:
+            playout, scratch, candidate = own["playout"], own["scratch"], self._candidates[move]
+            run_trials(self._data, playout, scratch, candidate, deals, self._plies, spreads)
+            if not scratch.notes[IS_TOO_SMALL]:
+                return spreads
+            own["scratch"] = new_scratch(4 * len(scratch.parts))
+
+    def _candidate(self, move: Move) -> Candidate:
+        fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [NONE, *[0] * 5]
+        leave = leave_of(self._turn.rack, move)
+        value = float(self._leaves.value(leave))
+        return Candidate(np.array(fields), _numbers(leave), value, self._lines)
