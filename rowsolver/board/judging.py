@@ -11,7 +11,7 @@ from rowsolver.board.board import Board, Exchange, Move, Play, move_name
 from rowsolver.board.formats.gcg import Kind
 from rowsolver.board.formats.replay import Step
 from rowsolver.board.game import Turn, turn_at
-from rowsolver.board.position import Position
+from rowsolver.board.position import Position, points_of
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.scorer import IllegalPlay, TrustingScorer
 from rowsolver.board.search.endgame import search_endgame
@@ -153,7 +153,7 @@ class Judge:
     def _in_the_endgame(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
         best, lead = self._solved(position), position.scores[0] - position.scores[1]
         play, racks = move if isinstance(move, Play) else None, (position.rack, position.other_rack)
-        mine, theirs = (sum(map(position.board.rules.value, rack or "")) for rack in racks)
+        mine, theirs = (points_of(rack, position.board.rules) for rack in racks)
         after, is_proved = position.after(play), best.proved
         if play and not play.leave:
             value = play.score + 2 * theirs

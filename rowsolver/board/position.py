@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rowsolver.board.board import EMPTY, Board, Exchange, Move, Play
-from rowsolver.board.rules import RACK_SIZE
+from rowsolver.board.rules import RACK_SIZE, RuleSet
 from rowsolver.scoring import WILD
 
 
@@ -64,6 +64,10 @@ class Position:
 
 def without(rack: str, tiles: str) -> str:
     return "".join((Counter(rack) - Counter(tiles)).elements())
+
+
+def points_of(tiles: str | None, rules: RuleSet) -> int:
+    return sum(map(rules.value, tiles or ""))
 
 
 def _count_pieces(board: Board) -> int:

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from rowsolver.board.board import Board, Exchange, Move, Play, move_name
-from rowsolver.board.position import Position, without
+from rowsolver.board.position import Position, points_of, without
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.errors import InputError
 
@@ -61,7 +61,7 @@ class GameState:
     @property
     def adjustments(self) -> tuple[int, ...]:
         """At the end each loses their rack's value, and one who went out gains the others'."""
-        left = [sum(map(self.board.rules.value, rack)) for rack in self.racks]
+        left = [points_of(rack, self.board.rules) for rack in self.racks]
         return tuple(
             -own if rack else sum(left) for own, rack in zip(left, self.racks, strict=True)
         )

@@ -134,6 +134,10 @@ def _scoreless_turns_to_search(position: Position) -> int:
     return min(board.rules.scoreless_to_end, 99 if can_score_nothing else 2)
 
 
+def _as_move(board: Board, rack: str, fields: list[int]) -> Move:
+    return None if fields[LINE] == NONE else as_play(board, rack, fields)
+
+
 class Solver:
     """One thread's search. Positions may share a `table`.
 
@@ -186,9 +190,7 @@ class Solver:
     def first_move(self) -> Move:
         """The move that reached the goal of the last `bound`."""
         fields = self._search.moves[self._search.frames[0, MOVE]].tolist()
-        return (
-            None if fields[LINE] == NONE else as_play(self._position.board, self._racks[0], fields)
-        )
+        return _as_move(self._position.board, self._racks[0], fields)
 
     def deepen(self, best: Endgame, nodes: int) -> Endgame:
         """The deepest result that it finishes."""
@@ -205,8 +207,7 @@ class Solver:
         for ply in count():
             value, fields, sure = self._value(ply, max(0, depth - ply), guess, proved and ply > 0)
             proved = sure if ply == 0 else proved and sure
-            rack = self._racks[ply % 2]
-            move = None if fields[LINE] == NONE else as_play(position.board, rack, fields)
+            move = _as_move(position.board, self._racks[ply % 2], fields)
             line.append(move)
             position, score = position.after(move), move.score if move else 0
             if move and not move.leave:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rowsolver.board.board import Exchange, Move, Play
 from rowsolver.board.game import Turn
-from rowsolver.board.position import without
+from rowsolver.board.position import points_of, without
 from rowsolver.board.search.finder import ranked_plays
 from rowsolver.board.search.leaves import (
     TURN_COST,
@@ -31,7 +31,7 @@ class Equity:
         score = move.score if isinstance(move, Play) else 0
         if turn.tiles_in_bag:
             return score + self._table.value(leave)
-        mine, theirs = (sum(map(turn.board.rules.value, tiles)) for tiles in (leave, turn.unseen))
+        mine, theirs = (points_of(tiles, turn.board.rules) for tiles in (leave, turn.unseen))
         return score + 2 * (theirs - mine) - TURN_COST * bool(leave)
 
     def best(self) -> Move:

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from rowsolver.board.board import Exchange, Move, Play
 from rowsolver.board.game import turn_at
-from rowsolver.board.position import Position, without
+from rowsolver.board.position import Position, points_of, without
 from rowsolver.board.search.endgame import TABLE_ENTRIES, Solver
 from rowsolver.board.search.endgame_kernel import DEEPEST, NODES_LEFT
 from rowsolver.board.search.equity import Equity, leave_of
@@ -228,5 +228,5 @@ def _draws(position: Position, move: Move, bag: str) -> Iterator[tuple[Position,
 
 def _at_the_end(position: Position) -> Odds:
     racks = position.rack, position.other_rack
-    mine, theirs = (sum(map(position.board.rules.value, rack or "")) for rack in racks)
+    mine, theirs = (points_of(rack, position.board.rules) for rack in racks)
     return Odds(*[result_of(position.scores[0] - mine - position.scores[1] + theirs)] * 3)

@@ -24,7 +24,7 @@ _TABLE_ENTRIES = 1 << 17
 
 
 def swindle(finder: PlayFinder, position: Position, goal: int, nodes: int) -> list[Move]:
-    """The first move of a line that ends the game `goal` points ahead, if one is found."""
+    """The first move of a line that ends `goal` points ahead. It may be None, so it is listed."""
     solver = _solver(finder)
     return [solver.first_move()] if _reaches(solver, position, goal, nodes, np.inf) else []
 
