@@ -107,6 +107,17 @@ def test_with_the_last_tile_it_takes_a_certain_win_that_equity_misses():
     assert missed
 
 
+@pytest.mark.parametrize("bag", [30, 18, 10, 5, 2])
+def test_it_keeps_a_triple_word_for_itself(bag):
+    """AB across lets the other make ABZ. AT down keeps the B, and draws a Z to go with it."""
+    tiles = Counter("ABTVVVVV" + "Z" * (7 + bag))
+    rules = RuleSet(["*:=", "...", "..."], SCRABBLE.values, tiles, exchange_needs=99)
+    finder = PlayFinder(["ab", "at", "abz"], rules)
+    turn = Turn(Board(("A..", "...", "..."), rules), "BTVVVVV", bag, -70, finder)
+    assert str(leave(turn)) == "1A AB"
+    assert str(expert(turn)) == "A1 AT"
+
+
 def test_a_turn_with_no_history_or_no_play_is_answered(finder, hasty):
     assert not expert(Turn(Board(), "AEINRST", 86, 0, finder)).leave
     assert expert(Turn(Board(), "VVWWQXZ", 86, 0, finder)).tiles

@@ -12,7 +12,7 @@ from itertools import count
 
 import numpy as np
 
-from rowsolver.board.board import EMPTY, Board, Move, move_name
+from rowsolver.board.board import EMPTY, Board, Move, Play, move_name
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search import endgame_kernel as kernel
@@ -134,7 +134,7 @@ def _scoreless_turns_to_search(position: Position) -> int:
     return min(board.rules.scoreless_to_end, 99 if can_score_nothing else 2)
 
 
-def _as_move(board: Board, rack: str, fields: list[int]) -> Move:
+def _as_move(board: Board, rack: str, fields: list[int]) -> Play | None:
     return None if fields[LINE] == NONE else as_play(board, rack, fields)
 
 
