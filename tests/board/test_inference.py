@@ -77,3 +77,15 @@ def test_a_bingo_an_exchange_or_a_pass_tells_nothing(everyday):
         state = start.copy()
         state.play(move)
         assert likely_leaves(turn_in(state, finder, ""), 9, Random(0)) == [""]
+
+
+def test_nothing_is_inferred_once_the_same_tiles_could_have_scored_more(everyday):
+    finder, start = PlayFinder(everyday), GameState()
+    start.racks = ("EIQTUVV", start.racks[1])
+    plays = [play for play in finder.plays(start.board, "EIQTUVV") if play.leave == "VV"]
+    for first, kept in ((plays[0], True), (plays[-1], False)):
+        state = start.copy()
+        state.play(first)
+        state.play(None)
+        state.play(finder.best(state.board, state.racks[0]))
+        assert any(likely_leaves(turn_in(state, finder, ""), 9, Random(0))) == kept

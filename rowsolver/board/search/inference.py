@@ -9,6 +9,8 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from rowsolver.board.board import Board, Play
 from rowsolver.board.game import Turn
 from rowsolver.board.rules import RACK_SIZE
@@ -57,7 +59,10 @@ def likely_leaves(turn: Turn, count: int, random: Random) -> list[str]:
 
 
 def _clues(turn: Turn) -> list[_Clue]:
-    """The latest first. Nothing is known from before a bingo, an exchange or a pass."""
+    """The latest first. Nothing is known from before a bingo, an exchange or a pass.
+
+    Nor is anything known of a player who plainly does not go by equity: a guess would mislead.
+    """
     board, clues = Board(rules=turn.board.rules), list[_Clue]()
     for record in turn.history:
         play = record.move if isinstance(record.move, Play) else None
@@ -65,10 +70,18 @@ def _clues(turn: Turn) -> list[_Clue]:
             tiles = board.new_tiles(play).values() if play else ()
             played = "".join(tile if tile.isupper() else WILD for tile in tiles)
             then = Turn(board, played, record.tiles_in_bag, 0, turn.finder)
+            if play and record.score < _most_for_all_tiles(then):
+                return []
             clue = _Clue(played, _likelihood(then, record.score))
             clues = [clue, *clues] if 0 < len(played) < RACK_SIZE else []
         board = board.after(play) if play else board
     return clues[:TURNS]
+
+
+def _most_for_all_tiles(turn: Turn) -> int:
+    keeping_costs = np.arange(1 << len(turn.rack), dtype=float) * -1e9
+    best = turn.finder.best_with(turn.board, turn.rack, keeping_costs)
+    return best.score if best and not best.leave else 0
 
 
 def _likelihood(then: Turn, score: int) -> Callable[[str], float]:
