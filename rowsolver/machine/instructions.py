@@ -7,7 +7,7 @@ says what it means and runs when the JIT is off. For example, `equal_bytes` of "
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -25,6 +25,7 @@ Bits = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 
 at = np.uint64  # for an index: numba checks a signed one for being negative, on every read
+wide: Callable[[Any], int] = cast(Any, np.int64)  # numba's `int` keeps a narrow or unsigned type
 
 _LOWEST = -(2**62)
 _ARRAY = None  # in a signature: of whatever type is given
@@ -159,16 +160,57 @@ def either_under(array: NDArray[np.uint32], at: int, mask: int, one: int, two: i
     return _as_bits(np.append(np.isin(array[at : at + 32] & mask, [one, two]), [False] * 32))
 
 
+def _eight_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, _BYTE), _INT64)
+
+
+def _sharing(builder: Any, data: Any, place: Any, mask: Any) -> Any:
+    sets = _load(builder, data, place, 8, _INT32)
+    shared = builder.and_(sets, _spread(builder, sets, builder.trunc(mask, _INT32)))
+    return _eight_bits(builder, _compare(builder, "!=", shared, _INT32(0)))
+
+
+@_compiled_as(_sharing, int64, _ARRAY, int64, int64)
+def eight_sharing(sets: Ints32, at: int, mask: int) -> int:
+    """A bit for each of the eight items from `at` on: set where it shares a bit with `mask`."""
+    return sum(bool(item & int(mask)) << n for n, item in enumerate(sets[at : at + 8].tolist()))
+
+
+def _reaching(builder: Any, data: Any, place: Any, least: Any) -> Any:
+    values = _load(builder, data, place, 8, _INT32)
+    least = _spread(builder, values, builder.trunc(least, _INT32))
+    return _eight_bits(builder, builder.icmp_signed(">=", values, least))
+
+
+@_compiled_as(_reaching, int64, _ARRAY, int64, int64)
+def eight_reaching(values: Ints32, at: int, least: int) -> int:
+    """As `eight_sharing`, set where the item is `least` or more. That must fit in 32 bits."""
+    return sum(int(item >= least) << n for n, item in enumerate(values[at : at + 8].tolist()))
+
+
+def _holding(builder: Any, data: Any, place: Any, members: Any, start: Any) -> Any:
+    sets = _load(builder, data, place, 8, _INT32)
+    shifted = builder.lshr(sets, builder.zext(_load(builder, members, start, 8), sets.type))
+    return _eight_bits(builder, builder.trunc(shifted, ir.VectorType(ir.IntType(1), 8)))
+
+
+@_compiled_as(_holding, int64, _ARRAY, int64, _ARRAY, int64)
+def eight_holding(sets: Ints32, at: int, members: Bytes, start: int) -> int:
+    """As `eight_sharing`, set where a set holds its own one of eight `members`, each below 32."""
+    pairs = zip(sets[at : at + 8].tolist(), members[start : start + 8].tolist(), strict=True)
+    return sum((item >> member & 1) << n for n, (item, member) in enumerate(pairs))
+
+
 def _best_sum(builder: Any, values: Any, place: Any, rests: Any, start: Any, count: Any) -> Any:
-    wide = ir.VectorType(_INT64, 8)
-    first = builder.zext(_load(builder, values, place, 8, _INT32), wide)
+    eight = ir.VectorType(_INT64, 8)
+    first = builder.zext(_load(builder, values, place, 8, _INT32), eight)
     sums = builder.add(first, _load(builder, rests, start, 8, _INT64))
     count = builder.select(builder.icmp_signed("<", count, _INT64(0)), _INT64(0), count)
-    is_used = _compare(builder, "<", wide(list(range(8))), count)
+    is_used = _compare(builder, "<", eight(list(range(8))), count)
     is_used = builder.and_(is_used, _compare(builder, "!=", first, _INT64(0)))
-    most = ir.FunctionType(_INT64, [wide])
+    most = ir.FunctionType(_INT64, [eight])
     most = builder.module.declare_intrinsic("llvm.vector.reduce.smax.v8i64", (), most)
-    return builder.call(most, [builder.select(is_used, sums, wide([_LOWEST] * 8))])
+    return builder.call(most, [builder.select(is_used, sums, eight([_LOWEST] * 8))])
 
 
 @_compiled_as(_best_sum, int64, _ARRAY, int64, _ARRAY, int64, int64)

@@ -2,11 +2,13 @@ import json
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from rowsolver import InputError
 from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
-from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, build_graph, spelt_out
+from rowsolver.board.search.finder import ranked_plays
+from rowsolver.board.search.leaves import tiles_kept
 from tests.board.oracle import brute_force
 from tests.support import CASES
 
@@ -86,16 +88,45 @@ def test_against_brute_force(seed):
     assert finder.best(board, rack) == (plays[0] if plays else None)
 
 
-def test_the_graph_spells_the_list_and_shares_branches(everyday):
-    def spell(node, prefix):
-        arcs, lengths, children = (graph[node][field] for field in (ARCS, LENGTHS, CHILDREN))
-        if lengths & 1:
-            yield prefix
-        for rank, letter in enumerate(letter for letter in range(26) if arcs >> letter & 1):
-            yield from spell(children + rank, prefix + chr(97 + letter))
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", range(12))
+def test_many_blanks_and_a_finder_that_is_used_again(seed):
+    rng = random.Random(seed)
+    words = {"".join(rng.choices("abqz", k=rng.randint(2, 6))) for _ in range(60)}
+    layout = ["=.:..=", ".-..;.", ":.*...", "...-.:", ".;..-.", "=..:.="]
+    rules = RuleSet(layout, SCRABBLE.values, {**SCRABBLE.bag, "?": 7}, 11, 2)
+    finder = PlayFinder(words, rules)
+    for blanks in (3, 0, 4, 2, 1):
+        rows = ["".join(rng.choices("." * 20 + "ABQZa", k=6)) for _ in range(6)]
+        board, rack = Board(rows, rules), ("?" * blanks + "".join(rng.sample("AABBQZ", 5)))[:5]
+        plays = finder.plays(board, rack)
+        found = {frozenset(board.new_tiles(play).items()): play.score for play in plays}
+        assert len(found) == len(plays)
+        assert found == brute_force(rows, rack, words, rules)
+        assert finder.best(board, rack) == (plays[0] if plays else None)
 
-    words = [word for word in everyday if len(word) > 1]
-    graph = build_graph(spelt_out(words)).tolist()
-    assert list(spell(0, "")) == words
-    assert len(graph) < len(words)
+
+def test_every_word_can_be_made_from_any_of_its_letters_and_the_rest_on_the_board(everyday):
+    rules = replace(SCRABBLE, bag=dict.fromkeys(SCRABBLE.bag, 15))
+    finder, rng = PlayFinder(everyday, rules), random.Random(0)
+    for word in rng.sample([word.upper() for word in everyday if 2 < len(word) <= 15], 1500):
+        gaps = rng.sample(range(len(word)), rng.randint(1, min(7, len(word) - 1)))
+        row = "".join("." if n in gaps else letter for n, letter in enumerate(word))
+        board = Board([row.ljust(15, "."), *["." * 15] * 14], rules)
+        plays = finder.plays(board, "".join(word[n] for n in gaps))
+        assert f"1A {word}" in map(str, plays)
+
+
+def test_a_fraction_of_a_point_in_a_leave_decides_the_best_play(everyday):
+    finder, rng = PlayFinder(everyday), np.random.default_rng(0)
+    for case in POSITIONS:
+        board, rack = read_position(case["cgp"])
+        tops = {play.leave: play.score for play in finder.plays(board, rack)[::-1]}
+        for _ in range(3):  # each leave makes up for what its best play scores less
+            values = rng.random(128) - [tops.get(tiles_kept(rack, n), 0) for n in range(128)]
+            best = ranked_plays(finder, board, rack, values, 1)
+            assert [finder.best_with(board, rack, values)] == best
+
+
+def test_an_empty_list_has_no_plays():
     assert PlayFinder([]).plays(Board(), "AB") == []

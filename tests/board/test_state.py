@@ -13,7 +13,7 @@ from rowsolver.board import (
     play_games,
 )
 from rowsolver.board.search.finder import compiled_board
-from rowsolver.board.search.lines import ALLOWED, CROSS_POINTS, IS_ANCHOR, LETTER, NONE
+from rowsolver.board.search.lines import CROSSING, LETTER, NONE
 from rowsolver.board.statistics import Match
 
 
@@ -45,9 +45,8 @@ def test_cross_checks_follow_tiles_as_they_come_and_go(everyday, finder):
     boards = [game.board for game in play_games(everyday, [greedy, greedy], 3)]
     for board in [*boards, Board(), boards[0]]:
         kept, fresh = (compiled_board(each, board)[1] for each in (finder, PlayFinder(everyday)))
-        empty = fresh[:, :, LETTER] == NONE
-        fields = [LETTER, ALLOWED, CROSS_POINTS, IS_ANCHOR]
-        assert (kept[empty][:, fields] == fresh[empty][:, fields]).all()
+        gaps = (fresh[LETTER] == NONE) & (fresh[CROSSING] > 0)
+        assert (kept[:, gaps] == fresh[:, gaps]).all()
 
 
 def test_words_with_friends_ends_after_three_scoreless_turns_unless_at_nil(everyday):

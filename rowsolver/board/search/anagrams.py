@@ -1,11 +1,12 @@
-"""A quick way to see that some letters make no word, in whatever order.
+"""The word list as an anagram table: which words do these letters make, in whatever order?
 
-A set of letters has a key: the sum of a random number for each. One bit is set for the key of each
-word, and one for each word less a letter, which a `?` tile could supply. Keys may share a bit, so
-only a "no" is certain.
+Some letters' *key* is the sum of a random number for each. The key picks a *slot* among those for
+words of that length. A slot says where its words start, and has a small Bloom filter of their keys,
+so most letters that make no word are turned away by one read. A second table has *completions*: the
+letters that, added to these, may make a word.
 
-For example, with keys a = 3, c = 10 and t = 40, cat and act both set bit 53. Bit 83 is clear, so
-the letters a, t, t make no word.
+For example, with keys a = 3, c = 10 and t = 40, cat and act both have the key 53. They lie side by
+side, perhaps with a word of another key that picked the same slot.
 """
 
 from random import Random
@@ -13,44 +14,83 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.board.search.graph import SPACE, A
-from rowsolver.machine.instructions import Bytes, Ints
+from rowsolver.board.rules import LARGEST_BOARD
+from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, ints
 from rowsolver.machine.jit import helper, kernel
+
+_FILTER_BITS = 32
+_KEY_BITS = 26  # so that a word's key fits in 32
+_PADDING = 8  # vector instructions read past the last word
 
 
 class Anagrams(NamedTuple):
-    keys: Ints  # [letter, or 26 for a `?`]
-    words: Bytes
-    with_wild: Bytes  # apart, so that the others stay in the cache
+    keys: Ints  # [letter], and last a 0 for `?`
+    first_slots: Ints  # [length]; each has a power of two of them
+    slots: Ints  # where its words start in `letters`, above its filter
+    letters: Bytes  # 0 for a
+    completions: Ints32  # sets of letters, eight for each slot
 
 
-def build_anagrams(text: Bytes) -> Anagrams:
-    """`text` has each word with a space after it."""
-    keys = np.array(Random(0).sample(range(1 << 40), 27))
-    size = 2 << len(text).bit_length()
-    anagrams = Anagrams(keys, np.zeros(max(1, size // 16), np.uint8), np.zeros(size, np.uint8))
-    _note_words(text, anagrams)
+def build_anagrams(text: Bytes, lengths: Ints) -> Anagrams:
+    """The words lie end to end in `text`. They are distinct, and fit on the largest board."""
+    counts = np.bincount(lengths, minlength=LARGEST_BOARD + 1).tolist()
+    first_slots = np.cumsum([0, *(1 << (count // 2).bit_length() for count in counts)])
+    anagrams = Anagrams(
+        keys=np.array([*map(Random(0).getrandbits, [_KEY_BITS] * 26), 0]),
+        first_slots=first_slots,
+        slots=ints(first_slots[-1] + 1),
+        letters=np.zeros(len(text) + _PADDING, np.uint8),
+        completions=np.zeros(8 * first_slots[-1], np.int32),
+    )
+    _fill(anagrams, text, lengths)
     return anagrams
 
 
 @helper
-def may_spell(bits: Bytes, key: int) -> bool:
-    return bool(bits[np.uint64(key >> 3 & len(bits) - 1)] >> (key & 7) & 1)
+def slot_of(anagrams: Anagrams, length: int, key: int) -> int:
+    first = anagrams.first_slots[at(length)]
+    return int(first + (key >> 10 & anagrams.first_slots[at(length + 1)] - first - 1))
 
 
 @helper
-def _note(bits: Bytes, key: int) -> None:
-    bits[key >> 3 & len(bits) - 1] |= 1 << (key & 7)
+def start_of(anagrams: Anagrams, slot: int) -> int:
+    return int(anagrams.slots[at(slot)] >> _FILTER_BITS)
+
+
+@helper
+def may_spell(anagrams: Anagrams, length: int, key: int) -> int:
+    """0 if the letters make no word. Keys may share bits, so a 1 is not certain."""
+    bits = anagrams.slots[at(slot_of(anagrams, length, key))]
+    return int(bits >> (key & 31) & bits >> (key >> 5 & 31) & 1)
+
+
+@helper
+def _completions_at(anagrams: Anagrams, length: int, key: int) -> int:
+    return int(slot_of(anagrams, length, key) * 8 + (key & 7))
+
+
+@helper
+def completions_of(anagrams: Anagrams, length: int, key: int) -> int:
+    """The set of letters with which these, one short of `length`, may make a word."""
+    return int(anagrams.completions[at(_completions_at(anagrams, length, key))])
 
 
 @kernel
-def _note_words(text: Bytes, anagrams: Anagrams) -> None:
-    start = key = 0
-    for end, symbol in enumerate(text):
-        if symbol != SPACE:
-            key += anagrams.keys[symbol - A]
-            continue
-        _note(anagrams.words, key)
-        for missing in text[start:end]:
-            _note(anagrams.with_wild, key - anagrams.keys[missing - A] + anagrams.keys[26])
-        start, key = end + 1, 0
+def _fill(anagrams: Anagrams, text: Bytes, lengths: Ints) -> None:
+    """A counting sort: find where each slot's words end, and then fill it from the back."""
+    slots = anagrams.slots
+    for is_placing in range(2):
+        end = 0
+        for length in lengths:
+            word, key = text[end : end + length], 0
+            for letter in word:
+                key += anagrams.keys[letter]
+            slot, end = slot_of(anagrams, length, key), end + length
+            slots[slot] |= 1 << (key & 31) | 1 << (key >> 5 & 31)
+            slots[slot] += (-length if is_placing else length) << _FILTER_BITS
+            for place in range(length * is_placing):
+                anagrams.letters[start_of(anagrams, slot) + place] = word[place]
+                rest = _completions_at(anagrams, length, key - anagrams.keys[word[place]])
+                anagrams.completions[rest] |= 1 << int(word[place])
+        for slot in range(1, 0 if is_placing else len(slots)):
+            slots[slot] += start_of(anagrams, slot - 1) << _FILTER_BITS

@@ -21,6 +21,7 @@ from rowsolver.board.search.endgame_kernel import (
     DEPTH,
     FIRST,
     GOAL,
+    IS_TOO_SMALL,
     KEY,
     MOST_TURNS,
     MOVE,
@@ -34,9 +35,9 @@ from rowsolver.board.search.endgame_kernel import (
     Search,
 )
 from rowsolver.board.search.finder import PlayFinder, as_play, compiled_board
-from rowsolver.board.search.lines import LINE, NONE
+from rowsolver.board.search.lines import PLAY_FIELDS, START
 from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
+from rowsolver.board.search.scratch import new_scratch
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.machine.pools import job_count, threads
@@ -135,7 +136,7 @@ def _scoreless_turns_to_search(position: Position) -> int:
 
 
 def _as_move(board: Board, rack: str, fields: list[int]) -> Play | None:
-    return None if fields[LINE] == NONE else as_play(board, rack, fields)
+    return as_play(board, rack, fields) if fields[START] else None
 
 
 class Solver:
@@ -150,17 +151,17 @@ class Solver:
         self._finder, self._scratch = finder, new_scratch()
         self._data, lines = compiled_board(finder, Board(rules=finder.rules))
         plies = (2 * RACK_SIZE + 1) * min(99, finder.rules.scoreless_to_end) + 1
-        self.control = ints(5)
+        self.control = ints(6)
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
         self.control[PLAIN_REPLIES] = plain_replies
         self._search = Search(
             lines=np.zeros((plies, *lines.shape), lines.dtype),
             racks=(new_rack(), new_rack()),
             frames=ints(plies, 14),
-            moves=ints(1 << 14, 6),
+            moves=ints(1 << 14, PLAY_FIELDS),
             order=ints(1 << 14),
             threats=ints(kernel.THREATS),
-            reach=ints(*lines.shape[:2]),
+            reach=np.zeros(lines.shape[1], np.int32),
             table=table,
             control=self.control,
         )
@@ -243,8 +244,8 @@ class Solver:
             frame[DEPTH], frame[GOAL] = depth, goal
             if kernel.reaches(self._data, self._search, self._scratch, ply):
                 return frame
-            if not self._scratch.notes[IS_TOO_SMALL]:
+            if not self.control[IS_TOO_SMALL]:
                 raise _Stopped
             room = 4 * len(self._search.order)
-            self._scratch = new_scratch(2 * len(self._scratch.parts))
-            self._search = self._search._replace(moves=ints(room, 6), order=ints(room))
+            self.control[IS_TOO_SMALL] = False
+            self._search = self._search._replace(moves=ints(room, PLAY_FIELDS), order=ints(room))

@@ -17,31 +17,22 @@ import numpy as np
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.generator import generate
 from rowsolver.board.search.lines import (
+    CROSSING,
     END,
     LEAVE,
     LETTER,
-    LINE,
+    NEXT_GAP,
     NONE,
     PLACED,
+    PREVIOUS_GAP,
     SCORE,
     START,
     GameData,
     copy_lines,
-    crossing,
-    first_tile,
     make_play,
-    next_gap,
 )
 from rowsolver.board.search.racks import Rack, fill_endgame_values, read_rack
-from rowsolver.board.search.scratch import (
-    BEST,
-    EVERY,
-    GOING_OUT,
-    HELD,
-    IS_TOO_SMALL,
-    WANTED,
-    Scratch,
-)
+from rowsolver.board.search.scratch import BEST, EVERY, GOING_OUT, HELD, WANTED, Scratch
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
@@ -73,17 +64,17 @@ STORED = 1 << 15  # the table holds values up to this size
 ) = range(14)
 # The fields of `Search.control`. Another thread may set STOP.
 # With PLAIN_REPLIES, the player at odd plies always makes the play of most equity.
-STOP, NODES_LEFT, NOISE, MOST_TURNS, PLAIN_REPLIES = range(5)
+STOP, NODES_LEFT, NOISE, MOST_TURNS, PLAIN_REPLIES, IS_TOO_SMALL = range(6)
 
 
 class Search(NamedTuple):
     lines: Ints32  # [ply]
     racks: tuple[Rack, Rack]  # of the players on turn at even and at odd plies
     frames: Ints  # [ply, field]
-    moves: Ints  # [move, field]: each ply's plays, and a pass with no line
+    moves: Ints  # [move, field]: each ply's plays, and a pass
     order: Ints  # each ply's moves still to try, as a heap
     threats: Ints  # their scores
-    reach: Ints  # [line, square] -> the set of threats that a tile there would disturb
+    reach: Ints32  # [place] -> the set of threats that a tile there would disturb
     table: Ints  # [entry]: its key ^ its data, and its data; so threads need no lock
     control: Ints
 
@@ -100,8 +91,7 @@ def mixed(number: int) -> int:
 @helper
 def signature(move: Ints) -> int:
     return (
-        mixed(move[PLACED] << 16 | (move[LINE] + 1) << 10 | move[START] << 5 | move[END]) & 0xFFFF
-        | 1 << 16
+        mixed((move[PLACED] << 11 | move[START]) << 5 | move[END] - move[START]) & 0xFFFF | 1 << 16
     )
 
 
@@ -147,10 +137,9 @@ def store(table: Ints, key: int, frame: Ints) -> None:
 
 
 @helper
-def mark(search: Search, lines: Ints32, number: int, square: int, bit: int) -> None:
-    if 0 <= square < len(lines) // 2:
-        search.reach[number, square] |= bit
-        search.reach[crossing(lines, number, square)] |= bit
+def mark(search: Search, lines: Ints32, place: int, bit: int) -> None:
+    search.reach[place] |= bit
+    search.reach[lines[CROSSING, place]] |= bit
 
 
 @helper
@@ -168,14 +157,13 @@ def find_threats(data: GameData, search: Search, scratch: Scratch, ply: int, roo
     for threat in range(min(found, THREATS)):
         play = room[pop(heap, found - threat) & (1 << INDEX_BITS) - 1]
         search.threats[threat] = play[SCORE]
-        mark(search, lines, play[LINE], play[START] - 1, 1 << threat)
-        mark(search, lines, play[LINE], play[END], 1 << threat)
-        for square in range(play[START], play[END]):
-            if lines[play[LINE], square, LETTER] == NONE:
-                other, place = crossing(lines, play[LINE], square)
-                mark(search, lines, other, place, 1 << threat)
-                mark(search, lines, other, first_tile(lines[other], place) - 1, 1 << threat)
-                mark(search, lines, other, next_gap(lines[other], place + 1), 1 << threat)
+        mark(search, lines, play[START] - 1, 1 << threat)
+        mark(search, lines, play[END], 1 << threat)
+        for place in range(play[START], play[END]):
+            if lines[LETTER, place] == NONE:
+                other = lines[CROSSING, place]
+                for gap in (other, lines[PREVIOUS_GAP, other], lines[NEXT_GAP, other]):
+                    mark(search, lines, gap, 1 << threat)
     return min(found, THREATS)
 
 
@@ -196,8 +184,8 @@ def final_value(search: Search, ply: int, move: Ints) -> int:
 def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
     """The most that a move can gain, in view of the threats that it leaves standing."""
     standing = (1 << threats) - 1
-    for square in range(move[START], move[END] if threats else 0):
-        standing &= ~search.reach[move[LINE], square]
+    for place in range(move[START], move[END] if threats else 0):
+        standing &= ~search.reach[place]
     if not standing:
         return HUGE
     reply = search.threats[lowest_bit(standing)]
@@ -214,11 +202,11 @@ def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
     found = generate(data, search.lines[ply], search.racks[ply % 2], scratch, moves)
     count = 1 if is_plain else found + 1  # a plain player passes only for want of a play
     if 2 * count > len(moves):
-        scratch.notes[IS_TOO_SMALL] = True
+        search.control[IS_TOO_SMALL] = True
         return
     passing = moves[found]
     passing[:] = 0
-    passing[LINE], passing[LEAVE], frame[COUNT] = NONE, frame[MINE], count
+    passing[LEAVE], frame[COUNT] = frame[MINE], count
     for n in range(count):
         value = final_value(search, ply, moves[n])
         if value > frame[VALUE]:
@@ -254,7 +242,7 @@ def make_move(data: GameData, search: Search, ply: int) -> None:
     parent = search.frames[ply - 1]
     copy_lines(search.lines[ply - 1], search.lines[ply])
     move = search.moves[parent[FIRST] + parent[MOVE]]
-    if move[LINE] != NONE:
+    if move[START]:
         make_play(data, search.lines[ply], move)
 
 
@@ -280,14 +268,13 @@ def follow_move(search: Search, ply: int) -> None:
     """Set up the next frame for this one's MOVE."""
     frame, following = search.frames[ply], search.frames[ply + 1]
     move, lines, key = search.moves[frame[FIRST] + frame[MOVE]], search.lines[ply], frame[KEY]
-    tiles, size = move[PLACED], len(lines) // 2
-    for square in range(move[END] - 1, move[START] - 1, -1):
-        if lines[move[LINE], square, LETTER] == NONE:
-            row, column = (move[LINE], square) if move[LINE] < size else (square, move[LINE] - size)
-            key ^= mixed(1 << 21 | row << 11 | column << 6 | tiles & 63)
+    tiles = move[PLACED]
+    for place in range(move[END] - 1, move[START] - 1, -1):
+        if lines[LETTER, place] == NONE:
+            key ^= mixed(1 << 21 | min(place, lines[CROSSING, place]) << 6 | tiles & 63)
             tiles >>= 6
     most = search.control[MOST_TURNS]
-    is_free = move[LINE] == NONE and frame[TURNS_LEFT] < most  # a run of passes counts as one
+    is_free = not move[START] and frame[TURNS_LEFT] < most  # a run of passes counts as one
     is_free |= ply & search.control[PLAIN_REPLIES] != 0
     following[KEY], following[TURNS_LEFT] = key, most if move[SCORE] else frame[TURNS_LEFT] - 1
     following[GOAL] = move[SCORE] - frame[GOAL] + 1
@@ -320,7 +307,7 @@ def reaches(data: GameData, search: Search, scratch: Scratch, root: int) -> bool
     ply = root
     enter(data, search, scratch, ply, root)
     while not (
-        search.control[STOP] or search.control[NODES_LEFT] < 0 or scratch.notes[IS_TOO_SMALL]
+        search.control[STOP] or search.control[NODES_LEFT] < 0 or search.control[IS_TOO_SMALL]
     ):
         frame = search.frames[ply]
         if frame[WAITING]:

@@ -12,17 +12,19 @@ from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
 from rowsolver.board.search import generator
 from rowsolver.board.search.anagrams import build_anagrams
+from rowsolver.board.search.extensions import build_extensions
 from rowsolver.board.search.generator import Workspace
-from rowsolver.board.search.graph import build_graph, spelt_out
 from rowsolver.board.search.leaves import leave_table, tiles_kept
 from rowsolver.board.search.lines import (
     IS_ANCHOR,
     LEAVE,
-    NONE,
+    ORDER,
+    PLAY_FIELDS,
     SCORE,
     WILD_BIT,
     GameData,
     empty_lines,
+    place_of,
 )
 from rowsolver.board.search.racks import new_rack
 from rowsolver.board.search.scratch import BEST, EVERY, new_scratch
@@ -39,18 +41,19 @@ _NO_LEAVE_VALUES = np.zeros(1 << RACK_SIZE)
 
 
 class PlayFinder:
-    """Finds plays for one word list and rule set. Build it once: it holds the word graph."""
+    """Finds plays for one word list and rule set. Build it once: it holds tables of the words."""
 
     def __init__(self, words: Iterable[str], rules: RuleSet = SCRABBLE) -> None:
         self.rules = rules
-        text = spelt_out(Rules(2, rules.size).keep(as_word_list(words)))
+        kept = Rules(2, rules.size).keep(as_word_list(words))
+        text, lengths = as_bytes("".join(kept)) - ord("a"), np.fromiter(map(len, kept), np.int64)
+        tables = build_anagrams(text, lengths), build_extensions(text, lengths)
         values = np.array([rules.value(tile) for tile in TILES])
-        self._data = GameData(
-            build_graph(text), build_anagrams(text), values, rules.bingo, *rules.start
-        )
+        start = place_of(rules.size, *rules.start)
+        self._data = GameData(*tables, values, rules.bingo, rules.size, start)
         shown = as_bytes(EMPTY * rules.size**2).copy()
         self._workspace = Workspace(empty_lines(rules), shown, new_rack(), new_scratch())
-        self._plays = ints(1024, 6)
+        self._plays = ints(1024, PLAY_FIELDS)
         self._lock = threading.Lock()  # guards those two
 
     def plays(
@@ -73,8 +76,8 @@ class PlayFinder:
 
     def anchors(self, board: Board) -> list[tuple[int, int]]:
         """The squares of which every play must cover one."""
-        rows = compiled_board(self, board)[1][: self.rules.size, :, IS_ANCHOR]
-        return [(row, column) for row, column in np.argwhere(rows).tolist()]
+        size, is_anchor = self.rules.size, compiled_board(self, board)[1][IS_ANCHOR]
+        return [square for square in np.ndindex(size, size) if is_anchor[place_of(size, *square)]]
 
     def _leave_values(self, rack: str, by: str) -> Floats:
         if by not in RANKINGS:
@@ -96,14 +99,9 @@ class PlayFinder:
         question = self._squares(board), rack.encode(), leave_values, wanted
         while True:
             count = self._find_plays(self._data, self._workspace, question, self._plays)
-            if count == NONE:
-                self._workspace = self._workspace._replace(
-                    scratch=new_scratch(4 * len(self._workspace.scratch.parts))
-                )
-            elif count > len(self._plays):
-                self._plays = ints(2 * count, 6)
-            else:
+            if count <= len(self._plays):
                 return count
+            self._plays = ints(2 * count, PLAY_FIELDS)
 
 
 def ranked_plays(
@@ -112,7 +110,7 @@ def ranked_plays(
     with finder._lock:
         count = finder._find(board, rack, leave_values, EVERY)
         found = finder._plays[:count].copy()
-    order = np.argsort(-(found[:, SCORE] + leave_values[found[:, LEAVE]]), kind="stable")[:top]
+    order = np.lexsort((found[:, ORDER], -(found[:, SCORE] + leave_values[found[:, LEAVE]])))[:top]
     return [as_play(board, rack, fields) for fields in found[order].tolist()]
 
 
@@ -128,8 +126,9 @@ def as_bytes(text: str) -> Bytes:
 
 
 def as_play(board: Board, rack: str, fields: list[int]) -> Play:
-    line, start, end, placed, kept, score = fields
-    size = len(board.rows)
+    (first, after, placed, kept, score), size = fields[:ORDER], len(board.rows)
+    line, start = divmod(first - 1, size + 1)
+    end = start + after - first
     if line < size:
         row, column, word = line, start, [*board.rows[line][start:end]]
     else:
@@ -147,7 +146,6 @@ def as_fields(board: Board, play: Play) -> list[int]:
     placed = 0
     for tile in board.new_tiles(play).values():
         placed = placed << 6 | _SYMBOLS.index(tile)
-    line, start = (
-        (play.row, play.column) if play.across else (board.rules.size + play.column, play.row)
-    )
-    return [line, start, start + len(play.word), placed, 0, play.score]
+    size, row, column = board.rules.size, play.row, play.column
+    start = place_of(size, row, column) if play.across else place_of(size, size + column, row)
+    return [start, start + len(play.word), placed, 0, play.score]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
-from rowsolver.machine.instructions import Floats, Ints, lowest_bit
+from rowsolver.machine.instructions import Floats, Ints, at
 from rowsolver.machine.jit import helper, kernel
 from rowsolver.scoring import WILD
 
@@ -77,17 +77,20 @@ class LeaveTable:
 
 @helper
 def fill_leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
+    """Each tile doubles the sets. Until the end, a value is its tenths * 64 + its `steps`."""
+    values[0] = 0
+    for place, tile in enumerate(tiles):
+        half = 1 << place
+        values[half] = 64 * tenths.singles[tile] + tenths.steps[tile]
+        for other in range(place):
+            pair = 64 * tenths.pairs[tile, tiles[other]]
+            for kept in range(half, half + (1 << other)):
+                values[at(kept + (1 << other))] = values[at(kept)] + pair
+        for kept in range(half):
+            values[at(half + kept)] += values[at(kept)]
     for kept in range(1 << len(tiles)):
-        total = balance = 0
-        rest = kept
-        while rest:
-            tile = tiles[lowest_bit(rest)]
-            others = rest = rest & rest - 1
-            total, balance = total + tenths.singles[tile], balance + tenths.steps[tile]
-            while others:
-                total += tenths.pairs[tile, tiles[lowest_bit(others)]]
-                others &= others - 1
-        values[kept] = (total + tenths.balance[balance]) / 10
+        total = int(values[at(kept)])
+        values[at(kept)] = ((total >> 6) + tenths.balance[at(total & 63)]) / 10
 
 
 @kernel

@@ -1,8 +1,9 @@
 """The board as kernels see it, with anchors and cross-checks kept up to date as tiles come and go.
 
-A *line* is a row or a column; the search treats both alike, so each square is held twice. An
-*anchor* is an empty square beside a tile. A square's *cross-check* is the set of letters that make
-a word there with the tiles of the crossing line.
+A *line* is a row or a column. The search treats both alike, so the rows and then the columns lie
+end to end, with an *edge* between them, and each square has two *places*. A *gap* is a place with
+no tile, and an *anchor* is a gap beside a tile. A square's *cross-check* is the set of letters that
+make a word there with the tiles of the crossing line.
 
 A play's new tiles are packed six bits each, the last lowest: a letter, plus WILD_BIT for a `?`.
 
@@ -15,169 +16,185 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import RuleSet
-from rowsolver.board.search.anagrams import Anagrams
-from rowsolver.board.search.graph import ARCS, CHILDREN, LENGTHS, ROOT, Graph
-from rowsolver.machine.instructions import Bytes, Ints, Ints32, count_bits, lowest_bit
+from rowsolver.board.search.anagrams import Anagrams, completions_of, slot_of, start_of
+from rowsolver.board.search.extensions import AFTER, BEFORE, CONTEXT, longer
+from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, eight_holding, lowest_bit, wide
 from rowsolver.machine.jit import helper, routine
 
 WILD_INDEX, WILD_BIT = 26, 32
 NONE = -1
 ALL_LETTERS = (1 << 26) - 1
+CHUNK = 32  # places that one vector instruction reads
 
-# The fields of a square. CROSS_POINTS is NONE where a new tile would form no cross word.
-LETTER, POINTS, ALLOWED, CROSS_POINTS, IS_ANCHOR, LETTER_TIMES, WORD_TIMES, TOP_POINTS = range(8)
-# The fields of a play. LEAVE is the set of the rack's tiles that it keeps.
-LINE, START, END, PLACED, LEAVE, SCORE = range(6)
+(  # The fields of a place.
+    ALLOWED,  # the cross-check; a tile's own letter; nothing on an edge
+    EXTENDING,  # the letters that may stand beside the tiles of its own line
+    IS_ANCHOR,
+    LETTER,
+    POINTS,
+    CROSS_POINTS,  # NONE where a new tile would form no cross word
+    LETTER_TIMES,
+    WORD_TIMES,
+    CROSSING,  # the same square's other place; 0 on an edge
+    PREVIOUS_GAP,
+    NEXT_GAP,
+    RUN_POINTS,  # of the tiles up to the next gap
+    RUN_KEY,
+) = range(_FIELDS := 13)
+# The fields of a play. A pass or an exchange has a START of 0. LEAVE is the set of the rack's tiles
+# that it keeps. ORDER settles ties.
+START, END, PLACED, LEAVE, SCORE, ORDER = range(PLAY_FIELDS := 6)
 
 
 class GameData(NamedTuple):
     """What stays the same from turn to turn."""
 
-    graph: Graph
     anagrams: Anagrams
+    extensions: Ints32
     values: Ints  # [letter or WILD_INDEX] -> points
     bingo: int
-    start_row: int
-    start_column: int
+    size: int
+    start: int  # the place, in its row, that the first play covers
+
+
+def place_of(size: int, line: int, square: int) -> int:
+    """Columns are numbered on from the rows."""
+    return line * (size + 1) + 1 + square
 
 
 def empty_lines(rules: RuleSet) -> Ints32:
-    """[line, square, field]: rows, then columns, each with one more square off the edge."""
-    size, (row, column) = rules.size, rules.start
-    lines = np.zeros((2 * size, size + 1, 8), np.int32)
-    lines[:, :, [LETTER, CROSS_POINTS]] = NONE
-    lines[:, :size, ALLOWED] = ALL_LETTERS
-    premiums = np.array([[rules.multipliers(r, c) for c in range(size)] for r in range(size)])
-    lines[:, :size, [LETTER_TIMES, WORD_TIMES]] = np.concatenate(
-        [premiums, premiums.transpose(1, 0, 2)]
-    )
-    lines[row, column, IS_ANCHOR] = lines[size + column, row, IS_ANCHOR] = True
+    """[field, place]"""
+    size = rules.size
+    lines = np.zeros((_FIELDS, (place_of(size, 2 * size, 8) // CHUNK + 1) * CHUNK), np.int32)
+    places = np.arange(lines.shape[1])
+    lines[[LETTER, CROSS_POINTS]], lines[EXTENDING] = NONE, ALL_LETTERS
+    lines[[PREVIOUS_GAP, NEXT_GAP]] = places - 1, places + 1
+    for row, column in np.ndindex(size, size):
+        both = [place_of(size, row, column), place_of(size, size + column, row)]
+        lines[ALLOWED, both], lines[CROSSING, both] = ALL_LETTERS, both[::-1]
+        lines[LETTER_TIMES, both], lines[WORD_TIMES, both] = rules.multipliers(row, column)
+        lines[IS_ANCHOR, both] = (row, column) == rules.start
     return lines
 
 
 @helper
-def child(graph: Graph, node: int, letter: int) -> int:
-    """The node after a letter that `node` has an arc for."""
-    row = np.uint64(node)
-    return int(graph[row, CHILDREN]) + count_bits(graph[row, ARCS] & ((1 << letter) - 1))
+def nearest_gap(lines: Ints32, place: int, step: int) -> int:
+    """Before a place for a `step` of -1, and after it for 1."""
+    place += step
+    while lines[LETTER, at(place)] != NONE:
+        place += step
+    return place
 
 
 @helper
-def follow(graph: Graph, node: int, line: Ints32, square: int) -> tuple[int, int]:
-    """Read the board's tiles from `square` on: the node (or NONE) and the square after them."""
-    while line[np.uint64(square), LETTER] != NONE:
-        letter = line[np.uint64(square), LETTER]
-        if not graph[np.uint64(node), ARCS] >> letter & 1:
-            return NONE, square
-        node = child(graph, node, letter)
-        square += 1
-    return node, square
+def misfits(anagrams: Anagrams, lines: Ints32, start: int, end: int, word: int) -> int:
+    """The set of a word's letters that may not lie where they would, from `start` to `end`."""
+    allowed = eight_holding(lines[ALLOWED], start, anagrams.letters, word)
+    for n in range(8, end - start, 8):
+        allowed |= eight_holding(lines[ALLOWED], start + n, anagrams.letters, word + n) << n
+    return ~allowed & (1 << end - start) - 1
 
 
 @helper
-def first_tile(line: Ints32, square: int) -> int:
-    """Where the tiles just before `square` begin."""
-    while square > 0 and line[square - 1, LETTER] != NONE:
-        square -= 1
-    return square
+def link(anagrams: Anagrams, lines: Ints32, gap: int, next_gap: int) -> None:
+    points = key = 0
+    for place in range(gap + 1, next_gap):
+        points += lines[POINTS, at(place)]
+        key += anagrams.keys[at(lines[LETTER, at(place)])]
+    lines[NEXT_GAP, at(gap)], lines[PREVIOUS_GAP, at(next_gap)] = next_gap, gap
+    lines[RUN_POINTS, at(gap)], lines[RUN_KEY, at(gap)] = points, key
 
 
 @helper
-def next_gap(line: Ints32, square: int) -> int:
-    """The first empty square from `square` on."""
-    while line[square, LETTER] != NONE:
-        square += 1
-    return square
+def code_of_run(lines: Ints32, gap: int, step: int, length: int) -> int:
+    code = 0
+    for far in range(min(length, CONTEXT)):
+        code = longer(code, lines[LETTER, at(gap + step * (far + 1))])
+    return code
 
 
 @helper
-def crossing(lines: Ints32, number: int, square: int) -> tuple[int, int]:
-    """The same square, as its other line has it."""
-    size = len(lines) // 2
-    return (size + square, number) if number < size else (square, number - size)
+def check_gap(data: GameData, lines: Ints32, gap: int) -> None:
+    """Work out what this line's tiles allow on a gap, in this line and in the crossing one."""
+    other, before = at(lines[CROSSING, at(gap)]), lines[PREVIOUS_GAP, at(gap)]
+    if not other:
+        return
+    anagrams, start, end = data.anagrams, before + 1, lines[NEXT_GAP, at(gap)]
+    lines[EXTENDING, at(gap)] = (
+        data.extensions[AFTER, at(code_of_run(lines, gap, -1, gap - start))]
+        & data.extensions[BEFORE, at(code_of_run(lines, gap, 1, end - gap - 1))]
+        & ALL_LETTERS
+    )
+    allowed, points = ALL_LETTERS, NONE
+    if end - start > 1:
+        allowed, points = 0, lines[RUN_POINTS, at(before)] + lines[RUN_POINTS, at(gap)]
+        key = lines[RUN_KEY, at(before)] + lines[RUN_KEY, at(gap)]
+        letters = completions_of(anagrams, end - start, key)
+        while letters:
+            slot = slot_of(anagrams, end - start, key + anagrams.keys[at(lowest_bit(letters))])
+            letters &= letters - 1
+            word, stop = start_of(anagrams, slot), start_of(anagrams, slot + 1)
+            while word < stop:
+                fits = misfits(anagrams, lines, start, end, word) & ~(1 << gap - start) == 0
+                allowed |= int(fits) << int(anagrams.letters[at(word + gap - start)])
+                word += end - start
+    lines[ALLOWED, other], lines[CROSS_POINTS, other] = allowed, points
+    is_anchor = points != NONE or lines[CROSS_POINTS, at(gap)] != NONE
+    lines[IS_ANCHOR, other] = lines[IS_ANCHOR, at(gap)] = is_anchor
 
 
 @routine
-def check_gap(graph: Graph, lines: Ints32, number: int, square: int) -> None:
-    """Work out what this line's tiles allow the other line to put on a square, if it is empty."""
-    line = lines[number]
-    if not 0 <= square < len(line) - 1 or line[square, LETTER] != NONE:
-        return
-    start, end = first_tile(line, square), next_gap(line, square + 1)
-    allowed, points = ALL_LETTERS, NONE
-    if end - start > 1:
-        allowed = points = 0
-        for tile in range(start, end):
-            points += line[tile, POINTS]
-        node, _ = follow(graph, ROOT, line, start)
-        letters = 0 if node == NONE else int(graph[node, ARCS])
-        while letters:
-            letter = lowest_bit(letters)
-            letters &= letters - 1
-            last, _ = follow(graph, child(graph, node, letter), line, square + 1)
-            allowed |= int(last != NONE and graph[last, LENGTHS] & 1) << letter
-    other = lines[crossing(lines, number, square)]
-    other[ALLOWED], other[CROSS_POINTS] = allowed, points
-    other[IS_ANCHOR] = line[square, IS_ANCHOR] = (
-        points != NONE or line[square, CROSS_POINTS] != NONE
-    )
+def check_around(data: GameData, lines: Ints32, place: int) -> None:
+    """A change affects only the gaps at the ends of the runs of tiles that it touches."""
+    gap = nearest_gap(lines, place, -1)
+    while gap <= place:
+        link(data.anagrams, lines, gap, nearest_gap(lines, gap, 1))
+        check_gap(data, lines, gap)
+        gap = wide(lines[NEXT_GAP, at(gap)])
+    check_gap(data, lines, gap)
 
 
 @helper
-def check_around(graph: Graph, lines: Ints32, number: int, square: int) -> None:
-    """Only the gaps at the two ends of a changed square's run of tiles are affected."""
-    check_gap(graph, lines, number, first_tile(lines[number], square) - 1)
-    check_gap(graph, lines, number, next_gap(lines[number], square + 1))
-
-
-@helper
-def set_square(lines: Ints32, number: int, square: int, letter: int, points: int) -> None:
-    for place in ((number, square), crossing(lines, number, square)):
-        here = lines[place]
-        here[LETTER], here[POINTS], here[IS_ANCHOR] = letter, points, False
+def set_square(lines: Ints32, place: int, letter: int, points: int) -> None:
+    for here in (at(place), at(lines[CROSSING, at(place)])):
+        lines[LETTER, here], lines[POINTS, here] = letter, points
+        lines[ALLOWED, here], lines[IS_ANCHOR, here] = 1 << letter % 32 & ALL_LETTERS, False
 
 
 @routine
 def make_play(data: GameData, lines: Ints32, play: Ints) -> None:
-    number, tiles = play[LINE], play[PLACED]
-    for square in range(play[END] - 1, play[START] - 1, -1):
-        if lines[number, square, LETTER] == NONE:
-            points = 0 if tiles & WILD_BIT else data.values[tiles & 31]
-            set_square(lines, number, square, tiles & 31, points)
-            other, place = crossing(lines, number, square)
-            check_around(data.graph, lines, other, place)
+    tiles = play[PLACED]
+    for place in range(play[END] - 1, play[START] - 1, -1):
+        if lines[LETTER, at(place)] == NONE:
+            set_square(lines, place, tiles & 31, 0 if tiles & WILD_BIT else data.values[tiles & 31])
+            check_around(data, lines, wide(lines[CROSSING, at(place)]))
             tiles >>= 6
-    check_around(data.graph, lines, number, play[START])
+    check_around(data, lines, play[START])
 
 
 @helper
 def copy_lines(source: Ints32, target: Ints32) -> None:
     for n in range(source.size):
-        target.flat[np.uint64(n)] = source.flat[np.uint64(n)]
+        target.flat[at(n)] = source.flat[at(n)]
 
 
 @helper
 def update(data: GameData, lines: Ints32, shown: Bytes, board: bytes) -> None:
     """Bring the lines from the board `shown` to `board`. Both are text, row by row."""
-    size, tiles = len(lines) // 2, 0
-    changed = lines[:, size, TOP_POINTS]  # off the edge there is room for a set of squares
+    tiles = 0
     for square in range(len(board)):
         symbol = int(board[square])
         tiles += int(symbol != ord("."))
-        if symbol != shown[np.uint64(square)]:
-            row, column, shown[square] = square // size, square % size, symbol
+        if symbol != shown[at(square)]:
             letter = NONE if symbol == ord(".") else (symbol | 32) - ord("a")
             points = data.values[letter] if ord("A") <= symbol <= ord("Z") else 0
-            set_square(lines, row, column, letter, points)
-            changed[row] |= 1 << column
-            changed[size + column] |= 1 << row
-    for number in range(2 * size):
-        while changed[number]:
-            square = lowest_bit(np.int64(changed[number]))
-            check_around(data.graph, lines, number, square)
-            check_gap(data.graph, lines, number, square)
-            changed[number] &= -1 << next_gap(lines[number], square + 1)
-    row, column = data.start_row, data.start_column
-    check_gap(data.graph, lines, row, column)
-    if not tiles:
-        lines[row, column, IS_ANCHOR] = lines[size + column, row, IS_ANCHOR] = True
+            set_square(lines, 1 + square + square // data.size, letter, points)
+    for square in range(len(board)):
+        if board[square] != shown[at(square)]:
+            place, shown[square] = 1 + square + square // data.size, board[square]
+            check_around(data, lines, place)
+            check_around(data, lines, wide(lines[CROSSING, place]))
+    both = data.start, wide(lines[CROSSING, data.start])
+    is_beside_a_tile = max(lines[CROSS_POINTS, both[0]], lines[CROSS_POINTS, both[1]]) != NONE
+    for place in both:
+        lines[IS_ANCHOR, place] = lines[LETTER, place] == NONE and (is_beside_a_tile or not tiles)

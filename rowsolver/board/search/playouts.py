@@ -13,9 +13,9 @@ from rowsolver.board.rules import TILES
 from rowsolver.board.search.equity import leave_of
 from rowsolver.board.search.finder import as_fields, compiled_board
 from rowsolver.board.search.leaves import leave_table
-from rowsolver.board.search.lines import NONE
+from rowsolver.board.search.lines import PLAY_FIELDS
 from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import IS_TOO_SMALL, new_scratch
+from rowsolver.board.search.scratch import new_scratch
 from rowsolver.board.search.simulation_kernel import Candidate, Playout, run_trials
 from rowsolver.machine.instructions import Floats, Ints, ints
 
@@ -47,19 +47,18 @@ class Playouts:
         if not own:
             racks, lines = (new_rack(), new_rack()), np.stack([self._lines] * 2)
             tenths = self._leaves.tenths
-            own["playout"] = Playout(lines, racks, ints(2), np.zeros(2), ints(1, 6), tenths)
+            own["playout"] = Playout(
+                lines, racks, ints(2), np.zeros(2), ints(1, PLAY_FIELDS), tenths
+            )
             own["scratch"] = new_scratch()
         if move not in self._candidates:
             self._candidates[move] = self._candidate(move)
-        while True:
-            playout, scratch, candidate = own["playout"], own["scratch"], self._candidates[move]
-            run_trials(self._data, playout, scratch, candidate, deals, self._plies, spreads)
-            if not scratch.notes[IS_TOO_SMALL]:
-                return spreads
-            own["scratch"] = new_scratch(4 * len(scratch.parts))
+        playout, scratch, candidate = own["playout"], own["scratch"], self._candidates[move]
+        run_trials(self._data, playout, scratch, candidate, deals, self._plies, spreads)
+        return spreads
 
     def _candidate(self, move: Move) -> Candidate:
-        fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [NONE, *[0] * 5]
+        fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [0] * 5
         leave = leave_of(self._turn.rack, move)
         value = float(self._leaves.value(leave))
         return Candidate(np.array(fields), _numbers(leave), value, self._lines)

@@ -5,36 +5,34 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
-from rowsolver.machine.instructions import Floats, Ints, ints
+from rowsolver.machine.instructions import Floats, Ints, Ints32, ints
 
 EVERY, BEST, GOING_OUT = range(3)  # which plays are wanted
-# The fields of `Scratch.notes`. RACK_KEY is the rack's key among the anagrams.
-FOUND, HELD, WANTED, PLACE, BEST_PLACE, WILDS, RACK_KEY, IS_TOO_SMALL = range(8)
-PLACE_BITS = 14
+FOUND, HELD, WANTED, LEAST = range(4)  # the fields of `Scratch.notes`; LEAST is `floor`, rounded up
+BUCKETS = 96
+WIDTH = 40  # the most hands of one size, rounded up for vector instructions
+LIMIT = 1 << 29  # bounds are clipped to this size, so that their sums fit in 32 bits
 
 
 class Scratch(NamedTuple):
     notes: Ints
-    floor: Floats  # [0]: the value of the best play so far
-    top_points: Ints  # [n] -> the most points that n tiles of the rack have
-    own_points: Ints  # [n] -> the same, of n that make a word by themselves; or NONE
-    top_leave: Floats  # [n] -> the best leave's value after playing n tiles
-    parts: Ints  # [part, field], shortest first
-    part_starts: Ints  # [length] -> its first part
-    places: Ints
-    stack: Ints
+    floor: Floats  # [0]: the worth of the best play so far
+    hands: Ints  # [size] -> the set of distinct hands
+    hand_fields: Ints32  # [size, field, hand]
+    most: Ints32  # [size, need] -> the most that the points and the leave of such a hand give
+    spans: Ints32  # [span, field]
+    buckets: Ints  # the first span of each, the highest bounds first
 
 
-def new_scratch(parts: int = 1 << 15) -> Scratch:
-    """Kernels cannot allocate. If one notes that this IS_TOO_SMALL, try again with more `parts`."""
+def new_scratch() -> Scratch:
+    """Kernels cannot allocate."""
+    sizes, spans = RACK_SIZE + 1, 2 * LARGEST_BOARD**2 * RACK_SIZE + 2
     return Scratch(
-        notes=ints(8),
+        notes=ints(4),
         floor=np.zeros(1),
-        top_points=ints(RACK_SIZE + 1),
-        own_points=ints(RACK_SIZE + 1),
-        top_leave=np.zeros(RACK_SIZE + 1),
-        parts=ints(parts, 4),
-        part_starts=ints(RACK_SIZE + 1),
-        places=ints(2 * LARGEST_BOARD**2),
-        stack=ints(2 * 26 * RACK_SIZE + 1, 4),
+        hands=ints(sizes),
+        hand_fields=np.zeros((sizes, 4, WIDTH), np.int32),
+        most=np.zeros((sizes, 32), np.int32),
+        spans=np.zeros((spans, 8), np.int32),
+        buckets=ints(BUCKETS),
     )

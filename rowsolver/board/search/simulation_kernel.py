@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.search.generator import generate
 from rowsolver.board.search.leaves import Tenths, fill_leave_values
-from rowsolver.board.search.lines import LEAVE, LINE, NONE, SCORE, GameData, copy_lines, make_play
+from rowsolver.board.search.lines import LEAVE, SCORE, START, GameData, copy_lines, make_play
 from rowsolver.board.search.racks import Rack, fill_endgame_values, index_rack
 from rowsolver.board.search.scratch import BEST, HELD, WANTED, Scratch
 from rowsolver.machine.instructions import Floats, Ints, Ints32
@@ -17,7 +17,7 @@ from rowsolver.machine.jit import helper, kernel
 
 
 class Candidate(NamedTuple):
-    play: Ints  # an exchange has no LINE
+    play: Ints  # an exchange has no START
     leave: Ints  # its tiles
     leave_value: float
     lines: Ints32  # the board before it
@@ -76,7 +76,8 @@ def play_on(data: GameData, playout: Playout, scratch: Scratch, deal: Ints, plie
         rack, play = playout.racks[player], playout.best[0]
         passes += 1
         if choose(data, playout, scratch, player, front < back):
-            make_play(data, playout.lines[1], play)
+            if ply < plies - 1:
+                make_play(data, playout.lines[1], play)
             spread += (1 - 2 * player) * play[SCORE]
             playout.outlooks[player] = rack.leave_values[play[LEAVE]] * (front < back)
             passes = playout.sizes[player] = 0
@@ -104,7 +105,7 @@ def run_trials(
     spreads: Floats,
 ) -> None:
     copy_lines(candidate.lines, playout.lines[0])
-    if candidate.play[LINE] != NONE:
+    if candidate.play[START]:
         make_play(data, playout.lines[0], candidate.play)
     for trial, deal in enumerate(deals):
         copy_lines(playout.lines[0], playout.lines[1])
