@@ -38,14 +38,14 @@ class Stage(NamedTuple):
 # From so many tiles in the bag up. A prior's weight is about the variance of one trial, over that
 # of the prior's error. A last stage's margin is below 0: it is not worth telling twins apart.
 STAGES = {
-    25: (Stage(18, Effort(1600, 24, 0.002), PLIES), Stage(3, Effort(700, 220, -0.0015), 2 * PLIES)),
-    15: (Stage(20, Effort(1600, 24, 0.006), PLIES), Stage(5, Effort(2200, 250, -0.002))),
-    9: (Stage(36, Effort(2000, 24, 0.012), PLIES), Stage(8, Effort(3600, 100, -0.002))),
-    3: (Stage(120, Effort(4000, 4, 0.02)), Stage(12, Effort(1200, 50, -0.002), nodes=300)),
-    1: (Stage(150, Effort(4500, 4, 0.02)), Stage(16, Effort(4800, 8, -0.002), nodes=1500)),
+    25: (Stage(26, Effort(5000, 24, 0.005), PLIES), Stage(6, Effort(8000, 220, -0.001), 2 * PLIES)),
+    15: (Stage(30, Effort(4000, 24, 0.008), PLIES), Stage(7, Effort(8000, 250, -0.001))),
+    9: (Stage(56, Effort(4500, 24, 0.014), PLIES), Stage(12, Effort(12000, 100, -0.001))),
+    3: (Stage(160, Effort(9000, 4, 0.025)), Stage(18, Effort(3600, 50, -0.002), nodes=300)),
+    1: (Stage(200, Effort(7000, 4, 0.025)), Stage(24, Effort(7200, 8, -0.002), nodes=1500)),
 }
-LEAVES, PILOT_TRIALS = 1400, 32
-NODES = 20_000  # for each search of an endgame, or of the last tile
+LEAVES, PILOT_TRIALS = 2000, 32
+NODES = 40_000  # for each search of an endgame, or of the last tile
 DECIDED = 0.08  # with lower stakes, one stage is enough
 EDGE = 12  # points that its searches are likely to gain later, over a trial's plain play
 

@@ -12,7 +12,7 @@ import numpy as np
 from rowsolver.machine.instructions import Floats, Ints
 
 ROUND_TRIALS = 16
-_CLEARLY = 1.7  # standard errors
+_CLEARLY = 2.0  # standard errors
 
 
 class Effort(NamedTuple):
