@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import argparse
 import errno
-import importlib
+import importlib.util
 import io
 import logging
 import os
 import sys
+from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 from typing import Any, Callable
@@ -26,6 +27,7 @@ except ModuleNotFoundError:
     )
     sys.exit(2)
 from rowsolver.course import NO_STRING_WARNING
+from rowsolver.files.user_code import failure
 from rowsolver.rules import LETTER_VALUES
 from rowsolver.seeded import Settings, count_letters, draw_pattern
 from rowsolver.wordlists.bans import note_idle_bans, read_bans
@@ -95,7 +97,7 @@ def play_one_round(pattern: str, scoring_f: Callable[[str], float]) -> float:
             print(NO_STRING_WARNING, file=sys.stderr)
             raise TypeError(f"it returned {type(result).__name__}, not a string")
     except Exception as error:
-        result, ruling = "", Ruling(False, reason=f"fill_words failed: {error!r}")
+        result, ruling = "", Ruling(False, reason=f"fill_words failed in {_where(error)}")
     else:
         ruling = _rule_on(result, pattern, scoring_f)
     print(f"Result : {result} ({ruling.score})")
@@ -118,6 +120,26 @@ def play() -> float:
 def _hand_in() -> Any:
     """Imported late, so that a hand-in which imports this module finds it complete."""
     return importlib.import_module("scrabblerow")
+
+
+def _file_played() -> Path:
+    found = importlib.util.find_spec("scrabblerow")
+    return Path((found and found.origin) or "scrabblerow.py")
+
+
+def _where(error: BaseException) -> str:
+    return failure(error, _file_played())
+
+
+def _note_another_hand_in() -> None:
+    """Python looks beside this file first, and not in the current folder."""
+    here, played = Path("scrabblerow.py").resolve(), _file_played().resolve()
+    if here.exists() and played.exists() and here != played:
+        print(
+            f"Note: this plays {played}, not the scrabblerow.py in the current folder. "
+            "To try that one, run `rowsolver test`, or copy scrabblerun.py beside it.",
+            file=sys.stderr,
+        )
 
 
 def _load(source: str | None) -> None:
@@ -159,10 +181,11 @@ def _main() -> int:
         source = flags.pop("words")
         globals().update(flags)
         _load(source and os.path.expanduser(source))  # noqa: PTH111 (Windows shells do not)
+        _note_another_hand_in()
         try:
             _hand_in()
         except Exception as error:
-            raise InputError(f"cannot import scrabblerow.py: {error!r}") from error
+            raise InputError(f"cannot import {_where(error)}") from error
         play()
         print(end="", flush=True)
     except InputError as error:

@@ -57,7 +57,7 @@ def test_a_hand_in_may_reach_back_and_may_fail(few_words, tmp_path):
     result = run(sys.executable, "scrabblerun.py", "--seed=9", "--minlen=5", "--rounds=3")
     assert result.stdout.count(" (0)\n") == 3
     assert result.stdout.endswith("0 A, B 7\n")
-    assert "ZeroDivisionError" in result.stderr
+    assert "scrabblerow.py, line 14: ZeroDivisionError" in result.stderr
     assert result.stderr.count("would end the course's own tester") == 1
 
 
@@ -71,3 +71,14 @@ def test_copied_alone_it_says_what_it_needs():
 def test_nonsense_gets_one_sentence():
     result = run(sys.executable, TESTER, "--minlen=9", "--maxlen=3")
     assert (result.returncode, result.stderr) == (2, "Error: minlen (9) is above maxlen (3).\n")
+
+
+def test_it_says_which_hand_in_it_plays_and_works_beside_an_old_chardet(tmp_path, monkeypatch):
+    (tmp_path / "scrabblerow.py").write_text("mine")
+    (tmp_path / "words.txt").write_text("CATS\nQUIZ\n")
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old" / "chardet.py").write_text("def detect(byte_str): return {}")
+    monkeypatch.setenv("PYTHONPATH", "old")
+    result = run(sys.executable, TESTER, "--words", "words.txt")
+    assert (result.returncode, "2 kept" in result.stdout) == (0, True)
+    assert f"this plays {ROOT / 'scrabblerow.py'}, not the" in result.stderr

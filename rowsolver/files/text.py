@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import gzip
+import inspect
 import io
 import json
 import sys
 import zlib
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generator, Iterator
@@ -66,15 +68,15 @@ def encoding_of(data: bytes, path: str | Path) -> str:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"{display_name(path)} is {kind}: save it as plain text or CSV")
-    if not find_spec("chardet"):  # the tester runs with nothing installed
+    detect = find_spec("chardet") and import_module("chardet").detect
+    # The tester runs on a student's own Python, which may have no chardet or an old one.
+    if not detect or "include_encodings" not in inspect.signature(detect).parameters:
         return json.detect_encoding(data)
-    from chardet import detect
-
     sample = data.translate(_TEXT_CONTROLS)
     found = detect(sample, include_encodings=_ENCODINGS.split(), max_bytes=len(data) or 1)
     if found["encoding"] is None:
         raise InputError(f"{display_name(path)} is not a text file")
-    return found["encoding"].replace("ascii", "utf-8")
+    return str(found["encoding"]).replace("ascii", "utf-8")
 
 
 def read_bytes(path: str | Path, most: int) -> bytes:
