@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rowsolver.engines.dp.steps import RowGraph, Step, after
 from rowsolver.engines.dp.top import RankedSteps
 from rowsolver.engines.points import Exact
-from rowsolver.files.columns import aligned
-from rowsolver.fill import Fill
+from rowsolver.files.columns import aligned, as_sentence, listed
+from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK
 
 if TYPE_CHECKING:
@@ -69,6 +69,11 @@ class Explanation:
     given: Fill | None = None
     mistakes: tuple[Mistake, ...] = ()
 
+    @property
+    def cause(self) -> str | None:
+        """Why `given` falls short, in a sentence; None if it does not."""
+        return cause_of_loss(self.given, self.fill) if self.given and self.mistakes else None
+
     def table(self) -> list[tuple[object, ...]]:
         """The choices as text, under a heading. A * marks the starts that the best fill visits."""
         rows: list[tuple[object, ...]]
@@ -87,7 +92,8 @@ class Explanation:
         lines += aligned(self.table(), "<><>>><>")
         lines.append("The best fill takes the steps marked *.")
         if self.given:
-            lines += ["", f"Yours    {self.given}", *map(str, self.mistakes or ["It is optimal."])]
+            cause = as_sentence(self.cause or "it is optimal")
+            lines += ["", f"Yours    {self.given}", cause, *map(str, self.mistakes)]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -123,6 +129,42 @@ def mistakes_in(dp: DpEngine, pattern: str, row: str) -> list[Mistake]:
     """Just the mistakes of a legal fill, which is several times quicker than all of `explain`."""
     graph = dp.graph(pattern)
     return list(_mistakes(graph, graph.best_steps(), row))
+
+
+def cause_of_loss(given: Fill, best: Fill) -> str:
+    """What a legal fill overlooked, in the stretch of the row where it lost the most."""
+    mine, better = max(_stretches(given, best), key=lambda pair: _sum(pair[1]) - _sum(pair[0]))
+    if not mine:
+        return f"it leaves out {_placed(better)}, which would score {_sum(better)}"
+    if len(better) > len(mine) and len(better[0].word) < len(mine[0].word):
+        return (
+            f"{better[0].word!r} is shorter than {mine[0].word!r}, but leaves room for "
+            f"{_placed(better[1:])}, and so scores {_sum(better)} in place of {_sum(mine)}"
+        )
+    return (
+        f"it scores {_sum(mine)} with {_placed(mine)}, "
+        f"where {_placed(better) or 'no word'} would score {_sum(better)}"
+    )
+
+
+def _stretches(*fills: Fill) -> list[tuple[list[PlacedWord], ...]]:
+    """Each fill's words, parted wherever all the fills are between words."""
+    stretches: list[tuple[list[PlacedWord], ...]] = []
+    reach = -1
+    for _, which, word in sorted((w.start, n, w) for n, f in enumerate(fills) for w in f.words):
+        if word.start > reach:
+            stretches.append(tuple([] for _ in fills))
+        stretches[-1][which].append(word)
+        reach = max(reach, word.start + len(word.word))
+    return stretches
+
+
+def _sum(words: list[PlacedWord]) -> float:
+    return _number(sum(word.score for word in words))
+
+
+def _placed(words: list[PlacedWord]) -> str:
+    return listed([f"{word.word!r} at {word.start + 1}" for word in words])
 
 
 def _regret(graph: RowGraph, best: dict[int, Step], start: int, letters: str) -> Exact:

@@ -57,7 +57,7 @@ class Referee:
         supply = side_rules.supply(self._rules)
         try:
             _check_given_letters(pattern, row)
-            words = self._words_in(row)
+            words = self._words_in(pattern, row)
             if side_rules.no_repeats:
                 _check_no_repeats(words)
             wild = [] if supply is None else _wild_letters(pattern, row, words, supply)
@@ -67,17 +67,18 @@ class Referee:
         forfeit = sum((scoring.letter_values or {}).get(letter, 0) for letter in wild)
         return Ruling(True, sum(map(scoring, words.values())) - forfeit)
 
-    def _words_in(self, row: str) -> dict[int, str]:
+    def _words_in(self, pattern: str, row: str) -> dict[int, str]:
         """The blocks that score, by their first cell."""
         minlen, maxlen = self._rules.minlen, self._rules.maxlen
         words = {}
         for match in re.finditer("[^-]+", row):
             block, length = match[0], len(match[0])
-            is_banned = block in self._rules.banned
-            if minlen <= length <= maxlen and block in self._words and not is_banned:
+            if self._is_word(block):
                 words[match.start()] = block
-            elif length > 1 and is_banned:
+            elif length > 1 and block in self._rules.banned:
                 raise _Fault(match.start(), f"{block!r} is banned")
+            elif length > 1 and (slip := self._slip(pattern, block, match.start())):
+                raise _Fault(match.start(), slip)
             elif length > maxlen:
                 raise _Fault(match.start(), f"a block of {length} letters is above maxlen {maxlen}")
             elif 1 < length < minlen:
@@ -85,6 +86,34 @@ class Referee:
             elif length > 1:
                 raise _Fault(match.start(), f"{block!r} is not in the word list")
         return words
+
+    def _is_word(self, block: str) -> bool:
+        rules = self._rules
+        is_allowed = rules.minlen <= len(block) <= rules.maxlen and block not in rules.banned
+        return is_allowed and block in self._words
+
+    def _slip(self, pattern: str, block: str, start: int) -> str | None:
+        """How a block that is no word came about, if it shows. Writers of solvers need that."""
+        stray = re.search(r"[\W\d_]", block)
+        if stray:
+            return f"{stray[0]!r} at {start + stray.start() + 1} is neither a letter nor '-'"
+        if self._is_word(block.lower()):
+            return f"{block!r} is not in the word list, whose words are in lower case"
+        if block in self._words or len(block) > 2 * self._rules.maxlen:
+            return None
+        end = start + len(block) - 1
+        for word, touched in (
+            (block[:-1], [end]),
+            (block[1:], [start]),
+            (block[1:-1], [start, end]),
+        ):
+            if len(word) > 1 and self._is_word(word) and all(pattern[n] != "-" for n in touched):
+                letters = " and ".join(f"{pattern[n]!r} at {n + 1}" for n in touched)
+                return f"the word {word!r} touches the given {letters}, and {block!r} is no word"
+        for cut in range(2, len(block) - 1):
+            if self._is_word(block[:cut]) and self._is_word(block[cut:]):
+                return f"the words {block[:cut]!r} and {block[cut:]!r} have no blank between them"
+        return None
 
 
 def _check_given_letters(pattern: str, row: str) -> None:

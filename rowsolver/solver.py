@@ -126,8 +126,9 @@ class Solver:
         if fill is not None:
             fill, vocabulary = parse_pattern(fill, len(pattern), "fill"), self._engines.vocabulary
             blocks = {block for block in fill.split(BLANK) if block in vocabulary.word_list}
-            ruling = Referee(blocks, vocabulary.rules).check(pattern, fill)
-            if not ruling.legal:
+            if not Referee(blocks, vocabulary.rules).check(pattern, fill).legal:
+                # Naming the cause takes the whole list, which is slower to set up.
+                ruling = Referee(vocabulary.word_list, vocabulary.rules).check(pattern, fill)
                 raise InputError(f"the fill is {ruling}")
         return explain(self._engines.dp, pattern, fill)
 

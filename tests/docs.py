@@ -18,6 +18,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PICTURE = ROOT / "docs" / "row.svg"
 PICTURED_ROW = "-o----v---c---i--b-l--i-n-u-y-"
 
+FINDS_FAULT = [(1, "test"), (1, "grade")]  # which is what their examples show
+
 _EXAMPLE = re.compile(r"(?ms)^\$ ([^\n]*)\n(.*?)(?=^\$ |^```)")
 _FILE = re.compile(r"(?ms)^```\w+\n# (\S+\.\w+)\n(.*?)^```")
 
@@ -36,14 +38,18 @@ def output_of(command):
     if program == "python":
         return run(sys.executable, ROOT / arguments[0], *arguments[1:], check=True).stdout
     with redirect_stdout(io.StringIO()) as output:
-        assert cli.run(arguments) == 0, command
+        status = cli.run(arguments)
+    assert status == 0 or (status, arguments[0]) in FINDS_FAULT, command
     return output.getvalue()
 
 
 def steady(output):
     """The output less what differs from run to run: times, and so the widths of their columns."""
-    timeless = re.sub(r"[\d.,]+ (us|ms|s|times)\b( \(\S+ to \S+\))?|Run with .*", "TIME", output)
-    return timeless if timeless == output else re.sub(" +", " ", timeless)
+    output = re.sub(
+        r"(?s)[\d,]+\s+made-up.*?lists", "TRIED", output
+    )  # as many as there is time for
+    timeless = re.sub(r"[\d.,]+\s+(us|ms|s|times)\b( \(\S+ to \S+\))?|Run with .*", "TIME", output)
+    return timeless if timeless == output else re.sub(r"\s+", " ", timeless)
 
 
 def picture():

@@ -3,9 +3,11 @@
 import doctest
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
+from tests.course.solvers import SIGNED
 from tests.docs import PAGES, PICTURE, examples, output_of, picture, steady
 from tests.surface import commands
 
@@ -45,4 +47,6 @@ def test_every_help_has_an_example_that_works(cli):
         shown |= dict.fromkeys(found)
     del shown["words get course"]  # needs the network
     for example in shown:
-        assert cli(*shlex.split(example)).status == 0, example
+        assert cli(*shlex.split(example)).status == (example == "test"), example
+        if example == "test":  # the starter has no name yet
+            Path("scrabblerow.py").write_text(f"{Path('scrabblerow.py').read_text()}{SIGNED}")

@@ -67,3 +67,17 @@ def test_a_long_row_is_drawn_in_lines_that_break_between_words(everyday):
     assert all(len(line.row) <= LINE_CELLS and line.row[-1] == "-" for line in lines[:-1])
     assert all(row[0] == "*" for row in result.table()[1:])
     assert result._repr_html_().count("<svg") == len(lines)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("jazz-quiz", None),
+        ("jazz--u--", "it leaves out 'quiz' at 6, which would score 38"),
+        ("cats-quiz", "it scores 22 with 'cats' at 1, where 'jazz' at 1 would score 45"),
+        ("tacit-u--", "'jazz' is shorter than 'tacit', but leaves room for 'quiz' at 6, and so"),
+    ],
+)
+def test_the_cause_of_a_loss(row, cause):
+    told = Solver(FEW_WORDS).explain("-a----u--", row).cause
+    assert told.startswith(cause) if cause else told is None

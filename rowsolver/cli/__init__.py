@@ -22,6 +22,7 @@ from rowsolver.cli import (
     solve,
     streams,
     submit,
+    test,
     verify,
     windows,
     words,
@@ -34,12 +35,23 @@ from rowsolver.files.atomic import finishing_every_output
 
 INTERRUPTED = 130
 
-app = new_app(
-    "Fill One-Dimensional Scrabble rows optimally.", "solve -o----v---c---i--b-l--i-n-u-y-"
-)
-for row_command in (solve.solve, check.check, explain.explain, compare.compare):
+_READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you are:
+
+\b
+  A student      test finds the faults of your solver; then explain and submit
+  An instructor  grade marks a class
+  A researcher   solve, compare and verify give optima, timings and proofs
+  A data person  batch scores millions of rows
+  A club player  board finds the best move, and reviews a game"""
+
+app = new_app(_READERS, "solve -o----v---c---i--b-l--i-n-u-y-")
+app.command()(test.test)
+app.command(cls=RowCommand)(explain.explain)
+app.command()(submit.submit)
+app.command()(grade.grade)
+for row_command in (solve.solve, check.check, compare.compare):
     app.command(cls=RowCommand)(row_command)
-for other_command in (verify.verify, batch.batch, submit.submit, grade.grade):
+for other_command in (verify.verify, batch.batch):
     app.command()(other_command)
 app.add_typer(words.app, name="words")
 app.add_typer(board.app, name="board")

@@ -46,6 +46,7 @@ def explain(
             "given_fill": row,
             "given_score": result.given.score if result.given else 0,
             "reason": fault,
+            "cause": fault or result.cause,
             "mistakes": [mistake._asdict() for mistake in result.mistakes],
         }
         print_json(

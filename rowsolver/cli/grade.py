@@ -77,14 +77,15 @@ def grade(
     from rowsolver.course.finding.students import find_submissions
     from rowsolver.course.grading import grade_all
     from rowsolver.course.ranking import ranked, student_named, with_marks
-    from rowsolver.course.results import Status, Transcript
+    from rowsolver.course.results import Transcript
     from rowsolver.course.resuming import Resumed
     from rowsolver.course.returning.feedback import is_zip, require_room_for, write_feedback
     from rowsolver.course.returning.gradebook import Gradebook, upload_file
     from rowsolver.course.returning.records import ranking_csv
     from rowsolver.course.returning.roster import Matching, Roster
-    from rowsolver.course.running.supervisor import Allowance
     from rowsolver.course.saved import SavedResults, alone_with, results_file
+    from rowsolver.running.answers import Status
+    from rowsolver.running.supervisor import Allowance
 
     rules, settings = options.rules(), Settings(patlen, rounds, mb, bp)
     limits.require_between("memory-limit", memory_limit, 1)

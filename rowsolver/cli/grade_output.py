@@ -42,6 +42,7 @@ def tell_unowned(found: "Found") -> None:
 def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
     from rowsolver.course.returning.feedback import feedback_lines
     from rowsolver.course.returning.records import place_record, ranking_table, round_record
+    from rowsolver.course.testing.causes import counterexample_record
 
     if as_json:
         for place in places:
@@ -50,7 +51,8 @@ def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail:
                 **place_record(place),
                 greedy=exam.greedy,
                 same_as=place.same_as,
-                smallest_loss=smallest and round_record(smallest),
+                smallest_loss=smallest
+                and round_record(smallest.played) | counterexample_record(smallest, exam),
                 rows=[round_record(played) for played in place.grade.rounds],
                 word_list=exam.paper.words.name,
             )

@@ -1,62 +1,82 @@
 """rowsolver submit."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
-from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.arguments import flag, option
-from rowsolver.cli.console import print_json, print_words
+from rowsolver.cli.arguments import argument, flag, option
+from rowsolver.cli.console import notice, print_json, print_words, progress
 from rowsolver.cli.groups import RuleOptions, with_groups
+from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.files.escaping import printable
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
+_NOT_YOURS = (
+    "This is rowsolver's solution, not your own work. Your course may forbid handing it in."
+)
+
 
 @with_groups
 def submit(
-    author: Annotated[str, typer.Option(metavar="NAME", help='As "Lastname, Firstname".')],
-    student_id: Annotated[str, option("ID", "Kept exactly as typed.")],
-    output: Annotated[Path, option("DIR", "The folder to write it in.")],
-    force: Annotated[bool, flag("--force", "Replace an existing file.")] = False,
+    context: typer.Context,
+    output: Annotated[Path, option("DIR", "The folder to write scrabblerow.py in.")],
+    file: Annotated[Path | None, argument("[FILE]", "Your own solver.")] = None,
+    author: Annotated[str | None, option("NAME", 'Without FILE: "Lastname, Firstname".')] = None,
+    student_id: Annotated[str | None, option("ID", "Without FILE: kept exactly as typed.")] = None,
+    force: Annotated[
+        bool, flag("--force", "Take the place of a file. One that is not ours is kept.")
+    ] = False,
     seed: arg.Seed = DEFAULT_SEED,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
-    """Write a scrabblerow.py with your name and ID, and prove that it works alone.
+    """Check that your solver works alone, and copy it to a folder to hand in.
+
+    Without FILE it writes rowsolver's own solution, which your course may forbid handing in.
 
     \b
     Example:
+      rowsolver submit scrabblerow.py --output mine
       rowsolver submit --author "Lastname, Firstname" --student-id 012345678 --output hand-in
     """
-    from rowsolver.course.exam import Exam, Paper
-    from rowsolver.course.grading import grade_all
-    from rowsolver.course.hand_in import write_hand_in
-    from rowsolver.course.results import Status, Submission
+    from rowsolver.course.exam import Paper
+    from rowsolver.course.hand_in import submit_ours, submit_own
     from rowsolver.course.returning.records import grade_record
-    from rowsolver.course.running.supervisor import Allowance
 
+    if file:
+        arg.refuse_with(context, "with FILE, which is copied unchanged", "author", "student_id")
+    elif author is None or student_id is None:
+        raise InputError("name your own file, or give --author and --student-id for ours")
     rules, words = options.rules(), options.load()
-    path = write_hand_in(author, student_id, output, force)
-    allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
-    exam = Exam(Paper(words, rules, seed, Settings(rounds=GRADED_ROUNDS), allowance))
-    submission = Submission(author, "", str(path), {path.name: path}, path.name)
-    with TemporaryDirectory(prefix="rowsolver-", ignore_cleanup_errors=True) as scratch:
-        [grade] = grade_all(exam, [submission], Path(scratch), alone=True)
-    proved = grade.trouble.status == Status.OK and grade.optimal_rows == GRADED_ROUNDS
+    paper = Paper.of_the_course(words, rules, seed, Settings(rounds=GRADED_ROUNDS))
+    with progress(f"Playing {GRADED_ROUNDS} rounds", 0):
+        grade, path, objections = (
+            submit_own(file, output, force, paper)
+            if file
+            else submit_ours(author or "", student_id or "", output, force, paper)
+        )
+    told = grade.transcript
     if as_json:
-        print_json(**grade_record(grade), word_list=words.name)
+        record = grade_record(grade) | {"file": str(path or file)}
+        print_json(**record, ready=not objections, objections=objections, word_list=words.name)
     else:
-        told, rounds = grade.transcript, counted(len(grade.rounds), "round")
         print_words(words)
-        print(printable(f"Wrote {path} for {told.author} ({told.student_id})."))
-        print(f"Alone in an empty folder, with no packages, it played {rounds}:")
+        if path:
+            done = f"Copied {file} to" if file else "Wrote"
+            print(printable(f"{done} {path} for {told.author} ({told.student_id})."))
+        where = "Beside only the tester and the words" if file else "Alone in an empty folder"
+        print(f"{where}, with no packages, it played {counted(len(grade.rounds), 'round')}:")
         print(f"  total {grade.total} of an optimum of {grade.optimum}")
-        print(f"  time  {told.seconds:.2f} s of the {allowance.seconds:g} s allowed")
-        verdict = "It is ready to hand in" if proved else f"Do NOT hand it in: {grade.trouble}"
-        print(printable(f"{verdict}."))
-    raise typer.Exit(0 if proved else 1)
+        print(f"  time  {told.seconds:.2f} s of the {paper.allowance.seconds:g} s allowed")
+        print("Do NOT hand it in yet:" if objections else "It is ready to hand in.")
+        for objection in objections:
+            print(printable(f"  {objection}"))
+        if file and objections:
+            print(printable(f"Nothing was copied. `rowsolver test {file}` finds small examples."))
+    if not file:
+        (notice if as_json else print)(_NOT_YOURS)
+    raise typer.Exit(1 if objections else 0)

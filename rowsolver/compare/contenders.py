@@ -3,18 +3,16 @@
 import math
 import re
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from rowsolver import limits
-from rowsolver.course.exam import Paper
-from rowsolver.course.results import Answer, Status, Trouble
-from rowsolver.course.running.homes import Homes
-from rowsolver.course.running.supervisor import Allowance, Stopped, Worker
 from rowsolver.errors import InputError
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.rules import Rules
+from rowsolver.running.answers import Answer, Status, Stopped, Trouble
+from rowsolver.running.homes import Homes, Tester
+from rowsolver.running.supervisor import Allowance, Worker
 from rowsolver.scoring import OwnFunction
 from rowsolver.seeded import DEFAULT_SEED, Settings
 from rowsolver.wordlists.wordlist import WordList
@@ -31,12 +29,9 @@ class Contender:
             )
         if isinstance(rules.score, OwnFunction):
             raise InputError("a contender runs in another process, so give the scoring by its name")
-        self._name, self._files, self._stack = name, _files_of(Path(file)), ExitStack()
-        self._allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
-        scratch = TemporaryDirectory(prefix="rowsolver-", ignore_cleanup_errors=True)
-        paper = Paper(words, rules, DEFAULT_SEED, Settings(), self._allowance)
-        homes = Homes(paper, Path(self._stack.enter_context(scratch)))
-        self._homes, self._running = self._stack.enter_context(closing(homes)), ExitStack()
+        self._name, self._files, self._running = name, _files_of(Path(file)), ExitStack()
+        allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
+        self._homes = Homes(Tester(words, rules, DEFAULT_SEED, Settings(), allowance))
         self._worker: Worker | None = None
         self._warms_up, self.setup_seconds = True, 0.0
 
@@ -48,7 +43,7 @@ class Contender:
             self.setup_seconds += (now := time.perf_counter()) - began
             began = now
             worker.allow(seconds)
-            return worker.ask(pattern), time.perf_counter() - began, worker.cpu_seconds
+            return worker.fill(pattern), time.perf_counter() - began, worker.cpu_seconds
         except Stopped as stop:
             self._running.close()
             self._worker, taken = None, time.perf_counter() - began
@@ -56,10 +51,12 @@ class Contender:
 
     def _started(self, seconds: float) -> Worker:
         """Most programs set themselves up on their first row, so that one is not timed."""
-        worker = self._running.enter_context(self._homes.worker(self._files, self._function))
+        worker = self._running.enter_context(
+            self._homes.worker(self._files, function=self._function)
+        )
         worker.allow(seconds)
         try:
-            worker.answer(), worker.answer()  # its author and ID
+            worker.load()
         except Stopped as stop:
             if _is_missing(stop.trouble):
                 raise InputError(
@@ -68,7 +65,7 @@ class Contender:
             raise
         if self._warms_up:
             try:
-                worker.ask("-a--e---")
+                worker.fill("-a--e---")
             except Stopped:
                 self._running.close()
                 self._warms_up = False
@@ -77,7 +74,7 @@ class Contender:
 
     def close(self) -> None:
         self._running.close()
-        self._stack.close()
+        self._homes.close()
 
 
 def _is_missing(trouble: Trouble) -> bool:

@@ -2,32 +2,35 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from rowsolver import limits
-from rowsolver.course.results import Answer, Grade, Round, Submission, Transcript, Trouble
-from rowsolver.course.running.supervisor import Allowance
+from rowsolver.course.results import Counterexample, Example, Grade, Round, Submission, Transcript
 from rowsolver.engines import Engines
 from rowsolver.errors import InputError, NoLegalFill
+from rowsolver.explain import cause_of_loss
 from rowsolver.files.columns import counted
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import Rules
+from rowsolver.running.answers import Answer, Trouble
+from rowsolver.running.homes import Tester
+from rowsolver.running.supervisor import Allowance
 from rowsolver.seeded import Settings, count_letters, seeded_patterns
 from rowsolver.wordlists.wordlist import WordList
 
 
 @dataclass(frozen=True)
-class Paper:
+class Paper(Tester):
     """All that decides a mark, apart from the hand-in. `patterns` replace the seeded ones."""
 
-    words: WordList
-    rules: Rules
-    seed: int
-    settings: Settings
-    allowance: Allowance
     patterns: tuple[str, ...] | None = None
+
+    @staticmethod
+    def of_the_course(words: WordList, rules: Rules, seed: int, settings: Settings) -> "Paper":
+        allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
+        return Paper(words, rules, seed, settings, allowance)
 
     def __post_init__(self) -> None:
         most = min(limits.EXAM_ROUNDS, limits.EXAM_CELLS // self.settings.patlen)
@@ -35,13 +38,30 @@ class Paper:
         limits.require_between("rounds", self.settings.rounds, 1, most)
 
 
+class Judge:
+    """Scores answers on one word list."""
+
+    def __init__(self, words: WordList, rules: Rules) -> None:
+        self.engines, self.referee = Engines(words, rules), Referee(words, rules)
+
+    def round(self, best: Fill, answer: Answer) -> Round:
+        if isinstance(answer, Trouble):
+            return Round(best, None, 0, answer.cause)
+        ruling = self.referee.check(best.pattern, answer)
+        played = Round(best, answer, ruling.score, ruling.reason, ruling.position)
+        if ruling.legal and played.is_lost:
+            given = self.engines.vocabulary.as_fill(best.pattern, answer)
+            return replace(played, overlooked=cause_of_loss(given, best))
+        return played
+
+
 class Exam:
     """A paper's patterns, with their optimal and their greedy fills."""
 
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
-        self.engines = Engines(paper.words, paper.rules)
-        self._referee = Referee(paper.words, paper.rules)
+        self.judge = Judge(paper.words, paper.rules)
+        self.engines = self.judge.engines
         counts = count_letters(paper.rules.in_range(paper.words))
         self.patterns = paper.patterns or (*seeded_patterns(paper.seed, counts, paper.settings),)
         self.best = [self._best(pattern) for pattern in self.patterns]
@@ -80,18 +100,24 @@ class Exam:
             "memory-limit": paper.allowance.megabytes,
         }
 
-    def round(self, pattern: str, answer: Answer) -> Round:
-        return self._round(self.engines.dp.solve(pattern), answer)
+    def rules_of(self, example: Example) -> Rules:
+        if example.lengths is None:
+            return self.paper.rules
+        return replace(self.paper.rules, minlen=example.lengths[0], maxlen=example.lengths[1])
 
-    def _round(self, best: Fill, answer: Answer) -> Round:
-        if isinstance(answer, Trouble):
-            return Round(best, None, 0, answer.cause)
-        ruling = self._referee.check(best.pattern, answer)
-        return Round(best, answer, ruling.score, ruling.reason, ruling.position)
+    def judge_of(self, example: Example) -> Judge:
+        if example.words is None:
+            return self.judge
+        return Judge(WordList(example.words), self.rules_of(example))
+
+    def counterexample(self, example: Example, answer: Answer) -> Counterexample:
+        judge = self.judge_of(example)
+        best = judge.engines.dp.solve(example.patterns[-1])
+        return Counterexample(example, answer, judge.round(best, answer))
 
     def grade(self, submission: Submission, transcript: Transcript) -> Grade:
-        rounds = tuple(map(self._round, self.best, transcript.answers))
-        smallest = self.round(*transcript.smallest_loss) if transcript.smallest_loss else None
+        rounds = tuple(map(self.judge.round, self.best, transcript.answers))
+        smallest = transcript.smallest_loss and self.counterexample(*transcript.smallest_loss)
         return Grade(submission, transcript, rounds, smallest, self.optimum)
 
 

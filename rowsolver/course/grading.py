@@ -8,10 +8,11 @@ from pathlib import Path
 
 from rowsolver.course.exam import Exam
 from rowsolver.course.results import Grade, Submission
-from rowsolver.course.running.homes import Homes
-from rowsolver.course.running.room import ExamRoom
+from rowsolver.course.room import ExamRoom
 from rowsolver.course.saved import SavedResults
 from rowsolver.machine.pools import job_count
+from rowsolver.running.homes import Homes
+from rowsolver.running.supervisor import Company
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +25,13 @@ def grade_all(
     jobs: int = 1,
     saved: SavedResults | None = None,
     shrinks: bool = False,
-    alone: bool = False,
 ) -> Generator[Grade, None, None]:
     """Each grade as it is known. Closing this ends the hand-ins that are still running."""
     if job_count(jobs) > job_count(None):
         jobs = job_count(None)
         log.warning(f"Running {jobs} at a time, one to a core, because hand-ins race the clock.")
-    homes = Homes(exam.paper, scratch, alone)
-    room = ExamRoom(exam, homes, shrinks)
+    homes = Homes(exam.paper, scratch)
+    room = ExamRoom(exam, homes, Company.PACKAGES, shrinks)
     with closing(homes), ThreadPoolExecutor(jobs) as pool:
         try:
             running = {pool.submit(room.sit, each): each for each in submissions}

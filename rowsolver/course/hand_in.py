@@ -1,29 +1,155 @@
-"""Making a student's own copy of the hand-in."""
+"""Writing a scrabblerow.py: a starter, the student's own, or ours. No work of theirs is lost."""
 
 import logging
+import os
 import re
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
+from rowsolver.course.exam import Exam, Paper
+from rowsolver.course.results import Grade, Submission
+from rowsolver.course.room import ExamRoom
+from rowsolver.course.testing import causes
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
-from rowsolver.files.atomic import make_folder, write_text
+from rowsolver.files.atomic import atomic_file, make_folder, names_beside, require_writable
+from rowsolver.files.columns import counted
+from rowsolver.running.answers import Status, Trouble
+from rowsolver.running.homes import Homes
+from rowsolver.running.supervisor import Company
 
 log = logging.getLogger(__name__)
 
+NAME = bundled.HAND_IN.name
+STARTER = '''"""One-Dimensional Scrabble. Try this file with `rowsolver test`."""
 
-def write_hand_in(author: str, student_id: str, folder: Path, force: bool) -> Path:
-    """Write `folder`/scrabblerow.py with the student's name and ID in it."""
-    path = folder / bundled.HAND_IN.name
-    source = bundled.HAND_IN.read_text("utf-8")
+
+def author():
+    return "Lastname, Firstname"
+
+
+def student_id():
+    return "000000000"
+
+
+def fill_words(pattern, words, scoring_f, minlen, maxlen):
+    """Return the pattern with words in it, for as high a score as you can get.
+
+    pattern    The row, such as "-a----u--". Each "-" is a blank, and the letters must stay.
+    words      The allowed words: a sorted list, in lower case.
+    scoring_f  A function that tells what a word is worth: scoring_f("cats") is 22.
+    minlen     The shortest word has at least so many letters,
+    maxlen     and the longest at most so many.
+
+    The result is a string as long as the pattern, such as "cats-quiz". Blanks may stay blank.
+    Wherever two or more letters stand side by side, they must make one of the words.
+    """
+    return pattern
+'''
+
+
+class Delivery(NamedTuple):
+    """The graded run of a hand-in, and where it was written. With no objection it is ready."""
+
+    grade: Grade
+    path: Path | None
+    objections: list[str]
+
+
+def write_starter(path: Path) -> None:
+    if path.suffix != ".py":
+        raise InputError(f"the starter is a Python file, so the name {path} must end in .py")
+    require_writable(path)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(STARTER)
+    except FileExistsError:
+        raise InputError(f"{path} exists, and --start never replaces a file") from None
+
+
+def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
+    """Play the student's file as the course will, and copy it unchanged if that goes well."""
+    if file.suffix.lower() == ".ipynb":
+        raise InputError(
+            f"the course's tester cannot import a notebook: save the code of {file} as {NAME}"
+        )
+    path, content = folder / NAME, file.read_bytes()
+    is_there = path.is_file() and path.read_bytes() == content
+    if os.path.lexists(path) and not is_there and not force:
+        raise InputError(f"{path} exists: pass --force to move it to another name")
+    grade = _graded(file, paper, Company.TESTER)
+    if objections := _objections(grade):
+        return Delivery(grade, None, objections)
+    if not is_there:
+        _put(content, path)
+    return Delivery(grade, path, [])
+
+
+def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: Paper) -> Delivery:
+    """Write rowsolver's solution with that name and ID, and prove that it works alone."""
+    path, source = folder / NAME, bundled.HAND_IN.read_text("utf-8")
     source = _with_constant(source, "AUTHOR", author, "author")
     source = _with_constant(source, "STUDENT_ID", student_id, "student ID")
     if path.exists() and not force:
-        raise InputError(f"{path} exists: pass --force to replace it")
+        raise InputError(
+            f"{path} exists: pass --force to replace it"
+            if _is_ours(path)
+            else f"{path} exists and may be your own work: to hand that in, run "
+            f"`rowsolver submit {path} --output FOLDER`; for ours, choose another --output"
+        )
     if not re.fullmatch(r"[^,]*[^,\s], [^,\s].*", author):
         log.warning(f'The course wants the author as "Lastname, Firstname", not {author!r}.')
-    make_folder(folder)
-    write_text(path, source)
-    return path
+    if Path(NAME).is_file() and not _is_ours(Path(NAME)) and folder.resolve() != Path.cwd():
+        log.warning(f"To hand in your own {NAME}, name it: rowsolver submit {NAME} --output FOLDER")
+    _put(source.encode(errors="backslashreplace"), path)
+    grade = _graded(path, paper, Company.NONE)
+    is_optimal = grade.optimal_rows == paper.settings.rounds
+    objections = _objections(grade, is_signed=False) or ["It is not optimal."] * (not is_optimal)
+    return Delivery(grade, path, objections)
+
+
+def _graded(file: Path, paper: Paper, company: Company) -> Grade:
+    exam, submission = Exam(paper), Submission("", "", str(file), {NAME: file}, file.name)
+    with closing(Homes(paper)) as homes:
+        return exam.grade(submission, ExamRoom(exam, homes, company).sit(submission))
+
+
+def _objections(grade: Grade, is_signed: bool = True) -> list[str]:
+    """What would go wrong in the course's tester, each kind once."""
+    told = grade.transcript
+    found = [*causes.causes_of_needs(told.needs)]
+    if is_signed and (told.answers or not told.stopped):
+        names = [name or told.nameless or "" for name in (told.author, told.student_id)]
+        found += causes.causes_of_names(names)
+    troubles = [each for each in (told.stopped, *told.answers) if isinstance(each, Trouble)]
+    for trouble in {each.status: each for each in reversed(troubles)}.values():
+        is_late = trouble.status == Status.TIMED_OUT
+        found.append(f"It {trouble}." if is_late else causes.cause_of_trouble(trouble))
+    if illegal := [played for played in grade.rounds if played.fault and played.row is not None]:
+        example = f"On {illegal[0].best.pattern}: {causes.cause_of_round(illegal[0])}"
+        found.append(f"{counted(len(illegal), 'round')} would score 0. {example}")
+    return [*dict.fromkeys(found)]
+
+
+def _put(content: bytes, path: Path) -> None:
+    make_folder(path.parent)
+    require_writable(path)
+    if path.exists() and not _is_ours(path):
+        spare = next(each for each in names_beside(path, "old") if not os.path.lexists(each))
+        path.rename(spare)
+        log.warning(f"The {NAME} that was there is kept as {spare}.")
+    with atomic_file(path) as file:
+        file.write(content)
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether it is this release's solution, with no change but the name and ID."""
+    ours, theirs = (
+        re.sub("(?m)^(AUTHOR|STUDENT_ID) = .*", "", file.read_text("latin-1"))
+        for file in (bundled.HAND_IN, path)
+    )
+    return ours == theirs
 
 
 def _with_constant(source: str, name: str, text: str, noun: str) -> str:

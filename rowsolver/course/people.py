@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from rowsolver.files.accents import without_accents
 
-_PLACEHOLDER = re.compile(r"(?i)\b((last|first|sur)?name|your|todo)\b|^[0x?. ]*$")
+_PLACEHOLDER = re.compile(
+    r"((last|first|sur|family|given|full)|name|your|my|here|goes|todo|student|id|number|none|0|x)*"
+)
 
 
 def words_of(name: str) -> list[str]:
@@ -37,7 +39,9 @@ class Signature(NamedTuple):
 
     def own(self) -> "Signature":
         """Less what was left as a template had it."""
-        return Signature(*("" if _PLACEHOLDER.search(each) else each for each in self))
+        return Signature(
+            *("" if _PLACEHOLDER.fullmatch("".join(words_of(each))) else each for each in self)
+        )
 
     def is_in(self, text: str) -> bool:
         return any(word in words_of(text) for each in self.own() for word in words_of(each))

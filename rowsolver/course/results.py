@@ -2,50 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 
 from rowsolver.course import NO_STRING_WARNING
 from rowsolver.course.people import Signature
 from rowsolver.fill import Fill
+from rowsolver.patterns import BLANK
+from rowsolver.running.answers import Answer, Status, Trouble
 from rowsolver.scoring import shortfall
-
-
-class Status(StrEnum):
-    OK = "ok"
-    # The round scores 0, and the run goes on.
-    RAISED = "raised"
-    NO_STRING = "no string"
-    WAITED_FOR_INPUT = "waited for input"
-    # The run stops.
-    EXITED = "exited"
-    CRASHED = "crashed"
-    TIMED_OUT = "timed out"
-    OUT_OF_MEMORY = "out of memory"
-    FLOODED_OUTPUT = "flooded output"
-    FILLED_THE_DISK = "filled the disk"
-    # No round is played.
-    DOES_NOT_COMPILE = "does not compile"
-    NO_HAND_IN = "no hand-in"
-    UNREADABLE = "unreadable"
-    # The grader's own failure, so there is no total.
-    NOT_GRADED = "not graded"
-
-
-@dataclass(frozen=True)
-class Trouble:
-    """`place` is the student's file and line, where that is known."""
-
-    status: Status
-    detail: str = ""
-    place: str = ""
-
-    @property
-    def cause(self) -> str:
-        return f"{self.detail}, in {self.place}" if self.place else self.detail
-
-    def __str__(self) -> str:
-        return f"{self.status} ({self.cause})" if self.cause else str(self.status)
 
 
 @dataclass(frozen=True)
@@ -87,7 +51,15 @@ class Submission:
 
 
 NOTHING_HANDED_IN = Trouble(Status.NO_HAND_IN, "nothing was handed in")
-Answer = str | Trouble
+
+
+@dataclass(frozen=True)
+class Example:
+    """Patterns to play in this order. `words` and `lengths` replace the tester's own."""
+
+    patterns: tuple[str, ...]
+    words: tuple[str, ...] | None = None
+    lengths: tuple[int, int] | None = None  # minlen and maxlen
 
 
 @dataclass(frozen=True)
@@ -101,8 +73,9 @@ class Transcript:
     stopped: Trouble | None = None
     nameless: Trouble | None = None  # from author() or student_id()
     packages: tuple[str, ...] = ()  # that it imported from outside the standard library
-    smallest_loss: tuple[str, Answer] | None = None  # a pattern, and the answer to it
+    smallest_loss: tuple[Example, Answer] | None = None  # with the answer to its last pattern
     printed: str = ""  # the end of it
+    needs: Mapping[str, str] = field(default_factory=dict)  # prompts and files, with their lines
 
 
 @dataclass(frozen=True)
@@ -114,6 +87,7 @@ class Round:
     score: float
     fault: str | None = None
     position: int | None = None
+    overlooked: str | None = None  # why a legal fill is not the best
 
     @property
     def loss(self) -> float:
@@ -125,11 +99,39 @@ class Round:
 
 
 @dataclass(frozen=True)
+class Counterexample:
+    """An example whose last pattern was lost."""
+
+    example: Example
+    answer: Answer
+    played: Round
+
+    @property
+    def kind(self) -> tuple[int, str]:
+        """Equal for faults that are likely to be one. The graver sort first."""
+        if isinstance(self.answer, Trouble):
+            raised = self.answer.detail.partition(":")[0]
+            return 0, raised if self.answer.status == Status.RAISED else self.answer.status
+        pattern = self.played.best.pattern
+        if len(self.answer) != len(pattern):
+            return 1, "length"
+        if any(
+            given not in (BLANK, cell) for given, cell in zip(pattern, self.answer, strict=True)
+        ):
+            return 1, "given letter"
+        return (1, "word") if self.played.fault else (2, "points")
+
+    @property
+    def is_hang(self) -> bool:
+        return self.kind == (0, Status.TIMED_OUT)
+
+
+@dataclass(frozen=True)
 class Grade:
     submission: Submission
     transcript: Transcript
     rounds: tuple[Round, ...]
-    smallest_loss: Round | None
+    smallest_loss: Counterexample | None
     optimum: float
 
     @property
@@ -149,7 +151,8 @@ class Grade:
 
     @property
     def share(self) -> float:
-        return float(self.total / self.optimum) if self.optimum else 1.0
+        is_whole = not self.optimum or not shortfall(self.optimum, self.total)
+        return 1.0 if is_whole else float(self.total / self.optimum)
 
     @property
     def optimal_rows(self) -> int:

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from rowsolver.course.results import Status, Submission, Transcript, Trouble
+from rowsolver.course.results import Submission, Transcript
 from rowsolver.course.saved import Result, SavedResults, digest, saved_form
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
+from rowsolver.running.answers import Status, Trouble
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,10 @@ from filelock import FileLock, Timeout
 
 from rowsolver.course.likeness import fingerprint
 from rowsolver.course.people import Signature
-from rowsolver.course.results import Answer, Origin, Status, Submission, Transcript, Trouble
+from rowsolver.course.results import Example, Origin, Submission, Transcript
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import copy_permissions, names_beside, write_text
+from rowsolver.running.answers import Answer, Status, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -177,9 +178,14 @@ def _transcript(record: dict[str, Any]) -> Transcript:
         stopped=record["stopped"] and _trouble(record["stopped"]),
         nameless=record["nameless"] and _trouble(record["nameless"]),
         packages=tuple(record["packages"]),
-        smallest_loss=smallest and (smallest[0], _answer(smallest[1])),
+        smallest_loss=smallest and (_example(smallest[0]), _answer(smallest[1])),
         printed=str(record.get("printed", "")),
     )
+
+
+def _example(saved: Any) -> Example:
+    """Before version 3 it was one pattern."""
+    return Example((saved,)) if isinstance(saved, str) else Example(**_with_tuples(saved))
 
 
 def _answer(saved: Any) -> Answer:

@@ -33,3 +33,19 @@ def counted(count: float, noun: str) -> str:
     """As in "1 entry" and "2,000 entries"."""
     plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
     return f"{count:,.15g} {noun if count == 1 else plural}"
+
+
+def listed(names: Sequence[str], last: str = "and", most: int = 5) -> str:
+    """As in "a, b and c"."""
+    if len(names) > most:
+        names, last = [*names[:most], f"{len(names) - most:,} more"], "and"
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def as_sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."
+
+
+def per_cent(share: float) -> str:
+    """Only the whole is 100.0%."""
+    return f"{min(share, 0.999) if share < 1 else share:.1%}"

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rowsolver.errors import InputError
-from rowsolver.files.columns import counted
+from rowsolver.files.columns import as_sentence, counted, per_cent
 from rowsolver.pages.arcs import lines_of
 from rowsolver.scoring import LETTER_VALUES
 
@@ -32,7 +32,9 @@ def _environment() -> Environment:
     environment.globals.update(
         letter_values=LETTER_VALUES, zip=zip, lines_of=lines_of, chart=_chart
     )
-    environment.filters.update(number=_number, counted=counted)
+    environment.filters.update(
+        number=_number, counted=counted, per_cent=per_cent, sentence=as_sentence
+    )
     return environment
 
 

@@ -36,7 +36,7 @@ def a_class(few_words, tmp_path):
     for number, (name, rows) in enumerate(ANSWERS.items()):
         table = dict(zip(["-a--", "q---"], rows, strict=True))
         Path(f"class/{name}_{number}_assignsubmission_file_a.py").write_text(
-            f"{NAMES}open({str(tmp_path / 'runs')!r}, 'a').write('x')\n"
+            f"{NAMES}def author(): open({str(tmp_path / 'runs')!r}, 'a').write('x')\n"
             f"def fill_words(pattern, *rest):\n    return {table}.get(pattern, pattern)\n"
         )
 
@@ -127,7 +127,8 @@ def test_resume_runs_only_what_is_missing_or_changed(cli):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_an_interrupt_prints_the_ranking_so_far_and_resuming_completes_it(cli, tmp_path):
     slow = next(Path("class").glob("ann*"))
-    wait = f"import os\nwhile os.path.exists({str(tmp_path / 'in.txt.wait')!r}): pass\n"
+    flag = str(tmp_path / "in.txt.wait")
+    wait = f"def student_id():\n  while __import__('os').path.exists({flag!r}): pass"
     slow.write_text(slow.read_text() + wait)
     Path("in.txt.wait").touch()
     command = [*GRADE, "--output", "r.csv", "--json"]
@@ -155,7 +156,7 @@ def test_the_pages(cli):
     ]
     bob, zed, index = pages["bob-2.html"], pages["i-zed-co-4.html"], pages["index.html"]
     assert [*reading.figures(bob).values()][:4] == ["13.95", "60", "72.3%", "1 of 2"]
-    assert reading.rows(bob) == ["----", "cAts", "jAzz", "Quiz"]
+    assert reading.rows(bob) == ["cAts", "jAzz", "Quiz"]
     assert "Round 1: 22 of 45" in bob and "At 1, cats loses 23: jazz is better." in bob
     assert not re.search(r"\b(eve|ann|Top|Zed)\b", bob)
     assert reading.rows(zed)[1:3] == ["!Ats", "jAzz"] and "is not in the word list" in zed
@@ -298,7 +299,8 @@ def test_feedback_leads_with_the_largest_cost_and_hides_the_seed(cli):
         "(stopped after 1 s, on j---, in lab.py, line 5).",
         "38 points. 1 round scored nothing; see round 2: "
         "position 1: &#39;quit&#39; is not in the word list.",
-        "23 points. 1 round had a legal fill that was not the best; see round 1.",
+        "23 points. 1 round had a legal fill that was not the best; see round 1: it scores 22 "
+        "with &#39;cats&#39; at 1, where &#39;jazz&#39; at 1 would score 45.",
     ]
     assert record["smallest_loss"]["pattern"] == "q---" and "&lt;call&gt; 4</pre>" in page
     assert record["notes"] == ["It gives no student_id(), which the course's tester calls."]

@@ -9,14 +9,15 @@ import pytest
 from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.ranking import ranked, student_named, with_marks
-from rowsolver.course.results import Status, Submission, Transcript, Trouble
+from rowsolver.course.results import Submission, Transcript
 from rowsolver.course.returning.records import (
     place_record,
     ranking_csv,
     ranking_table,
     round_record,
 )
-from rowsolver.course.running.supervisor import Allowance
+from rowsolver.running.answers import Status, Trouble
+from rowsolver.running.supervisor import Allowance
 from rowsolver.seeded import Settings
 from tests.support import FEW_WORDS, ROOT
 
@@ -159,3 +160,9 @@ def test_hints_name_the_others_with_the_same_program(places):
 
 def test_a_status_without_a_cause_stands_alone(places):
     assert str(places[0].grade.trouble) == "ok"
+
+
+def test_only_the_optimum_is_a_whole_share(places):
+    nearly = replace(places[0], grade=replace(places[0].grade, optimum=83.001))
+    assert [ranking_table([each])[0][1][3] for each in (places[0], nearly)] == ["100.0%", "99.9%"]
+    assert [place_record(each)["share"] for each in (places[0], nearly)] == [1, 0.9999]

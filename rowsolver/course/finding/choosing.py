@@ -9,8 +9,9 @@ from tempfile import mkdtemp
 from rowsolver import limits
 from rowsolver.course.finding.archives import BadArchive, Room
 from rowsolver.course.finding.listing import File, without_copy_mark
-from rowsolver.course.results import Status, Submission, Trouble
+from rowsolver.course.results import Submission
 from rowsolver.files.bundled import HAND_IN
+from rowsolver.running.answers import Status, Trouble
 
 _TAKEN = ("scrabblerow", "scrabblerun", "words_sorted.txt")
 

@@ -10,8 +10,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from rowsolver.course.finding.archives import safe_name
 from rowsolver.course.finding.code import Program
-from rowsolver.course.running.worker import CELL_MARK
 from rowsolver.files.bundled import HAND_IN
+from rowsolver.running.worker import CELL_MARK
 
 _RUN_THEIR_CELL = ("time", "capture", "prun")
 

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from rowsolver import limits
 from rowsolver.course.exam import Exam
@@ -15,7 +15,8 @@ from rowsolver.course.finding.listing import FEEDBACK_MARK
 from rowsolver.course.ranking import Place
 from rowsolver.course.results import NOTHING_HANDED_IN, Grade, Round, Submission
 from rowsolver.course.returning.records import ranking_table
-from rowsolver.explain import Explanation, Mistake, explain, mistakes_in
+from rowsolver.course.testing.causes import cause_of, counterexample_lines, lines_to_paste
+from rowsolver.explain import Mistake, explain, mistakes_in
 from rowsolver.files.accents import without_accents
 from rowsolver.files.atomic import atomic_file, make_folder, require_writable, write_text
 from rowsolver.files.columns import counted
@@ -64,7 +65,7 @@ def _student_page(exam: Exam, place: Place) -> str:
         mark=place.mark,
         costs=costs(exam, place.grade),
         mistakes=partial(_mistakes, exam),
-        explanation=_explanation(exam, place.grade.smallest_loss),
+        smallest=_smallest(exam, place.grade),
     )
 
 
@@ -81,7 +82,7 @@ def costs(exam: Exam, grade: Grade) -> list[str]:
     ):
         if lost := [(n, r) for n, r in rounds if r.is_lost and bool(r.fault) == is_fault]:
             number, worst = max(lost, key=lambda pair: pair[1].loss)
-            example = f"see round {number}" + f": {worst.fault}" * is_fault
+            example = f"see round {number}: {worst.fault or worst.overlooked}"
             told = f"{counted(len(lost), 'round')} {what}; {example}"
             found.append((sum(played.loss for _, played in lost), told))
     found.sort(key=lambda pair: -pair[0])
@@ -92,7 +93,9 @@ def _class_page(exam: Exam, places: Sequence[Place]) -> str:
     from rowsolver.pages import render
 
     graded = [place.grade for place in places if place.grade.is_graded]
-    fifths = Counter(min(20, max(0, int(20 * grade.share + 1e-9))) for grade in graded)
+    fifths = Counter(
+        min(19 + (grade.share >= 1), max(0, int(20 * grade.share + 1e-9))) for grade in graded
+    )
     bins = [(5 * n, min(100, 5 * n + 4), fifths[n]) for n in range(21)]
     return render(
         "class.html",
@@ -120,12 +123,13 @@ def feedback_lines(exam: Exam, grade: Grade) -> Iterator[str]:
             yield from _round_lines(exam, f"Round {number}", played)
     if printed := grade.transcript.printed:
         yield from ("The end of what it printed", *(f"  {s}" for s in printed.split("\n")), "")
-    if grade.smallest_loss:
-        yield from _round_lines(exam, "The smallest losing pattern found", grade.smallest_loss)
+    if small := grade.smallest_loss:
+        yield from ("The smallest example found", f"  {cause_of(small)}")
+        yield from (*(f"  {line}" for line in counterexample_lines(small, exam)), "")
 
 
 def _round_lines(exam: Exam, title: str, played: Round) -> Iterator[str]:
-    yield f"{title} lost {played.loss}" + (f": {played.fault}" if played.fault else "")
+    yield f"{title} lost {played.loss}" + f": {played.fault or played.overlooked}"
     yield f"  pattern  {played.best.pattern}"
     if played.row is not None:
         yield f"  hand-in  {played.row} ({played.score})"
@@ -140,7 +144,15 @@ def _mistakes(exam: Exam, played: Round) -> list[Mistake]:
     return mistakes_in(exam.engines.dp, played.best.pattern, played.row)
 
 
-def _explanation(exam: Exam, played: Round | None) -> Explanation | None:
-    if played is None or len(played.best.pattern) > limits.EXPLAIN_CELLS:
+def _smallest(exam: Exam, grade: Grade) -> dict[str, object] | None:
+    """What the page shows of the smallest loss."""
+    lost = grade.smallest_loss
+    if lost is None or len(lost.played.best.pattern) > limits.EXPLAIN_CELLS:
         return None
-    return explain(exam.engines.dp, played.best.pattern, None if played.fault else played.row)
+    dp, played = exam.judge_of(lost.example).engines.dp, lost.played
+    return {
+        "cause": cause_of(lost),
+        "lines": counterexample_lines(lost, exam),
+        "paste": lines_to_paste(lost.example, exam, PurePath(grade.submission.own_name)),
+        "explanation": explain(dp, played.best.pattern, None if played.fault else played.row),
+    }

@@ -9,7 +9,7 @@ from typing import Any
 
 from rowsolver.course.ranking import Place
 from rowsolver.course.results import Grade, Round, Submission
-from rowsolver.files.columns import Table
+from rowsolver.files.columns import Table, per_cent
 from rowsolver.files.escaping import as_text
 
 
@@ -20,7 +20,9 @@ def grade_record(grade: Grade) -> dict[str, Any]:
         "student_id": grade.transcript.student_id,
         "total": grade.total if grade.is_graded else None,
         "optimum": grade.optimum,
-        "share": round(grade.share, 4) if grade.is_graded else None,
+        "share": min(round(grade.share, 4), 1.0 if grade.share >= 1 else 0.9999)
+        if grade.is_graded
+        else None,
         "rounds": len(grade.rounds),
         "optimal_rows": grade.optimal_rows,
         "illegal_rows": grade.illegal_rows,
@@ -97,7 +99,7 @@ def _table_row(place: Place) -> dict[str, object]:
     return who | {
         "#": place.rank,
         "total": grade.total,
-        "share": f"{grade.share:.1%}",
+        "share": per_cent(grade.share),
         "mark": "" if place.mark is None else f"{place.mark:.2f}",
         "optimal": grade.optimal_rows,
         "illegal": grade.illegal_rows,

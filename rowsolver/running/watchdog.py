@@ -11,8 +11,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from rowsolver.course.running.processes import kill_family, kill_marked
 from rowsolver.files.bundled import PACKAGE_FOLDER
+from rowsolver.running.processes import kill_family, kill_marked
 
 
 class Watchdog:

@@ -1,4 +1,4 @@
-"""Putting patterns to a worker process, while watching its clock, memory, output and disk."""
+"""Putting patterns to a worker process, while watching its clock, memory and disk."""
 
 import json
 import os
@@ -9,21 +9,23 @@ import sys
 import threading
 import time
 import uuid
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from rowsolver import limits
-from rowsolver.course.results import Answer, Status, Trouble
-from rowsolver.course.running.processes import MARK, holds_more_than, kill_family, kill_marked
-from rowsolver.course.running.watchdog import Watchdog
-from rowsolver.course.running.worker import STACK_FILE
 from rowsolver.files.bundled import PACKAGE_FOLDER
+from rowsolver.running.answers import Answer, Status, Stopped, Trouble
+from rowsolver.running.processes import MARK, holds_more_than, kill_family, kill_marked
+from rowsolver.running.watchdog import Watchdog
+from rowsolver.running.worker import STACK_FILE
 
 WORKER = Path(__file__).with_name("worker.py")
-OUTPUT_MEGABYTES = 20
 DISK_MEGABYTES = 1000
 START_UP_SECONDS = 120  # for the worker to read the words, which is not the hand-in's time
 _PRINTED_BYTES, _PRINTED_LINES = 2000, 20
@@ -38,34 +40,44 @@ class Allowance:
     megabytes: int
 
 
-class Stopped(Exception):
-    """The hand-in can answer no more."""
+class Company(Enum):
+    """What a hand-in finds around it."""
 
-    def __init__(self, status: Status, detail: str, place: str = "") -> None:
-        self.trouble = Trouble(status, detail, place)
+    NONE = auto()  # an empty folder
+    TESTER = auto()  # the tester and its word list, as in the course
+    PACKAGES = auto()  # those, and whatever is installed here
 
 
 class Worker:
     """One hand-in's process. `home` holds its folder, and all else that it is likely to write."""
 
     def __init__(
-        self, home: Path, alone: bool, allowance: Allowance, dog: Watchdog, stop: threading.Event
+        self,
+        home: Path,
+        company: Company,
+        allowance: Allowance,
+        dog: Watchdog,
+        stop: threading.Event,
     ) -> None:
         self._home, self._allowance, self._dog, self._stop = home, allowance, dog, stop
         self._mark = dog.mark + uuid.uuid4().hex
         self._reports: SimpleQueue[bytes] = SimpleQueue()
-        self._printed, self._last_words = 0, b""
+        self._last_words = b""
         self._next_look = self._next_disk_look = 0.0
         self._is_ready = False
         self.packages: set[str] = set()
         self.cpu_seconds = 0.0  # of its last answer
+        self.needs: dict[str, str] = {}  # PROMPT and files outside its folder, each with its line
+        self.busy_lines = Counter[str]()  # the milliseconds of its last answer, if it was profiled
+        isolation = ["-P"] if company == Company.PACKAGES else ["-I", "-S"]
         self._job = {
             "tester_folder": str(home),
             "package_folder": str(PACKAGE_FOLDER),
-            "alone": alone,
+            "has_tester": company != Company.NONE,
+            "has_packages": company == Company.PACKAGES,
         }
         self._process = subprocess.Popen(
-            [sys.executable, *(["-I", "-S"] if alone else ["-P"]), "-B", "-X", "utf8", WORKER],
+            [sys.executable, *isolation, "-B", "-X", "utf8", WORKER],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -77,15 +89,15 @@ class Worker:
         dog.toggle(self._process.pid)
         for target, stream in (
             (self._read_reports, self._process.stdout),
-            (self._count_output, self._process.stderr),
+            (self._keep_last_words, self._process.stderr),
         ):
             threading.Thread(target=target, args=[stream], daemon=True).start()
         self.allow(START_UP_SECONDS)
 
     def start(self, function: str) -> None:
-        """Wait until the words are read. Then the hand-in is imported, and its time runs."""
+        """Wait until the words are read. From then on the hand-in's time runs."""
         try:
-            self.ask({**self._job, "function": function, "seconds": self._allowance.seconds})
+            self._ask(**self._job, function=function)
         except Stopped as stop:
             cause = self._last_words.decode(errors="replace").strip().rpartition("\n")[2]
             raise Stopped(
@@ -95,17 +107,31 @@ class Worker:
         self.allow(self._allowance.seconds)
 
     def allow(self, seconds: float) -> None:
-        """So much time from now on, and the whole allowance of output again."""
-        self._deadline, self._seconds, self._printed = time.monotonic() + seconds, seconds, 0
+        """So much time from now on."""
+        self._deadline, self._seconds = time.monotonic() + seconds, seconds
 
-    def ask(self, request: object) -> Answer:
+    def load(
+        self,
+        words: Sequence[str] | None = None,
+        lengths: tuple[int, int] | None = None,
+        profiled: bool = False,
+    ) -> None:
+        """Import the hand-in afresh. Other `words` and `lengths` replace the tester's."""
+        self._ask(words=words, lengths=lengths, profiled=profiled)
+
+    def call(self, name: str) -> Answer:
+        """What `author` or `student_id` returns."""
+        return self._ask(call=name)
+
+    def fill(self, pattern: str, profiled: bool = False) -> Answer:
+        return self._ask(pattern=pattern, profiled=profiled)
+
+    def _ask(self, **request: object) -> Answer:
         assert self._process.stdin
+        request["seconds"] = min(self._deadline - time.monotonic(), 1e6)
         with suppress(OSError):  # a worker that has died is reported below
             self._process.stdin.write(json.dumps(request).encode() + b"\n")
             self._process.stdin.flush()
-        return self.answer()
-
-    def answer(self) -> Answer:
         while True:
             self._enforce_limits()
             has_ended = self._process.poll() is not None
@@ -131,9 +157,9 @@ class Worker:
             self._process.stdin.close()
 
     def _last_line(self) -> str:
-        """The student's line that was running. The worker notes it when the allowance is over."""
+        """The student's line that was running. The worker notes it when its time is over."""
         stack = ""
-        for _ in range(25 * (self._seconds == self._allowance.seconds)):
+        for _ in range(25):
             time.sleep(_LOOK_EVERY)
             with suppress(OSError):
                 if stack == (stack := (self._home / STACK_FILE).read_text("latin-1")) != "":
@@ -147,6 +173,8 @@ class Worker:
             report: dict[str, Any] = json.loads(line)
             self.packages.update(map(str, report["packages"]))
             self.cpu_seconds = float(report.get("cpu", 0))
+            self.needs.update(report.get("needs", {}))
+            self.busy_lines = Counter(report.get("lines", {}))
             if "text" in report:
                 return str(report["text"])
             told = Status(report["status"]), str(report["detail"]), str(report.get("place", ""))
@@ -163,9 +191,9 @@ class Worker:
         if self._stop.is_set():
             raise Stopped(Status.NOT_GRADED, "interrupted")
         if now > self._deadline:
-            raise Stopped(Status.TIMED_OUT, f"stopped after {self._seconds:g} s", self._last_line())
-        if self._printed > OUTPUT_MEGABYTES << 20:
-            raise Stopped(Status.FLOODED_OUTPUT, f"printed more than {OUTPUT_MEGABYTES} MB")
+            raise Stopped(
+                Status.TIMED_OUT, f"stopped after {round(self._seconds, 1):g} s", self._last_line()
+            )
         if self._is_ready and now > self._next_look:
             if holds_more_than(self._process.pid, allowed.megabytes << 20):
                 raise Stopped(Status.OUT_OF_MEMORY, f"used more than {allowed.megabytes:,} MB")
@@ -180,10 +208,9 @@ class Worker:
             while (line := stream.readline(_LONGEST_REPORT)) and self._reports.qsize() < 10:
                 self._reports.put(line)
 
-    def _count_output(self, stream: IO[bytes]) -> None:
+    def _keep_last_words(self, stream: IO[bytes]) -> None:
         with stream:
             while data := os.read(stream.fileno(), 1 << 16):
-                self._printed += len(data)
                 self._last_words = (self._last_words + data)[-_PRINTED_BYTES:]
 
 

@@ -1,0 +1,187 @@
+"""`rowsolver test`, on solvers whose faults are known."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from rowsolver import load_words
+from rowsolver.course.testing import checkup
+from tests.course.solvers import BASE, CORRECT, FAULTY, READS_THE_FILE, SIGNED
+from tests.course.test_cases import notebook
+from tests.oracles import plain_score, unpruned_optimum
+from tests.support import run
+
+LONG_WORDS = ["counterrevolutionaries", "electroencephalographs", "quiz", "quota", "jazz", "equal"]
+REPLAY = """
+import json, sys
+from scrabblerow import fill_words
+score = lambda w: len(w) ** 2 + sum(int("1332142418513113a11114484a"[ord(c) - 97], 16) for c in w)
+for pattern in {patterns}:
+    fill = fill_words(pattern, words := globals().get("words", {words}), score, {minlen}, {maxlen})
+print(fill)
+"""
+GREEDY = """
+def fill_words(pattern, words, scoring_f, minlen, maxlen):
+    row = ""
+    while len(row) < len(pattern):
+        rest = pattern[len(row):] + "-"
+        fits = [w for w in words if rest[len(w):len(w) + 1] == "-"
+                and all(c in ("-", letter) for c, letter in zip(rest, w))]
+        row += max(fits, key=scoring_f, default=rest[:rest.index("-")]) + "-"
+    return row[:len(pattern)]
+"""
+
+
+@pytest.fixture(autouse=True)
+def a_short_run(monkeypatch):
+    words = sorted({*[*load_words("scowl-10")][::3], *LONG_WORDS})
+    Path("list.txt").write_text("\n".join(words))
+    monkeypatch.setenv("ROWSOLVER_WORDS", "list.txt")
+    monkeypatch.setattr(checkup, "MOST_LISTS", 160)
+    for budget in ("SEARCH_SECONDS", "SHRINK_SECONDS"):  # so that a busy machine finds the same
+        monkeypatch.setattr(checkup, budget, 60)
+    monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 100)
+
+
+@pytest.fixture
+def checked(cli):
+    def check(source, *flags, name="scrabblerow.py"):
+        Path(name).write_text(source)
+        result = cli("test", name, "--json", *flags)
+        [record] = result.records
+        assert result.status == (not record["passed"]) == bool(record["findings"])
+        return record
+
+    return check
+
+
+def score_of(row, pattern, words):
+    """None if it is illegal."""
+    blocks = [block for block in row.split("-") if block[1:]]
+    keeps = len(row) == len(pattern) and re.fullmatch(pattern.replace("-", "."), row)
+    return sum(map(plain_score, blocks)) if keeps and set(blocks) <= set(words) else None
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_each_fault_gets_a_small_fair_counterexample_that_replays(checked, monkeypatch, name):
+    if "nine letters" in name:  # it is rare that two long words overlap
+        monkeypatch.setattr(checkup, "MOST_LISTS", 500)
+    findings = checked(FAULTY[name])["findings"]
+    assert findings
+    for found in findings:
+        words, pattern = found["words"], found["patterns"][-1]
+        assert words == sorted(set(words)) and len(words) <= 5
+        assert all(found["minlen"] <= len(word) <= found["maxlen"] for word in words)
+        assert not re.search("(^|,)[a-z]|[a-z]{2}|-{6}", ",".join(found["patterns"]))
+        assert set("".join(found["patterns"])) <= set("-" + "".join(words))
+        assert len(found["patterns"]) == 1 + (name.startswith(("remembers", "eats")))
+        best = unpruned_optimum(pattern, words, plain_score)
+        assert score_of(found["best_fill"], pattern, words) == best
+        if "never returned" in found["cause"]:
+            assert re.search("was at line 2[78] of scrabblerow.py", found["cause"])
+            assert pattern == "-"
+            continue
+        again = run(sys.executable, "-c", REPLAY.format(**found))
+        if found["fill"] is None:
+            assert "IndexError" in again.stderr or again.stdout == "None\n"
+        else:
+            assert again.stdout == found["fill"] + "\n"
+            assert score_of(found["fill"], pattern, words) != best
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_a_correct_solver_gets_no_finding(checked, name):
+    record = checked(CORRECT[name], "--rounds", 5)
+    assert (record["findings"], record["rounds"], record["accepted"]) == ([], 5, True)
+    assert record["total"] == record["optimum"] > 0 < record["projected_seconds"]
+    assert record["lists"] == (0 if "file" in name else 130) and record["rows"] > 500
+
+
+def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked):
+    [found] = checked(FAULTY["never ends at the edge"] + READS_THE_FILE)["findings"]
+    assert (found["words"], found["patterns"], found["fill"]) == (None, ["----"], "----")
+    assert found["best_fill"] == "jazz"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (FAULTY["crashes on a short row"], "IndexError at line 27 of scrabblerow.py: string index"),
+        (FAULTY["touches the next letter"], r"the word '\w+' touches the given '.' at \d"),
+        (FAULTY["remembers by position"], "only after an earlier row"),
+        (FAULTY["returns None when nothing fits"], "It returned NoneType, not a string"),
+        (BASE + "import psutil", "It needs 'psutil' at line 43 of scrabblerow.py"),
+        (BASE + "import helper", "It needs 'helper' at line 43 "),
+        (BASE + "open('list.txt')", "It needs 'list.txt' at line 43 "),
+        (BASE + "open(HERE)", r"It opens \S+list.txt at line 43 .*only on this computer"),
+        (BASE + "try: input()\nexcept EOFError: pass", r"It calls input\(\) at line 43 "),
+        (BASE + "raise SystemExit", "It ended the whole program at line 43 "),
+        (BASE + "def (", "SyntaxError.*line 43"),
+        (BASE + "del student_id", r"There is no function student_id\(\)"),
+        (BASE + "def author(): pass", r"author\(\) returns ''"),
+        (BASE.replace('"001"', '"000000000"'), r"student_id\(\) returns '000000000'"),
+        (BASE + "def fill_words(pattern): pass", "takes 1 positional argument but 5"),
+        (SIGNED, "Nothing defines fill_words"),
+    ],
+)
+def test_the_cause(checked, source, cause):
+    Path("helper.py").touch()
+    record = checked(source.replace("HERE", repr(str(Path("list.txt").resolve()))), "--rounds", 3)
+    assert re.search(cause, record["findings"][0]["cause"])
+    assert record["accepted"] == (source in FAULTY.values() and "None" not in cause)
+    if "It needs" in cause:  # the rest is still tried
+        assert (len(record["findings"]), record["rounds"]) == (1, 3)
+
+
+def test_a_greedy_solver_is_accepted_and_its_lines_can_be_pasted(cli, checked):
+    record = checked(SIGNED + GREEDY, "--rounds", 9, name="my work.py")
+    [greedy] = cli("batch", "--rounds", 9, "--greedy", "--json").records
+    assert (record["total"], record["optimum"]) == (greedy["greedy"], greedy["total"])
+    out = cli("test", "my work.py", "--rounds", 9).out
+    text = " ".join(out.split())
+    assert "accept it? Yes." in text and "Every fill was legal" in text
+    assert f"leaves {greedy['total'] - greedy['greedy']} points" in text
+    pasted = run(sys.executable, "-c", out.partition("into Python:\n")[2])
+    assert pasted.stdout == record["findings"][0]["fill"] + "\n"
+
+
+def test_crashes_come_before_illegal_fills_and_those_before_lost_points(checked):
+    rows = "{4: 'zzzz'}.get(len(pattern), pattern) + pattern[1] * 0"
+    record = checked(f"{SIGNED}def fill_words(pattern, *_): return {rows}", "--rounds", 2)
+    starts = ["IndexError at", "The fill is illegal", "The fill is illegal", "The fill is legal"]
+    causes = [found["cause"] for found in record["findings"]]
+    assert all(cause.startswith(start) for cause, start in zip(causes, starts, strict=True))
+
+
+def test_a_slow_solver_is_told_where_the_time_goes(checked, monkeypatch):
+    monkeypatch.setattr(checkup, "ROUNDS_SECONDS", 0.5)
+    slow = "import time\n\nsolve, first = fill_words, [1]\n"
+    slow += "def fill_words(pattern, words, *rest):\n"
+    slow += "    if words[99:] and first: time.sleep(first.pop())\n"
+    slow += "    if words[99:]: time.sleep(0.3)\n"
+    slow += "    return solve(pattern, words, *rest)\n"
+    record = checked(BASE + slow, "--rounds", 400)
+    [found] = record["findings"]
+    assert "too slow" in found["cause"] and record["projected_seconds"] > 400 * 0.3
+    assert record["set_up_seconds"] > 0.5
+    assert next(iter(record["busy_lines"])) == "scrabblerow.py, line 48"
+
+
+def test_a_notebook_names_its_cell(checked):
+    cells = ["%matplotlib inline", FAULTY["crashes on a short row"]]
+    record = checked(notebook(cells), "--rounds", 2, name="lab.ipynb")
+    assert record["findings"][0]["cause"].startswith("IndexError at cell 2, line 27 of lab.ipynb")
+
+
+def test_the_starter_is_legal_scores_nothing_and_replaces_nothing(cli):
+    assert "--start" in cli("test").err
+    assert cli("test", "--start").status == 0
+    [record] = cli("test", "--json").records
+    assert (record["total"], record["rounds"]) == (0, 50)
+    assert [found["cause"][:17] for found in record["findings"]] == [
+        *("author() returns ", "student_id() retu", "The fill is legal")
+    ]
+    Path("scrabblerow.py").write_text("mine")
+    assert (cli("test", "--start").status, Path("scrabblerow.py").read_text()) == (2, "mine")
