@@ -15,6 +15,7 @@ from rowsolver.files.columns import counted
 from rowsolver.limits import require_between
 from rowsolver.patterns import BLANK
 
+PUBLISHED_SEEDS = (4444, 7777, 123456)  # in the course's tester and its specification
 DEFAULT_SEED = 4444
 GRADED_ROUNDS = 50
 

@@ -11,6 +11,7 @@ import typer
 from rowsolver.cli import app
 
 PUBLIC_MODULES = ["rowsolver", "rowsolver.batch", "rowsolver.board", "rowsolver.compare"]
+PUBLIC_MODULES += ["rowsolver.course"]
 TESTERS_IMPORTS = {
     "rowsolver.rules": ["LETTER_VALUES"],
     "rowsolver.seeded": ["Settings", "count_letters", "draw_pattern"],

@@ -1,8 +1,7 @@
 """The options that commands share, and the checks on them."""
 
-import os
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +9,8 @@ import typer
 
 from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_writable
+from rowsolver.files import atomic
 from rowsolver.files.record_files import Destination
-from rowsolver.files.text import STANDARD_INPUT
 from rowsolver.limits import require_time_limit
 from rowsolver.options import MODELS
 
@@ -88,19 +86,7 @@ def records_to(context: typer.Context, output: Path | None, as_json: bool) -> De
 
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
     """Refuse to write over a file that the command reads, or writes under another option."""
-    seen = {_identity(name): option for option, name in read if name}
-    for option, path in written.items():
-        if path and (option, str(path)) != ("--output", "-"):
-            require_writable(path)
-            outlive_the_reader()
-            if (other := seen.setdefault(_identity(path), option)) != option:
-                raise InputError(f"{option} and {other} are the same file, {path}")
-
-
-def _identity(path: str | Path) -> object:
-    """Equal for two names of one file, also when one of them is standard input."""
-    with suppress(OSError, ValueError):
-        status = os.fstat(0) if path == STANDARD_INPUT else Path(path).stat()
-        if status.st_ino:
-            return status.st_dev, status.st_ino
-    return os.path.normcase(os.path.realpath(path))
+    files = {o: path for o, path in written.items() if path and (o, str(path)) != ("--output", "-")}
+    if files:
+        outlive_the_reader()
+    atomic.require_apart(files, *read)

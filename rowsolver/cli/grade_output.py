@@ -1,42 +1,50 @@
-"""What `grade` prints: who was found, and the ranking."""
+"""What `grade` prints: who was found, the ranking, and the account."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rowsolver.cli.console import notice, print_json, print_table, print_words
-from rowsolver.files.columns import counted
+from rowsolver.files.columns import counted, listed
 from rowsolver.files.escaping import printable
 
 if TYPE_CHECKING:
+    from rowsolver.course.concluding import Grading
     from rowsolver.course.exam import Exam
-    from rowsolver.course.finding.students import Found
     from rowsolver.course.ranking import Place
-    from rowsolver.course.results import Submission
 
 
-def print_found(found: "Found", everyone: Sequence["Submission"], as_json: bool) -> None:
-    from rowsolver.course.returning.records import submission_record
+def print_grading(grading: "Grading", as_json: bool) -> None:
+    places, unowned, account = grading.places, grading.unowned, grading.account
+    tell = notice if as_json else lambda line: print(printable(line))
+    if grading.exam:
+        if unowned:
+            notice(
+                f"No student owns {counted(len(unowned), 'file')}, such as {listed(unowned[:3])}."
+            )
+        print_ranking(grading.exam, places, as_json, in_detail=len(places) == 1)
+    else:
+        for place in places:
+            _print_student(place, as_json)
+        for name in unowned:
+            tell(f"No student owns {name}")
+    if places[1:] or account.has_roster or account.doubts or account.warnings:
+        for line in [""] * (not as_json) + [*account.lines()]:
+            tell(line)
 
-    for submission in everyone:
-        record = submission_record(submission)
-        if as_json:
-            print_json(**record)
-            continue
-        print(printable(submission.key))
-        for name in ("listed_as", "file", "problem", "helpers", "earlier", "notes"):
-            for value in [record[name]] if isinstance(record[name], str) else record[name] or []:
-                if value:
-                    print(printable(f"  {name.replace('_', ' '):10} {value}"))
-    for name in found.unowned:
-        (notice if as_json else print)(printable(f"No student owns {name}"))
 
+def _print_student(place: "Place", as_json: bool) -> None:
+    from rowsolver.course.returning.records import student_record
 
-def tell_unowned(found: "Found") -> None:
-    """Any that defines fill_words is named."""
-    if found.unowned:
-        named = [name for n, name in enumerate(found.unowned) if n < 3 or "fill_words" in name]
-        count = counted(len(found.unowned), "file")
-        notice(printable(f"No student owns {count}, such as {', '.join(named)}."))
+    record: dict[str, Any] = student_record(place.student) | {"late": place.is_late}
+    record["notes"] = [*place.changes, *record["notes"]]
+    if as_json:
+        print_json(**record)
+        return
+    print(printable(place.student.key + " (in doubt)" * bool(place.student.doubts)))
+    record["late"] = "yes" if place.is_late else ""
+    for name in ("listed_as", "file", "late", "problem", "helpers", "earlier", "notes"):
+        for value in [record[name]] if isinstance(record[name], str) else record[name] or []:
+            if value:
+                print(printable(f"  {name.replace('_', ' '):10} {value}"))
 
 
 def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
@@ -62,6 +70,6 @@ def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail:
     for line in feedback_lines(exam, places[0].grade) if in_detail else ():
         print(printable(line))
     print_table(*ranking_table(places))
-    notes = [f"{p.grade.submission.key}: {note}" for p in places for note in p.notes]
+    notes = [f"{p.student.key}: {note}" for p in places for note in p.notes]
     for line in ["", *notes] if notes else ():
         print(printable(line))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from rowsolver import limits
-from rowsolver.course.results import Counterexample, Example, Grade, Round, Submission, Transcript
+from rowsolver.course.results import Counterexample, Example, Grade, HandIn, Round, Transcript
 from rowsolver.engines import Engines
 from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.explain import cause_of_loss
@@ -115,10 +115,10 @@ class Exam:
         best = judge.engines.dp.solve(example.patterns[-1])
         return Counterexample(example, answer, judge.round(best, answer))
 
-    def grade(self, submission: Submission, transcript: Transcript) -> Grade:
+    def grade(self, hand_in: HandIn, transcript: Transcript) -> Grade:
         rounds = tuple(map(self.judge.round, self.best, transcript.answers))
         smallest = transcript.smallest_loss and self.counterexample(*transcript.smallest_loss)
-        return Grade(submission, transcript, rounds, smallest, self.optimum)
+        return Grade(hand_in, transcript, rounds, smallest, self.optimum)
 
 
 def _digest(words: Iterable[str]) -> str:

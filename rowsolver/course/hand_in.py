@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.results import Grade, Submission
+from rowsolver.course.results import Grade, HandIn
 from rowsolver.course.room import ExamRoom
 from rowsolver.course.testing import causes
 from rowsolver.errors import InputError
@@ -110,9 +110,9 @@ def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: 
 
 
 def _graded(file: Path, paper: Paper, company: Company) -> Grade:
-    exam, submission = Exam(paper), Submission("", "", str(file), {NAME: file}, file.name)
+    exam, hand_in = Exam(paper), HandIn(str(file), {NAME: file}, file.name)
     with closing(Homes(paper)) as homes:
-        return exam.grade(submission, ExamRoom(exam, homes, company).sit(submission))
+        return exam.grade(hand_in, ExamRoom(exam, homes, company).sit(hand_in))
 
 
 def _objections(grade: Grade, is_signed: bool = True) -> list[str]:

@@ -21,6 +21,11 @@ def spellings(name: str) -> set[str]:
     return {"".join(words[n:] + words[:n]) for n in range(len(words))}
 
 
+def plain_id(text: str) -> str:
+    """The same for #00123 and 123, since a spreadsheet strips zeros."""
+    return "".join(words_of(text)).lstrip("0")
+
+
 def shares_a_word(name: str, text: str) -> bool:
     letters = "".join(words_of(text))
     return any(word in letters for word in words_of(name) if len(word) > 1 or not word.isascii())

@@ -1,4 +1,4 @@
-"""The things that grading passes along: submissions, what hand-ins answered, and grades."""
+"""The things that grading passes along: hand-ins, what they answered, and grades."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,41 +13,19 @@ from rowsolver.scoring import shortfall
 
 
 @dataclass(frozen=True)
-class Origin:
-    """What a learning system's download tells of a submission, beside the name and ID."""
+class HandIn:
+    """What is run for a student. Where there is nothing to run, it has a `trouble` instead."""
 
-    system: str = ""
-    identity: str = ""  # the same in each of its downloads
-    ids: str = ""  # who gave out the ID: the system, the school, or nobody whom a roster knows
-    other_ids: tuple[str, ...] = ()
-    has_name: bool = False
-    when: tuple[int, ...] = ()  # later attempts compare greater
-    reply: str = ""  # the name under which the system takes a page of feedback
-
-
-@dataclass(frozen=True)
-class Submission:
-    """All that one student handed in. Without a hand-in to run, it has a `trouble` instead."""
-
-    student: str
-    lms_id: str  # in the learning system; empty if the download does not tell
-    file: str  # where the hand-in was found, as the instructor would look for it
+    file: str  # where it was found, as the instructor would look for it
     files: Mapping[str, Path] = field(default_factory=dict)  # by the names they are run under
-    own_name: str = ""  # of the hand-in, which is run as scrabblerow.py
+    own_name: str = ""  # it is run as scrabblerow.py
     notes: tuple[str, ...] = ()
     trouble: Trouble | None = None
     helpers: tuple[str, ...] = ()
-    earlier: tuple[str, ...] = ()  # the other files that could be the hand-in
-    signature: Signature = field(default_factory=Signature)
-    origin: Origin = Origin()
-    likeness: str | None = None  # the fingerprint of a saved submission, whose files are gone
-    listed_as: str = ""  # in the roster
-    doubts: tuple[str, ...] = ()  # of who it is; they name others, so no student sees them
-
-    @property
-    def key(self) -> str:
-        """Tells students of one name apart, and is the same in every run."""
-        return f"{self.student} ({self.lms_id})" if self.lms_id else self.student
+    earlier: tuple[str, ...] = ()  # the student's other files that define fill_words
+    rivals: tuple[str, ...] = ()  # files that may be meant instead
+    likeness: str | None = None  # equal for one program under other names
+    checksum: str = ""  # of `files`
 
 
 NOTHING_HANDED_IN = Trouble(Status.NO_HAND_IN, "nothing was handed in")
@@ -128,11 +106,11 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Grade:
-    submission: Submission
+    hand_in: HandIn
     transcript: Transcript
-    rounds: tuple[Round, ...]
-    smallest_loss: Counterexample | None
-    optimum: float
+    rounds: tuple[Round, ...] = ()
+    smallest_loss: Counterexample | None = None
+    optimum: float = 0
 
     @property
     def trouble(self) -> Trouble:

@@ -1,92 +1,123 @@
-"""Joining what was found today with what earlier runs saved: who is run, and who is kept."""
+"""Joining what was found today with what earlier runs saved: what is run, and what is kept."""
 
 import logging
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
+from pathlib import Path, PurePosixPath
 
-from rowsolver.course.results import Submission, Transcript
-from rowsolver.course.saved import Result, SavedResults, digest, saved_form
+from rowsolver.course.finding.choosing import hand_in_of
+from rowsolver.course.finding.folders import stem
+from rowsolver.course.finding.submission import Submission
+from rowsolver.course.matching.additions import picked_file
+from rowsolver.course.matching.decisions import key_of
+from rowsolver.course.matching.students import Doubt, Student
+from rowsolver.course.results import HandIn, Transcript
+from rowsolver.course.saved import Result
 from rowsolver.errors import InputError
-from rowsolver.files.columns import counted
+from rowsolver.files.columns import counted, listed
 from rowsolver.running.answers import Status, Trouble
 
 log = logging.getLogger(__name__)
 
-_NOT_RUN = Transcript(stopped=Trouble(Status.NOT_GRADED, "--only left it out, and none is saved"))
+Results = Mapping[str, Result]  # by their submissions' paths
 
 
-class Resumed:
-    """The whole class, and by their keys the `transcripts` that need no run."""
-
-    def __init__(self, found: Sequence[Submission], saved: SavedResults | None) -> None:
-        self._results = saved.results if saved else {}
-        self.submissions: list[Submission] = []
-        self.transcripts: dict[str, Transcript] = {}
-        self._found: dict[str, Submission] = {}
-        by_identity = {r.submission.origin.identity: k for k, r in self._results.items()}
-        by_file = {r.submission.file: k for k, r in self._results.items()}
-        keys = {each.key for each in found}
-        for new in found:
-            same = by_identity.get(new.origin.identity) if new.origin.identity else None
-            same = same or by_file.get(new.file)
-            self._join(new, same if same and same not in keys else new.key)
-        if kept := [r for key, r in self._results.items() if key not in self._found]:
-            log.warning(f"Kept {counted(len(kept), 'other student')} from the saved results.")
-            self.submissions += [each.submission for each in kept]
-            self.transcripts |= {each.submission.key: each.transcript for each in kept}
-
-    def _join(self, new: Submission, key: str) -> None:
-        old = self._results.get(key)
-        if old and old.submission.file != new.file:
-            if not new.origin.has_name and new.signature.differs_from(old.submission.signature):
-                note = f"It has the name of {key} but another signature, so is graded apart."
-                new, old = replace(new, student=new.file, doubts=(*new.doubts, note)), None
-            else:  # a download of a few tells less of a name than that of the whole class
-                new = replace(new, student=old.submission.student, lms_id=old.submission.lms_id)
-        self._found[new.key] = new
-        if old and (reason := _why_it_stands(old, new)):
-            notes = (*old.submission.notes, f"Not graded: {new.file}, {reason}.")
-            new, self.transcripts[new.key] = replace(old.submission, notes=notes), old.transcript
-        elif old:
-            del self._results[key]
-            is_same = old.files == digest(new) and not new.trouble
-            if is_same:  # version 1 lacked the rest of the submission
-                self.transcripts[new.key] = old.transcript
-                old = old._replace(submission=saved_form(new))
-            elif old.submission.file not in ("", new.file):
-                new = replace(
-                    new, notes=(*new.notes, f"It takes the place of {old.submission.file}.")
-                )
-            self._results[new.key] = old._replace(
-                submission=replace(old.submission, student=new.student, lms_id=new.lms_id)
-            )
-        self.submissions.append(new)
-
-    def run_only(self, keys: Collection[str]) -> None:
-        """These are run again from today's files, and all others stay as they were saved."""
-        if missing := sorted(set(keys) - self._found.keys()):
-            raise InputError(f"cannot grade {missing[0]} again: name a download with their files")
-        if not self._results:
-            self.submissions = [each for each in self.submissions if each.key in keys]
-        for number, each in enumerate(self.submissions):
-            if each.key in keys:
-                self.submissions[number] = self._found[each.key]
-                self.transcripts.pop(each.key, None)
-            elif each.key not in self.transcripts and not each.trouble:
-                old = self._results.get(each.key)
-                self.transcripts[each.key] = old.transcript if old else _NOT_RUN
-                if old:
-                    notes = (*old.submission.notes, "Its files have changed since it was graded.")
-                    self.submissions[number] = replace(old.submission, notes=notes)
+def joined(found: Sequence[Submission], results: Results) -> list[Submission]:
+    """Every saved submission stays, with today's files if it was found again."""
+    every, left = {path: each.submission for path, each in results.items()}, dict(results)
+    for new in found:
+        same = [path for path, old in left.items() if _is_same(old, new)]
+        if same:
+            old = left.pop(path := new.path if new.path in same else same[0]).submission
+            # A download of a few tells less of a name than that of the whole class.
+            every[path] = replace(new, path=path, sender=old.sender, lms_id=old.lms_id)
+        else:
+            paths = (new.path + f" #{number}" * (number > 1) for number in count(1))
+            path = next(path for path in paths if path not in every)
+            every[path] = replace(new, path=path)
+    if left:
+        log.warning(f"Kept {counted(len(left), 'other submission')} from the saved results.")
+    return [*every.values()]
 
 
-def _why_it_stands(old: Result, new: Submission) -> str:
-    """Why a saved result counts, though other files of that student's were named."""
-    if old.submission.file in ("", new.file) or (files := digest(new)) == old.files:
-        return ""
-    if old.submission.trouble:
+def _is_same(saved: Result, new: Submission) -> bool:
+    old = saved.submission
+    is_named_alike = (old.sender, old.lms_id) == (new.sender, new.lms_id)
+    if saved.transcript and not saved.hand_in.file:  # version 1 tells no more
+        return is_named_alike
+    has_its_path = re.sub(r" #\d+$", "", old.path) == new.path
+    if old.origin.identity or new.origin.identity:
+        is_at_its_time = bool(new.origin.when) and old.origin.when == new.origin.when
+        return old.origin.identity == new.origin.identity and (has_its_path or is_at_its_time)
+    has_its_file = any(file.shown == saved.hand_in.file for file in new.files)
+    if not (has_its_path or has_its_file or is_named_alike):
+        return False
+    if any(old.signature) and any(new.signature):
+        return not old.signature.differs_from(new.signature)
+    is_nameless = stem(PurePosixPath(new.path).name).lower() == "scrabblerow"
+    is_unchanged = old.program == new.program and (has_its_path or has_its_file)
+    return is_unchanged or (has_its_file and not is_nameless)
+
+
+def with_hand_in(student: Student, results: Results, scratch: Path) -> Student:
+    """From today's files, or else as it was saved."""
+    if not (submission := student.counted):
+        return student
+    decision = student.decision
+    if submission.files:
+        attempts = [each.files for each in student.attempts if each.files]
+        hand_in = hand_in_of(attempts, scratch, picked_file(submission, decision))
+    else:
+        hand_in = results[submission.path].hand_in
+        later = student.attempts[: student.attempts.index(submission)]
+        if code := [str(f.name) for each in later for f in each.files if f.is_code]:
+            hand_in = replace(hand_in, rivals=(*hand_in.rivals, *code))
+        if decision.file and not f"/{key_of(hand_in.file)}".endswith(decision.file.split("/")[-1]):
+            raise InputError(f"{decision.place}: to grade {decision.file}, name its download too")
+    doubts = student.doubts
+    if hand_in.rivals and not decision.file and decision.mark is None:
+        question = (
+            f"Which file is the hand-in: {listed([hand_in.own_name, *hand_in.rivals], 'or')}?"
+        )
+        doubts += (Doubt((submission.path,), question),)
+    return replace(student, hand_in=hand_in, doubts=doubts)
+
+
+def saved_for(
+    student: Student, results: Results, only: Collection[str] | None
+) -> tuple[HandIn, Transcript] | None:
+    """What stands without a run, if anything. `only` has the paths that must be run again."""
+    new, submission = student.hand_in, student.counted
+    if not submission:
+        return new, Transcript(stopped=new.trouble)
+    if only and submission.path in only:
+        if not submission.files:
+            raise InputError(f"cannot grade {student.key} again: name a download with their files")
+        return None
+    own = [results[each.path] for each in student.attempts if each.path in results]
+    for old in own:
+        is_same = (old.hand_in.checksum, old.time_limit) == (new.checksum, student.decision.seconds)
+        if old.transcript and is_same and (new.checksum or not submission.files):
+            return new, old.transcript
+    old = results.get(submission.path, Result(submission))
+    if old.transcript and submission.files and (reason := _why_it_stands(old, student, only)):
+        notes = (*old.hand_in.notes, f"Not graded: {new.file}, {reason}.")
+        return replace(old.hand_in, notes=notes), old.transcript
+    if not submission.files or (only and not new.trouble):
+        cause = "--only left it out" if submission.files else "name its download to have it run"
+        return new, Transcript(stopped=Trouble(Status.NOT_GRADED, cause))
+    return None
+
+
+def _why_it_stands(old: Result, student: Student, only: Collection[str] | None) -> str:
+    """Why a saved result counts, though other files were found in its place."""
+    new = student.hand_in
+    if only:
+        return "which has changed since it was graded"
+    if old.hand_in.file in ("", new.file) or old.hand_in.trouble or student.decision.file:
         return ""
     if new.trouble:
-        return "which has no hand-in; to use its files, name both downloads"
-    is_older = new.origin.when < old.submission.origin.when or files in old.replaced
-    return "which is older than the saved attempt" * is_older
+        return "which has no hand-in"
+    return "which is older than the saved attempt" * (new.checksum in old.replaced)

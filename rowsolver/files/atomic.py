@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, Iterator
+from typing import BinaryIO, Iterator, Mapping
 
 from rowsolver.errors import InputError
 
@@ -36,6 +36,24 @@ def require_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"cannot write {path}: the folder {path.parent} is read-only")
+
+
+def require_apart(written: Mapping[str, Path], *read: tuple[str, str | Path | None]) -> None:
+    """Refuse to write over a file that is read, or written under another name for its use."""
+    seen = {_identity(path): use for use, path in read if path}
+    for use, path in written.items():
+        require_writable(path)
+        if (other := seen.setdefault(_identity(path), use)) != use:
+            raise InputError(f"{use} and {other} are the same file, {path}")
+
+
+def _identity(path: str | Path) -> object:
+    """Equal for two names of one file, also when one of them is - for standard input."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(0) if path == "-" else Path(path).stat()
+        if status.st_ino:
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
 
 
 def make_folder(folder: Path) -> None:

@@ -18,3 +18,9 @@ def as_text(cell: str) -> str:
 
 def without_text_mark(cell: str) -> str:
     return cell[1:] if cell.startswith(TEXT_MARK) else cell
+
+
+def unless_plain(cell: str) -> str:
+    """As `as_text`, but only for what could be a formula. Importers want IDs as they wrote them."""
+    is_formula = cell.strip().startswith(("=", "+", "@", "-")) and cell.strip(" -.,0123456789")
+    return TEXT_MARK + cell if is_formula else cell

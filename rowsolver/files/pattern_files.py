@@ -16,6 +16,7 @@ from rowsolver.files.accents import without_accents
 from rowsolver.files.columns import counted
 from rowsolver.files.escaping import without_text_mark
 from rowsolver.files.record_files import PARQUET, require_pyarrow
+from rowsolver.files.tables import DELIMITERS, as_headers, is_named_as_table, rows_of
 from rowsolver.files.text import Lines, display_name, format_suffix
 from rowsolver.patterns import parse_pattern
 
@@ -24,7 +25,6 @@ log = logging.getLogger(__name__)
 _LONGEST_LINE = 4 * limits.ROW_CELLS  # a record has room for a pattern, its fill and more
 _LOOKAHEAD = 20  # lines that decide the format
 _COMMENTS_AHEAD = 10_000  # lines, if comments come between those
-_DELIMITERS = ",;\t|"
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A")  # what it makes of a pattern
 _COMMENT = re.compile(rf'\s*(?://|```)|\s*"?(?!{_SPREADSHEET_ERROR.pattern})#')
 _RULE = re.compile(r"[-+|:= ]+")  # a line drawn across a table
@@ -109,11 +109,10 @@ class PatternFile(Iterator[str]):
         if any(_TESTER_PATTERN.match(line) or _TESTER_SETTINGS.match(line) for line in telling):
             return self._tester_output(filterfalse(_COMMENT.match, lines))
         for above, line in sorted(enumerate(head), key=lambda each: bool(_COMMENT.match(each[1]))):
-            for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
-                header = [cell.strip(' "\t\xa0').lower() for cell in line.split(delimiter)]
+            for delimiter, titles in as_headers(line.lower()):
                 # Further down, the bare word is a row of seven given letters, not a header.
-                is_first = telling[:1] == [line]
-                is_header = "pattern" in header and (is_first or len(header) > 1 or self._is_csv())
+                is_table = telling[:1] == [line] or len(titles) > 1 or is_named_as_table(self._path)
+                is_header = "pattern" in titles and is_table
                 is_used = not telling or line in telling or delimiter in "".join(telling)
                 if is_header and is_used:
                     return self._table(lines, above, delimiter)
@@ -121,14 +120,11 @@ class PatternFile(Iterator[str]):
 
     def _one_to_a_line(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
-            cell = line.strip().rstrip(_DELIMITERS)  # a spreadsheet's empty columns
-            if any(delimiter in cell for delimiter in _DELIMITERS):
+            cell = line.strip().rstrip(DELIMITERS)  # a spreadsheet's empty columns
+            if any(delimiter in cell for delimiter in DELIMITERS):
                 raise self._fault('several columns, but no header that names a "pattern" column')
             if cell:
                 yield self._parse(cell)
-
-    def _is_csv(self) -> bool:
-        return format_suffix(self._path) == ".csv"
 
     def _json_lines(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
@@ -168,10 +164,9 @@ class PatternFile(Iterator[str]):
     def _table(self, lines: Iterator[str], above: int, delimiter: str) -> Iterator[str]:
         if [x for x in islice(lines, above) if not (_COMMENT.match(x) or _RULE.fullmatch(x))]:
             log.warning(f"{self._name}: passed over the title, down to line {self._number}.")
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
         if delimiter == "|":
             lines = _without_rules(lines)
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        rows = rows_of(lines, delimiter)
         try:
             header = [cell.strip().lower() for cell in next(rows)]
             if header.count("pattern") != 1:

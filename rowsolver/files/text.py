@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Generator, Iterator
 
 from rowsolver.errors import InputError
+from rowsolver.files.workbooks import as_csv, is_workbook
 
 STANDARD_INPUT = "-"
 _NOT_TEXT = {
@@ -50,6 +51,9 @@ def open_bytes(path: str | Path) -> Iterator[Any]:
     try:
         if path != STANDARD_INPUT and Path(path).is_dir():
             raise InputError(f"{name} is a folder, not a file")
+        if is_workbook(path):
+            yield io.BufferedReader(io.BytesIO(as_csv(path)), _STREAM_SAMPLE)
+            return
         source = sys.stdin.fileno() if path == STANDARD_INPUT else path
         with io.BufferedReader(io.FileIO(source, closefd=source is path), _STREAM_SAMPLE) as file:
             is_packed = file.peek().startswith(b"\x1f\x8b")
@@ -67,7 +71,7 @@ def open_bytes(path: str | Path) -> Iterator[Any]:
 def encoding_of(data: bytes, path: str | Path) -> str:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
-            raise InputError(f"{display_name(path)} is {kind}: save it as plain text or CSV")
+            raise InputError(f"{display_name(path)} is {kind}: save it as plain text, CSV or .xlsx")
     detect = find_spec("chardet") and import_module("chardet").detect
     # The tester runs on a student's own Python, which may have no chardet or an old one.
     if not detect or "include_encodings" not in inspect.signature(detect).parameters:

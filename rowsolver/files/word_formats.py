@@ -10,12 +10,12 @@ from collections import Counter
 from typing import Any, Callable
 
 from rowsolver.errors import InputError
+from rowsolver.files.tables import DELIMITERS, as_headers, rows_of
 
 Say = Callable[[str], None]  # gives the user a notice
 
 _SAMPLE = 10_000  # lines that decide the format
 _HEADER_WITHIN = 5  # lines
-_DELIMITERS = "\t,;|"
 _MOST_LABELS = 50
 _COMMENT = re.compile(r'"?#|//|```')
 _TRAILING_COMMENT = re.compile(r"[ \t](?:#|//).*")
@@ -62,7 +62,9 @@ def without_header(entries: list[str], suffix: str, say: Say) -> list[str]:
     """The entries of a one-column list, less a first one that only says "word"."""
     if len(entries) > 1 and _HEADING.fullmatch(entries[0]):
         is_out_of_order = entries[0].lower() > entries[1].lower()
-        if suffix in (".csv", ".tsv") or (is_out_of_order and entries[0].lower().startswith("w")):
+        if suffix in (".csv", ".tsv", ".xlsx") or (
+            is_out_of_order and entries[0].lower().startswith("w")
+        ):
             say(f"the first line, {entries[0]!r}, was read as a header and not as a word")
             return entries[1:]
     return entries
@@ -110,7 +112,7 @@ def _json_word(item: Any) -> str:
 
 def _delimiter(sample: list[str]) -> str | None:
     """The one that sets a word apart in most lines, even after a column of phrases."""
-    for mark in _DELIMITERS:
+    for mark in sorted(DELIMITERS):  # tabs first
         rows = (line.split(mark) for line in sample[:: len(sample) // 200 + 1])
         if _mostly(
             [len(r) > 1 and any(_ONE_WORD.fullmatch(c.strip('"')) for c in r) for r in rows]
@@ -131,8 +133,8 @@ def _separator(sample: list[str]) -> str | None:
 def _header_delimiter(lines: list[str]) -> str | None:
     """A header shows the delimiter even when the other columns are empty."""
     for line in lines[:_HEADER_WITHIN]:
-        for mark in _DELIMITERS:
-            if _word_titles([cell.strip(' "') for cell in line.split(mark) if cell.strip()]):
+        for mark, titles in as_headers(line):
+            if _word_titles([*filter(None, titles)]):
                 return mark
     return None
 
@@ -143,7 +145,7 @@ def _csv_rows(lines: list[str], delimiter: str) -> list[list[str]]:
 
     kept = (f"{line}\n" for line in lines if not is_comment(line) and not _RULE.fullmatch(line))
     try:
-        reader = csv.reader(kept, delimiter=delimiter, skipinitialspace=True, strict=True)
+        reader = rows_of(kept, delimiter)
         rows = [[_TRAILING_COMMENT.sub("", cell).strip() for cell in row] for row in reader]
     except csv.Error as error:
         raise InputError(f"has several fields to a line, but is not valid CSV ({error})") from None

@@ -4,7 +4,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -68,6 +68,7 @@ class Homes:
         files: Mapping[str, Path],
         company: Company = Company.PACKAGES,
         function: str = "fill_words",
+        seconds: float | None = None,
     ) -> Iterator[Worker]:
         """A started worker, with copies of the files under the names that they are given by."""
         with TemporaryDirectory("", "", self.scratch, ignore_cleanup_errors=True) as name:
@@ -79,7 +80,8 @@ class Homes:
                 (home / own_name).write_bytes(content)
                 if company != Company.NONE:
                     (home / "hand-in" / own_name).write_bytes(content)
-            worker = Worker(home, company, self._allowance, self._watchdog, self.stop)
+            allowance = replace(self._allowance, seconds=seconds or self._allowance.seconds)
+            worker = Worker(home, company, allowance, self._watchdog, self.stop)
             with closing(worker):
                 worker.start(function)
                 yield worker

@@ -150,9 +150,36 @@ def play_a_term(form, count):
     return pages
 
 
+def play_an_unknown_form(count):
+    """No name tells whose a file is. The instructor pastes a column of owners into the sheet."""
+    students = roll(count)
+    write_table("book.csv", gradebook("canvas", students)[0])
+    Path("words.txt").write_text("\n".join(WORDS))
+    Path("in.txt").write_text("a--a")
+    words = {s: WORDS[5 * s.number % len(WORDS)] for s in students}
+    senders = {f"hub~{s.number * 7919 % 65536:04x}zq~v1/main.py": s for s in students}
+    files = {name: f"def fill_words(*_): return {words[s]!r}" for name, s in senders.items()}
+    Path("all.zip").write_bytes(zipped(files))
+    command = ["grade", "all.zip", "--words", "words.txt", "--input", "in.txt", "--jobs", "2"]
+    command += ["--gradebook", "book.csv", "--assignment", "Row", "--decisions", "sheet.csv"]
+    with redirect_stdout(io.StringIO()):
+        assert cli.run([*command, "--dry-run"]) == 1
+        header, *rows = csv.reader(Path("sheet.csv").read_text("utf-8-sig").splitlines())
+        for row in rows:
+            row[header.index("students")] = senders[row[0] + "/main.py"].school_id
+        write_table("sheet.csv", [header, *rows])
+        assert cli.run([*command, "--half-marks", students[0].school_id]) == 0
+    half, top = plain_score(words[students[0]]), max(map(plain_score, words.values()))
+    upload = csv.DictReader(Path("book.upload.csv").read_text("utf-8").splitlines())
+    assert {row["SIS User ID"]: row["Row (8)"] for row in upload if row["ID"]} == {
+        s.school_id: f"{max(0, 10 + 10 * (plain_score(word) - half) / (top - half)):.2f}"
+        for s, word in words.items()
+    }
+
+
 if __name__ == "__main__":
-    for each in FORMS:
+    for each in [*FORMS, "unknown"]:
         with TemporaryDirectory() as folder, chdir(folder):
             began = time.perf_counter()
-            play_a_term(each, 120)
+            play_a_term(each, 120) if each in FORMS else play_an_unknown_form(120)
             print(f"{each}: every mark is in its row, after {time.perf_counter() - began:.0f} s.")

@@ -51,6 +51,7 @@ def test_each_student_is_graded_once_on_the_right_file(cli, case):
             data = zipped({inner: data}) if outer.endswith(".zip") else tarred(inner, data)
         write({outer: data}, "class")
     result = cli(*GRADE)
+    assert result.status == 0
     assert sorted((r["author"], r["total"], r["status"]) for r in result.records) == [
         (who, 45 * (kind == "good"), "ok") for who, kind in case["graded"].items()
     ]

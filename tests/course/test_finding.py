@@ -8,7 +8,10 @@ import pytest
 
 from rowsolver import InputError
 from rowsolver.course.finding.forms import FORMS, read_label
-from rowsolver.course.finding.students import find_submissions
+from rowsolver.course.finding.sorting import find_submissions
+from rowsolver.course.matching.decisions import Decisions
+from rowsolver.course.matching.students import students_of
+from rowsolver.course.resuming import with_hand_in
 from tests.course import classes
 from tests.course.classes import program, zipped
 from tests.support import ROOT, run
@@ -23,10 +26,14 @@ def write(files, folder="."):
         Path(folder, name).write_bytes(data if isinstance(data, bytes) else data.encode())
 
 
+def students_in(paths, scratch):
+    submissions = find_submissions([*map(Path, paths)], scratch).submissions
+    return [with_hand_in(s, {}, scratch) for s in students_of(submissions, None, Decisions(None))]
+
+
 def found(*paths):
     Path(".scratch").mkdir(exist_ok=True)
-    everyone = find_submissions([*map(Path, paths)], Path(".scratch")).submissions
-    return {each.student: each for each in everyone}
+    return {each.name: each.hand_in for each in students_in(paths, Path(".scratch"))}
 
 
 def label_of(entry):
@@ -77,7 +84,8 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
     ],
 )
 def test_names(entry, label):
-    assert label_of(entry)[1:4] == label
+    read = label_of(entry)
+    assert (read.student, read.lms_id, read.name) == label
 
 
 def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
@@ -89,7 +97,7 @@ def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
         "Jan 10, 2025 100 AM",
         "Feb 1, 2025 100 AM",
     ]
-    attempts = [label_of(f"1-2 - Jo - {time}").when for time in times]
+    attempts = [label_of(f"1-2 - Jo - {time}").time for time in times]
     assert attempts == sorted(set(attempts))
     write({f"1-2 - Jo - {times[0]}/a.py": GOOD, f"1-2 - Jo - {times[1]}/a.pdf": ""}, "class")
     assert found("class")["Jo"].notes == (
@@ -110,7 +118,7 @@ def test_a_broken_resubmission_counts_and_brings_its_own_helper():
         "def (",
         "new",
     ]
-    assert jo.notes == ("Graded scrabblerow-1.py, but the hand-in might be scrabblerow.py.",)
+    assert (jo.notes, jo.rivals) == (("Not graded: scrabblerow.py.",), ())
 
 
 def test_folders_zips_and_loose_files():
@@ -219,7 +227,7 @@ def test_in_doubt_students_are_kept_apart(files, students, name):
 
 def test_a_hand_in_that_somebody_else_imports_is_still_a_students():
     write({"ann.py": "import bo\n" + signed("Ann"), "bo.py": signed("Bo")}, "class")
-    assert {n: s.signature.author for n, s in found("class").items()} == {"ann": "Ann", "bo": "Bo"}
+    assert {n: s.own_name for n, s in found("class").items()} == {"ann": "ann.py", "bo": "bo.py"}
 
 
 def test_a_dry_run_lists_everything_and_runs_nothing(cli):
@@ -237,3 +245,11 @@ def test_a_dry_run_lists_everything_and_runs_nothing(cli):
     assert "1 student in a Brightspace download" in result.err and "index.html" in result.err
     assert f"  earlier    {Path('c', early, 'a.py')}\n" in cli("grade", "c", "--dry-run").out
     assert [path.name for path in Path().iterdir()] == ["c"]
+
+
+def test_a_name_too_long_for_the_disk_stops_nobody(cli, few_words):
+    deep = {"scrabblerow.py": "def fill_words(*_): return 'jazz'", f"{'d' * 300}/{'f' * 300}": ""}
+    entries = {f"{who}/{name}": text for who in ("al", "b" * 400) for name, text in deep.items()}
+    write({"class.zip": zipped(entries), "in.txt": "----"})
+    records = cli("grade", "class.zip", "--input", "in.txt", "--json").records
+    assert [record["total"] for record in records] == [45, 45]

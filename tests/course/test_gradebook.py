@@ -1,5 +1,6 @@
 """From the download to the upload file."""
 
+import os
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -8,13 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import InputError
-from rowsolver.course.finding.students import find_submissions
-from rowsolver.course.people import Signature
-from rowsolver.course.results import Origin, Submission
+from rowsolver.course.matching.roster import Roster
 from rowsolver.course.returning.gradebook import Gradebook
-from rowsolver.course.returning.roster import Matching, Roster
 from tests.course import terms
 from tests.course.classes import zipped
+from tests.course.test_finding import students_in
+from tests.support import CASES
 
 REPLIES = {
     "canvas": "oneilzoë_5000_70000_feedback.html",
@@ -47,53 +47,15 @@ def test_nobody_is_lost_doubled_or_merged(tmp_path, form, people):
     folder = Path(mkdtemp(dir=tmp_path))
     for week, handed in enumerate(filter(None, [first, again])):
         (folder / f"week {week}.zip").write_bytes(zipped(terms.download(form, handed, week)))
-    found = find_submissions(sorted(folder.iterdir()), folder).submissions
+    found = students_in(sorted(folder.iterdir()), folder)
     assert len({each.key for each in found}) == len(found) == len(people)
-    by_id = {each.signature.student_id: each for each in found}
+    by_id = {each.counted.signature.student_id: each for each in found}
     for student, files in (first | again).items():
-        given_files = by_id[student.school_id].files
+        given_files = by_id[student.school_id].hand_in.files
         assert {name: given_files[name].read_text("utf-8") for name in files} == files
 
 
-def matched(table, *submissions):
-    Path("list.csv").write_text(table, "utf-8")
-    matching = Matching(Roster(Path("list.csv")), submissions)
-    lines = {key: entry.line for key, entry in matching.entry_of.items()}
-    return lines, matching.problems, [str(entry) for entry in matching.absent]
-
-
-def by(system, ids, name, lms_id):
-    return Submission(name, lms_id, "", origin=Origin(system, "", ids, (), True))
-
-
-def test_one_who_matches_no_entry_or_two_is_named_and_never_guessed():
-    table = "Username,Last Name,First Name\na,Lee,Ann\nb,Lee,Ann\nc,Ng,José\nd,Wu,Di\ne,Li,Ed\n"
-    people = [("Ann Lee", "1"), ("Jose Ng", "2"), ("Bo Ng", "3"), ("Ed Li", "4"), ("Ed Li", "5")]
-    assert matched(table, *(by("Brightspace", "", *each) for each in people)) == (
-        {"Jose Ng (2)": 4},
-        {
-            "Ann Lee (1)": "It matches Ann Lee (line 2) and Ann Lee (line 3) in list.csv.",
-            "Bo Ng (3)": "It matches no entry in list.csv.",
-            "Ed Li (4)": "It matches Ed Li in list.csv, but so does Ed Li (5).",
-            "Ed Li (5)": "It matches Ed Li in list.csv, but so does Ed Li (4).",
-        },
-        ["Di Wu"],
-    )
-
-
-def test_an_id_decides_and_a_namesake_is_somebody_else():
-    table = 'Student,ID,Section\n"Lee, Ann",1,A\n"Lee, Ann",2,A\n"Wu, Di",2026,A\n"Li, Ed",4,A\n'
-    people = [("leeann", "2"), ("leeann", "1"), ("bob", "2026"), ("lied", "9")]
-    lines, problems, _ = matched(table, *(by("Canvas", "Canvas", *each) for each in people))
-    assert (lines, [*problems]) == ({"leeann (2)": 3, "leeann (1)": 2}, ["bob (2026)", "lied (9)"])
-
-
-def test_a_plain_file_that_names_two_students_is_neither():
-    copied = Submission("ann_lee", "", "", signature=Signature("Wu, Di", "7"))
-    lines, problems, absent = matched("Name;Student ID\nAnn Lee;6\nDi Wu;7\n", copied)
-    assert (lines, [*problems], absent) == ({}, ["ann_lee"], [])
-
-
+CHINESE = "最后修改\uff08作业\uff09,最后修改\uff08得分\uff09"
 CANVAS = "Student,ID,Section,{}\nPoints Possible,,,{}\n=Lee,007,A,{}\n"
 
 
@@ -103,6 +65,18 @@ CANVAS = "Student,ID,Section,{}\nPoints Possible,,,{}\n=Lee,007,A,{}\n"
         (CANVAS.format("Row (8)", 100, ""), None, ["Row (8)", "100.00", "'=Lee,007,A,62.50"]),
         (CANVAS.format("Scrabble row (9)", 20, 3), None, ["Scrabble row (9)", "20.00", "A,12.50"]),
         (CANVAS.format("Quiz (7)", 5, 3), None, ["Section,Scrabble row", "20.00", "A,12.50"]),
+        (CANVAS.format("Q (7)", 5, "\nWu,8,A,3"), None, ["row", "20.00", "12.50"]),
+        (CANVAS.format("Row (8)", '"1,000.00"', ""), None, ["Row (8)", "1000.00", "A,625.00"]),
+        (
+            f"序号,全名,成绩,最高成绩,{CHINESE}\n参与者12,李,,40.00,-,-\n",
+            None,
+            [f"序号,全名,成绩,{CHINESE}", "参与者12,李,25.00,-,-"],
+        ),
+        (
+            "Username\tRow [Total Pts: 50 Score] |77\tQuiz\njo\t\t3\nal\t9\t4\n",
+            "row",
+            ["Score] |77\tQuiz", "jo\t31.25\t3", "al\t9\t4"],
+        ),
         (
             CANVAS.format("A (1),B (2)", "5,5", "3,"),
             None,
@@ -135,8 +109,8 @@ def test_the_column_and_the_scale(table, assignment, upload, encoding):
     [
         (CANVAS.format("A (1)", 5, ""), "no assignment called 'Row'"),
         (CANVAS.format("Row (1),Row (2)", 5, ""), "several assignments"),
-        ("Name,Email\nJo,j@example.org", "use --roster"),
-        ("Jo Ng\nAnn Lee", "first line of titles"),
+        ("Name,Email\nJo,j@example.org", "no assignment called 'Row'; it has 'Name'"),
+        ("Jo Ng\nAnn Lee", "line of titles"),
         ("Name,ID\nNg, Jo,7", "row 2 has more cells"),
     ],
 )
@@ -144,3 +118,26 @@ def test_a_gradebook_that_leaves_a_doubt_is_refused(table, cause):
     Path("book.csv").write_text(table)
     with pytest.raises(InputError, match=cause):
         Gradebook(Roster(Path("book.csv")), "Row")
+
+
+def test_columns_in_any_order_keep_canvass_label():
+    roster = Roster(CASES / "as_saved/reordered.csv")
+    assert Gradebook(roster, None).upload({roster.entries[1]: 16}).splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Row puzzle (8)",
+        "Points Possible,,,,,12.50",
+        '"Jones, Bob",102,1002,,A,10.00',
+    ]
+
+
+def test_what_an_importer_would_skip_or_cap_is_said():
+    def cautions(table):
+        Path("book.csv").write_text(table)
+        return " ".join(Gradebook(Roster(Path("book.csv")), None).cautions())
+
+    moodle = "Identifier,Full name,Grade,{},Last modified (grade)\nParticipant 1,Jo,,20.00,-"
+    assert cautions(moodle.format("Maximum Grade")) == ""
+    assert "skips numbers" in cautions(moodle.format("Scale"))
+    assert "caps marks" in cautions("Username,End-of-Line Indicator\n#jo,#")
+    Path("book.upload.csv").touch()
+    os.utime("book.upload.csv", (4e9, 4e9))
+    assert "fresh worksheet" in cautions(moodle.format("Maximum Grade"))

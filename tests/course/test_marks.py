@@ -13,8 +13,8 @@ import pytest
 
 from rowsolver import Fill
 from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
-from rowsolver.course.results import Grade, Round, Submission, Transcript
-from rowsolver.course.saved import alone_with
+from rowsolver.course.results import Grade, HandIn, Round, Transcript
+from rowsolver.files.locks import alone_with
 from tests.course.classes import NAMES, program
 from tests.pages import reading
 from tests.support import CASES, ROOT, ROWSOLVER, wait_until
@@ -65,7 +65,16 @@ def test_ranks_marks_and_columns(cli):
         "optimum": 45,
     }
     rows = list(csv.reader(Path("r.csv").read_text("utf-8-sig").splitlines()))
-    assert rows[0][13:] == ["student", "lms_id", "mark", "notes", "listed_as"]
+    assert rows[0][13:] == [
+        "student",
+        "lms_id",
+        "mark",
+        "notes",
+        "listed_as",
+        "roster_id",
+        "late",
+        "doubt",
+    ]
     assert rows[4][4:10] + rows[4][13:16] == [
         "45",
         "83",
@@ -101,7 +110,7 @@ def test_resume_runs_only_what_is_missing_or_changed(cli):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     first, saved = cli(*command).records, Path("r.results.jsonl")
     assert (cli(*command).records, runs()) == (first, 5)
-    assert json.loads(saved.read_text().splitlines()[0])["version"] == 2
+    assert json.loads(saved.read_text().splitlines()[0])["version"] == 3
     assert (
         cli(*command, "--half-marks", "ann", "--feedback", "class/pages").records[1]["mark"]
         == 13.95
@@ -159,7 +168,7 @@ def test_the_pages(cli):
     assert reading.rows(bob) == ["cAts", "jAzz", "Quiz"]
     assert "Round 1: 22 of 45" in bob and "At 1, cats loses 23: jazz is better." in bob
     assert not re.search(r"\b(eve|ann|Top|Zed)\b", bob)
-    assert reading.rows(zed)[1:3] == ["!Ats", "jAzz"] and "is not in the word list" in zed
+    assert reading.rows(zed)[:2] == ["!Ats", "jAzz"] and "is not in the word list" in zed
     assert "<i>" not in zed + index and "&lt;i&gt;Zed &amp; co" in zed
     assert [row[:5] for row in reading.table(index)[1:3]] == [
         ["1", "Top (0)", "83", "100.0%", "20.00"],
@@ -221,7 +230,7 @@ def test_likeness_sees_through_names_comments_and_layout_only():
 )
 def test_a_round_is_optimal_only_if_it_loses_nothing(short, is_optimal):
     played = Round(Fill("----", "jazz", 45, ()), "quiz", 45 - short)
-    grade = Grade(Submission("ann", "", "ann.py"), Transcript(), (played,), None, 45)
+    grade = Grade(HandIn("ann.py"), Transcript(), (played,), None, 45)
     assert (played.loss, played.is_lost, grade.optimal_rows) == (short, not is_optimal, is_optimal)
     assert (grade.total, grade.share, grade.illegal_rows) == (45 - short, (45 - short) / 45, 0)
 
@@ -327,4 +336,4 @@ def test_an_earlier_download_does_not_undo_late_work(cli, first, late, order):
         [record] = cli(
             "grade", folder, *GRADE[2:], "--output", "r.csv", "--resume", "--json"
         ).records
-    assert record["total"] == 45 and "older than the saved attempt" in record["notes"][-1]
+    assert (record["total"], record["file"]) == (45, str(Path("new", late)))

@@ -8,8 +8,12 @@ import pytest
 
 from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.ranking import ranked, student_named, with_marks
-from rowsolver.course.results import Submission, Transcript
+from rowsolver.course.finding.submission import Submission
+from rowsolver.course.likeness import fingerprint
+from rowsolver.course.matching.roster import Entry
+from rowsolver.course.matching.students import Student, student_named
+from rowsolver.course.ranking import Place, ranked, with_marks
+from rowsolver.course.results import HandIn, Transcript
 from rowsolver.course.returning.records import (
     place_record,
     ranking_csv,
@@ -31,8 +35,9 @@ def exam():
 @pytest.fixture
 def places(exam):
     def grade(student, lms_id, *answers, **told):
-        submission = Submission(student, lms_id, f"{student}.py")
-        return exam.grade(submission, Transcript(answers, **told))
+        sent, hand_in = Submission(f"{student}.py", student, lms_id), HandIn(f"{student}.py")
+        who = Student(student, lms_id, Entry(0, student), "", (sent,), sent, hand_in=hand_in)
+        return Place(who, exam.grade(hand_in, Transcript(answers, **told)))
 
     crash = Trouble(Status.RAISED, "KeyError: 1", "a.py, line 3")
     return ranked(
@@ -48,8 +53,8 @@ def places(exam):
 
 
 def test_ranks_and_marks(places):
-    marked = with_marks(places, places[1].grade.submission)
-    assert [(p.rank, p.grade.submission.key, p.mark) for p in marked] == [
+    marked = with_marks(places, places[1].student)
+    assert [(p.rank, p.student.key, p.mark and round(p.mark, 2)) for p in marked] == [
         (1, "Top", 20),
         (2, "bob (3)", 10),
         (2, "Eve (2)", 10),
@@ -57,13 +62,13 @@ def test_ranks_and_marks(places):
         (5, "Zed", 0),
         (None, "Al", None),
     ]
-    for place, cause in ((places[0], "Top has the top total"), (places[-1], "Al was not graded")):
+    for place, cause in ((places[0], "Top has the top total"), (places[-1], "Al has no total")):
         with pytest.raises(InputError, match=cause):
-            with_marks(places, place.grade.submission)
+            with_marks(places, place.student)
 
 
 def test_naming_a_student(places):
-    roll = [place.grade.submission for place in places]
+    roll = [place.student for place in places]
     found = [student_named(name, roll).key for name in (" BOB ", "2", "Eve (1)", "Zed.py")]
     assert found == ["bob (3)", "Eve (2)", "Eve (1)", "Zed"]
     for name, message in (
@@ -75,7 +80,7 @@ def test_naming_a_student(places):
 
 
 def test_a_record_its_csv_and_its_line_of_the_table(places):
-    marked = with_marks(places, places[1].grade.submission)
+    marked = with_marks(places, places[1].student)
     assert place_record(marked[3]) == {
         "rank": 4,
         "file": "Eve.py",
@@ -95,6 +100,9 @@ def test_a_record_its_csv_and_its_line_of_the_table(places):
         "mark": 3.48,
         "notes": [],
         "listed_as": "",
+        "roster_id": "",
+        "late": None,
+        "doubt": "",
     }
     assert [*round_record(marked[1].grade.rounds[0]).items()] == [
         *(("pattern", "-a--"), ("fill", "cats"), ("score", 22), ("fault", None)),
@@ -139,22 +147,22 @@ def test_a_record_its_csv_and_its_line_of_the_table(places):
 def test_hints_name_the_others_with_the_same_program(places):
     Path("same.py").write_text("x = 1")
     paths = [ROOT / "scrabblerow.py", Path("same.py"), Path("same.py"), Path("same.py")]
-    grades = [
-        replace(
-            p.grade,
-            submission=replace(p.grade.submission, files={"scrabblerow.py": path}, notes=("Odd.",)),
-        )
-        for p, path in zip(places, paths, strict=False)
+    hand_ins = [
+        HandIn("", notes=("Odd.",), likeness=fingerprint({"scrabblerow.py": path}))
+        for path in paths
     ]
-    hinted = ranked(grades)
+    hinted = ranked(
+        replace(place, grade=replace(place.grade, hand_in=hand_in))
+        for place, hand_in in zip(places, hand_ins, strict=False)
+    )
     assert [place.notes[1:] for place in hinted[:2]] == [
         ["Hint: it is rowsolver's own hand-in."],
-        ["Hint: it is the same program as that of Eve (2), Eve (1)."],
+        ["Hint: it is the same program as that of Eve (2) and Eve (1)."],
     ]
     assert (
         ranking_csv(hinted)
         .splitlines()[1]
-        .endswith('"Odd. Hint: it is rowsolver\'s own hand-in.",""')
+        .endswith('"Odd. Hint: it is rowsolver\'s own hand-in.","","","",""')
     )
 
 

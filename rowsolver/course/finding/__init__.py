@@ -1,1 +1,1 @@
-"""From a download to submissions: whose files are whose, and which one is the hand-in."""
+"""From a download to submissions: which files go together, and which one is the hand-in."""

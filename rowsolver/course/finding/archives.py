@@ -28,7 +28,7 @@ class BadArchive(InputError):
 
 
 @dataclass
-class Room:
+class Quota:
     """What may still be unpacked. Archives inside a student's archive share it."""
 
     megabytes: int
@@ -61,26 +61,25 @@ def is_environment(names: set[str]) -> bool:
     return bool(names & _ENVIRONMENT_MARKS) and not has_work
 
 
-def unpack(archive: Path, folder: Path, room: Room) -> None:
-    """Every entry lands inside `folder`, as a plain file."""
-    listing = _zip_entries if archive.suffix.lower() == ".zip" else _tar_entries
+def unpack(archive: Path, name: str, folder: Path, quota: Quota) -> dict[PurePosixPath, Path]:
+    """Where each entry lies. It gets a short name in `folder`, whatever its own would lead to."""
+    listing = _zip_entries if name.lower().endswith(".zip") else _tar_entries
     try:
         with ExitStack() as stack:
-            wanted = _wanted([*listing(archive, room, stack)])
-            room.take(0, sum(entry.size for entry in wanted))  # neither library reads further
-            for entry in wanted:
-                _extract(entry, folder / entry.name)
+            wanted = _wanted([*listing(archive, quota, stack)])
+            quota.take(0, sum(entry.size for entry in wanted))  # neither library reads further
+            parents = {parent for entry in wanted for parent in entry.name.parents}
+            leaves = [entry for entry in wanted if entry.open or entry.name not in parents]
+            return {e.name: _extract(e, folder / str(n)) for n, e in enumerate(leaves)}
     except (*_DAMAGE, EOFError, UnicodeError) as error:
         raise BadArchive(f"it is a damaged archive ({str(error).partition(':')[0]})") from error
     except (RuntimeError, NotImplementedError) as error:
         raise BadArchive("it has a password, or a compression that Python lacks") from error
-    except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
-        raise BadArchive("it has a file and a folder of one name") from error
 
 
-def _zip_entries(archive: Path, room: Room, stack: ExitStack) -> Iterator[_Entry]:
+def _zip_entries(archive: Path, quota: Quota, stack: ExitStack) -> Iterator[_Entry]:
     zipped = stack.enter_context(zipfile.ZipFile(archive))
-    room.take(len(zipped.infolist()), 0)
+    quota.take(len(zipped.infolist()), 0)
     for entry in zipped.infolist():
         name = entry.filename
         if not entry.flag_bits & _UTF_8_NAMES:  # Macs and some servers do not say that it is
@@ -90,12 +89,12 @@ def _zip_entries(archive: Path, room: Room, stack: ExitStack) -> Iterator[_Entry
         yield _Entry(safe_name(name), entry.file_size, reader)
 
 
-def _tar_entries(archive: Path, room: Room, stack: ExitStack) -> Iterator[_Entry]:
+def _tar_entries(archive: Path, quota: Quota, stack: ExitStack) -> Iterator[_Entry]:
     """Links and devices are left out."""
     tar = stack.enter_context(tarfile.open(archive, errors="replace"))  # noqa: SIM115
-    passed = Room(10 * room.megabytes, room.entries)  # to list a tar is to unpack all of it
+    passed = Quota(10 * quota.megabytes, quota.entries)  # to list a tar is to unpack all of it
     for entry in tar:
-        room.take(1, 0)
+        quota.take(1, 0)
         passed.take(0, entry.size)
         if entry.isfile() or entry.isdir():
             reader = partial(tar.extractfile, entry) if entry.isfile() else None
@@ -123,8 +122,10 @@ def _wanted(entries: list[_Entry]) -> list[_Entry]:
     ]
 
 
-def _extract(entry: _Entry, path: Path) -> None:
-    (path.parent if entry.open else path).mkdir(parents=True, exist_ok=True)
+def _extract(entry: _Entry, path: Path) -> Path:
     if source := entry.open and entry.open():
         with source, path.open("wb") as target:
             shutil.copyfileobj(source, target)
+    else:
+        path.mkdir()
+    return path

@@ -1,16 +1,23 @@
 """One student's files: which is the hand-in, and what goes with it."""
 
+import hashlib
+import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from tempfile import mkdtemp
 
 from rowsolver import limits
-from rowsolver.course.finding.archives import BadArchive, Room
+from rowsolver.course.finding.archives import BadArchive, Quota
+from rowsolver.course.finding.code import Program
 from rowsolver.course.finding.listing import File, without_copy_mark
-from rowsolver.course.results import Submission
+from rowsolver.course.likeness import fingerprint
+from rowsolver.course.results import HandIn
 from rowsolver.files.bundled import HAND_IN
+from rowsolver.files.columns import listed
 from rowsolver.running.answers import Status, Trouble
 
 _TAKEN = ("scrabblerow", "scrabblerun", "words_sorted.txt")
@@ -18,7 +25,7 @@ _TAKEN = ("scrabblerow", "scrabblerun", "words_sorted.txt")
 
 def hand_ins(files: Sequence[File]) -> list[File]:
     """The files that could be the hand-in, the likeliest first."""
-    code = [file for file in files if file.is_code]
+    code = [file for file in files if file.is_code and not file.is_borrowed]
     modules = {file.module for file in code if file.program.has_fill_words}
     having = [
         file
@@ -50,11 +57,17 @@ def mains(code: Sequence[File]) -> list[File]:
     named = [file for file in code if file.is_named_hand_in]
 
     def is_accessory(file: File) -> bool:
-        users = importers.get(file.module, []) + named * ("scrabblerow" in file.program.imports)
+        users = [] if is_mistaken_for_a_library(file) else importers.get(file.module, [])
+        users = users + named * ("scrabblerow" in file.program.imports)
         is_theirs = (not are_signed_apart([file, user]) for user in users)
         return not file.is_named_hand_in and any(is_theirs)
 
     return [file for file in code if not is_accessory(file)]
+
+
+def is_mistaken_for_a_library(file: File) -> bool:
+    """Whoever imports random does not mean a classmate's random.py."""
+    return file.is_named_as_library and (file.program.has_fill_words or any(file.program.signature))
 
 
 def are_signed_apart(files: Sequence[File]) -> bool:
@@ -62,19 +75,23 @@ def are_signed_apart(files: Sequence[File]) -> bool:
     return any(one.differs_from(other) for one, other in combinations(signatures, 2))
 
 
-def submission_of(student: str, attempts: Sequence[Sequence[File]], scratch: Path) -> Submission:
-    """From the latest attempt that has a hand-in, where the latest is first."""
+def hand_in_of(attempts: Sequence[Sequence[File]], scratch: Path, picked: File | None) -> HandIn:
+    """From one student's attempts, the latest first. `picked` is the instructor's choice."""
     attempts = [[*_within_limits(files)] for files in attempts]
     every = [file for files in attempts for file in files]
     ranked = [hand_ins(files) for files in attempts]
     rivals = [file for each in ranked for file in each]
     problems = [f"{file.name.name or file.shown}: {file.problem}" for file in every if file.problem]
-    if not rivals:
-        return Submission(student, "", every[0].shown, trouble=_why_not(every, problems))
-    chosen, number = rivals[0], next(n for n, each in enumerate(ranked) if each)
+    if any(file.is_our_fault for file in every) and not picked:
+        return HandIn(every[0].shown, trouble=Trouble(Status.NOT_GRADED, "; ".join(problems[:3])))
+    if not rivals and not picked:
+        return HandIn(every[0].shown, trouble=_why_not(every, problems))
+    chosen = picked or rivals[0]
+    number = next(n for n, files in enumerate(attempts) if chosen.path in {f.path for f in files})
     files = _beside(chosen, attempts)
     helpers = [*{path: name for name, path in files.items() if path != chosen.path}.values()]
     files[HAND_IN.name] = chosen.path
+    used = _imported(chosen, every, files)
     written = {n: text for n, text in chosen.program.files.items() if _is_free(n)}
     if chosen.name.suffix.lower() != ".py":  # a notebook, or text in an editor's own encoding
         for name, text in {**written, HAND_IN.name: chosen.program.source}.items():
@@ -82,54 +99,87 @@ def submission_of(student: str, attempts: Sequence[Sequence[File]], scratch: Pat
             files[name].write_text(text, "utf-8", "replace")
 
     notes = [*chosen.program.notes, *(f"Left out {problem}." for problem in problems[:5])]
-    if any(file.is_code or file.problem for later in attempts[:number] for file in later):
-        notes.append(
-            "The latest attempt has no hand-in, so an earlier one was graded, with its files."
-        )
-    elif number:
+    if number:
         notes.append("The latest attempt has no hand-in, so an earlier one was graded.")
-    if others := [str(file.name) for file in ranked[number][1:]]:
-        notes.append(f"Graded {chosen.name}, but the hand-in might be {' or '.join(others)}.")
-    if earlier := [str(file.name) for file in rivals[len(ranked[number]) :]]:
-        notes.append(f"Not graded, being from an earlier attempt: {', '.join(earlier)}.")
-    used = chosen.program.imports
-    spare = [
-        f for f in every if f.program.has_fill_words and f not in rivals and f.module not in used
-    ]
-    if spare := [file for file in spare if file.is_code]:
-        notes.append(
-            f"Not graded, being a module or a test: {', '.join(str(f.name) for f in spare)}."
-        )
-    if are_signed_apart(rivals):
-        notes.append("Its files give different authors or IDs.")
+    if spare := [f for f in every if f.is_code and f.program.has_fill_words and f not in used]:
+        notes.append(f"Not graded: {listed([str(file.name) for file in spare])}.")
     notes += [
-        f"{name} has the name of a module of Python's, which may break the course's tester."
-        for name in files
-        if name.endswith(".py") and name[:-3] in sys.stdlib_module_names
+        f"{file.module}.py has the name of a module of Python's: the course's tester may break."
+        for file in every
+        if file.is_code and file.is_named_as_library and file is not chosen
     ]
-    return Submission(
-        student,
-        "",
+    if any(file.program.draws_unseeded for file in used):
+        notes.append("It draws random numbers without a seed, so another run may score otherwise.")
+    later = [file for files in attempts[:number] for file in files if file not in used]
+    others = [file for file in ranked[number] if not _gives_way(file, chosen)]
+    others += [file for file in later if file.problem or (file.is_code and _is_work(file))]
+    return HandIn(
         chosen.shown,
         files,
         chosen.name.name,
         tuple(notes),
         helpers=tuple(sorted({*helpers, *written})),
-        earlier=tuple(file.shown for file in rivals[1:]),
-        signature=chosen.program.signature,
+        earlier=tuple(file.shown for file in rivals if file is not chosen),
+        rivals=() if picked else tuple(str(file.name) for file in others),
+        likeness=fingerprint(files),
+        checksum=_checksum(files),
     )
+
+
+def _gives_way(other: File, chosen: File) -> bool:
+    """Whether it is sure that, of two files in one submission, `chosen` is the hand-in."""
+    if other.program.source == chosen.program.source:
+        return True
+    if are_signed_apart([other, chosen]) or other.upload > chosen.upload:
+        return False
+    if other.module.lower() == chosen.module.lower() and other.upload < chosen.upload:
+        return True
+    is_as_asked = chosen.name.name == HAND_IN.name and (
+        other.is_notebook or other.upload < chosen.upload
+    )
+    return is_as_asked or (chosen.is_named_hand_in and not other.is_named_hand_in)
+
+
+def _is_work(file: File) -> bool:
+    """Not a test of the hand-in."""
+    return "scrabblerow" not in file.program.imports
+
+
+def _imported(hand_in: File, every: Sequence[File], beside: dict[str, Path]) -> list[File]:
+    """It and its modules. One that a system renamed to PREFIX_name.py is added to `beside`."""
+    used = [hand_in]
+    for file in used:
+        for module in sorted(file.program.imports - {"scrabblerow", "scrabblerun"}):
+            ending = re.compile(rf"[\W_]{module}\.py$")
+            renamed = [each for each in every if ending.search(each.name.name)]
+            if renamed and module not in sys.stdlib_module_names:
+                names = {each: [each.name.name, hand_in.name.name] for each in renamed}
+                nearest = max(renamed, key=lambda each: len(os.path.commonprefix(names[each])))  # noqa: RUF071
+                beside.setdefault(f"{module}.py", nearest.path)
+            paths = {path for name, path in beside.items() if re.match(rf"{module}(/|\.py$)", name)}
+            used += [each for each in every if each.path in paths and each not in used]
+    return used
+
+
+def _checksum(files: dict[str, Path]) -> str:
+    total = hashlib.sha256()
+    for name, path in sorted(files.items()):
+        with path.open("rb") as file:
+            total.update(name.encode(errors="replace"))
+            total.update(hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()
 
 
 def _within_limits(files: Sequence[File]) -> Iterator[File]:
     """The smallest have the first claim to the room."""
-    room = Room(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
+    quota = Quota(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
     sizes = {file: 0 if file.problem else file.path.stat().st_size for file in files}
     for file in sorted(files, key=lambda file: (not file.is_code, sizes[file])):
         try:
-            room.take(1, sizes[file])
+            quota.take(1, sizes[file])
             yield file
         except BadArchive as error:
-            yield File(file.name, file.path, file.shown, problem=str(error))
+            yield replace(file, program=Program(""), problem=str(error))
 
 
 def _beside(hand_in: File, attempts: Sequence[Sequence[File]]) -> dict[str, Path]:

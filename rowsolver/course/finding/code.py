@@ -10,6 +10,7 @@ from functools import cached_property
 from rowsolver.course.people import Signature
 
 NEEDED = "fill_words"
+_SEEDERS = ("seed", "Random", "default_rng", "RandomState")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,21 @@ class Program:
             elif isinstance(node, ast.ImportFrom):
                 found.add(node.module or "")
         return {name.partition(".")[0] for name in found}
+
+    @cached_property
+    def draws_unseeded(self) -> bool:
+        """Whether it calls on a random generator, and no call gives one a seed."""
+        nodes = [*ast.walk(self.tree)] if self.tree and "random" in self.source else []
+        drawers = {"random"} | {
+            alias.asname or alias.name
+            for node in nodes
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for alias in node.names
+            if "random" in (alias.name, getattr(node, "module", ""))
+        }
+        calls = [(n, ast.unparse(n.func).split(".")) for n in nodes if isinstance(n, ast.Call)]
+        is_seeded = any(names[-1] in _SEEDERS and (n.args or n.keywords) for n, names in calls)
+        return not is_seeded and any(drawers.intersection(names) for _, names in calls)
 
     @cached_property
     def starred(self) -> set[str]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,15 +15,18 @@ from rowsolver.course.finding.archives import ARCHIVE_ENDING
 from rowsolver.course.finding.choosing import are_signed_apart, hand_ins
 from rowsolver.course.finding.forms import (
     BLACKBOARD,
+    BRIGHTSPACE,
     CANVAS,
     FORMS,
     GRADESCOPE,
+    MOODLE,
     PLAIN_CANVAS,
     Form,
     Label,
     read_label,
 )
 from rowsolver.course.finding.listing import File
+from rowsolver.course.finding.submission import Clue, Origin, Source, Submission
 from rowsolver.errors import InputError
 from rowsolver.files.text import read_text
 
@@ -44,11 +48,11 @@ class Claim(NamedTuple):
         return replace(self.file, name=name, upload=self.label.upload)
 
 
-class Person(NamedTuple):
-    identity: str
-    student: str
-    lms_id: str
-    other_ids: tuple[str, ...]
+class _Export(NamedTuple):
+    """What Gradescope tells of a submission: each submitter's name, number and email."""
+
+    people: list[tuple[str, ...]]
+    time: str
 
 
 def claims_on(files: Sequence[File]) -> list[Claim]:
@@ -60,7 +64,13 @@ def claims_on(files: Sequence[File]) -> list[Claim]:
 
 def _claims(files: Sequence[File], forms: Sequence[Form]) -> list[Claim]:
     """A name in two forms is read in the one that most names have."""
-    labels = cache(lambda part: [label for form in forms if (label := read_label(form, part))])
+
+    @cache
+    def labels(part: str) -> list[Label]:
+        """A system's forms go from the strict to the loose."""
+        found = [label for form in forms if (label := read_label(form, part))]
+        return [*{str(label.form): label for label in reversed(found)}.values()][::-1]
+
     possible = [
         [
             Claim(label, entry, file)
@@ -114,37 +124,82 @@ def _is_one_student(claims: list[Claim], is_alone: bool) -> bool:
     return not are_signed_apart(rivals) and (is_clear or not is_alone)
 
 
-def by_person(claims: list[Claim], files: Sequence[File]) -> dict[Person, list[Claim]]:
-    submitters = dict(_gradescope_submitters(f for f in files if f.name.name == METADATA))
+def labelled_submissions(claims: list[Claim], files: Sequence[File]) -> Iterator[Submission]:
+    """One for each attempt. Where a system names none, a sender's files in one folder are one."""
+    exports = dict(_gradescope_exports(file for file in files if file.name.name == METADATA))
     heads = {claim.label.lms_id for claim in claims if claim.label.form.system == BLACKBOARD}
     title = os.path.commonprefix([head.rpartition("_")[0] + "_" for head in heads])  # noqa: RUF071
-    title = title[: title.rfind("_") + 1]
-    grouped = defaultdict(list)
+    attempts = defaultdict(list)
     for claim in claims:
-        told = submitters.get(claim.entry)
-        grouped[told.identity if told else claim.label.identity].append(claim)
-    return {
-        submitters.get(each[-1].entry) or _person(each, title): each for each in grouped.values()
-    }
+        label = claim.label
+        head = claim.entry.name.removesuffix(label.name).rstrip(" -")
+        attempt = label.time or (head if label.form.system == BRIGHTSPACE else label.is_late)
+        attempts[label.identity, claim.entry.parent, attempt].append(claim)
+    for each in attempts.values():
+        made = _submission(each)
+        if each[0].label.form.system == BLACKBOARD:
+            made = _with_user(made, each, title[: title.rfind("_") + 1])
+        yield _with_submitters(made, exports[each[0].entry]) if each[0].entry in exports else made
 
 
-def _person(claims: list[Claim], title: str) -> Person:
-    label = claims[0].label
-    if label.form.system == GRADESCOPE:
-        return Person(label.identity, claims[0].entry.name, "", ())
-    if label.form.system != BLACKBOARD:
-        return Person(label.identity, label.student or "anonymous", label.lms_id, ())
+def _submission(claims: list[Claim]) -> Submission:
+    own = [claim.own for claim in claims]
+    first = next(iter(hand_ins(own)), None)
+    claim = max(claims, key=lambda c: (bool(first and first.path == c.file.path), c.label.reply))
+    label, system = claim.label, claim.label.form.system
+    when = {
+        CANVAS: (max(each.label.upload for each in claims),),
+        GRADESCOPE: (int(label.lms_id),) if label.lms_id.isdigit() else (),
+        MOODLE: (0,),  # it keeps only the latest attempt
+    }.get(system, label.time.timetuple()[:6] if label.time else ())
+    is_late = label.is_late if system == CANVAS else None
+    time = label.time.isoformat() if label.time else ""
+    told = [
+        (label.form.id_is, label.lms_id),
+        (Source.USER, label.user),
+        (Source.NAME, label.student),
+    ]
+    is_unnamed = system == GRADESCOPE
+    return Submission(
+        str(claim.entry),
+        claim.entry.name if is_unnamed else label.student or "anonymous",
+        "" if is_unnamed else label.lms_id,
+        tuple(Clue(source, text) for source, text in told if source and text),
+        Origin(system, label.identity, when, time, is_late, label.reply),
+        files=tuple(own),
+    )
+
+
+def _with_user(made: Submission, claims: list[Claim], title: str) -> Submission:
+    """Blackboard's names begin with the title and the user, and nothing marks where one ends."""
     for receipt in (claim.file for claim in claims if not claim.label.name):
         with suppress(InputError):
             told = re.match(r"Name: *(.+) \((.+)\)", read_text(receipt.path, 1 << 20))
-            if told and label.lms_id.endswith(f"_{told[2]}"):
-                return Person(label.identity, told[1], told[2], ())
-    # The title is what all names share, but that may be part of the user's name as well.
-    longer = tuple(label.lms_id[mark.end() :] for mark in re.finditer("_", title))
-    return Person(label.identity, user := label.lms_id.removeprefix(title), user, longer)
+            if told and made.lms_id.endswith(f"_{told[2]}"):
+                clues = Clue(Source.USER, told[2]), Clue(Source.NAME, told[1])
+                return replace(made, sender=told[1], lms_id=told[2], clues=clues)
+    user = made.lms_id.removeprefix(title)
+    return replace(made, sender=user, lms_id=user)
 
 
-def _gradescope_submitters(files: Iterable[File]) -> Iterator[tuple[PurePosixPath, Person]]:
+def _with_submitters(made: Submission, export: _Export) -> Submission:
+    name, sid, email = (
+        " and ".join(filter(None, each)) for each in zip(*export.people, strict=True)
+    )
+    clues = [
+        Clue(source, text, member)
+        for member, person in enumerate(export.people)
+        for source, text in zip((Source.NAME, Source.USER, Source.USER), person, strict=True)
+        if text
+    ]
+    identity = f"{GRADESCOPE}:{email or sid or made.sender}:"
+    origin = replace(made.origin, identity=identity, time=export.time)
+    return replace(
+        made, sender=name or made.sender, lms_id=sid or email, clues=tuple(clues), origin=origin
+    )
+
+
+def _gradescope_exports(files: Iterable[File]) -> Iterator[tuple[PurePosixPath, _Export]]:
     for file in files:
         from ruamel.yaml import YAML
         from ruamel.yaml.error import YAMLError
@@ -152,35 +207,16 @@ def _gradescope_submitters(files: Iterable[File]) -> Iterator[tuple[PurePosixPat
         try:
             listed = YAML(typ="base").load(read_text(file.path, 200_000_000))
             for folder, about in listed.items():
-                people = about[":submitters"]
-                name, sid, email = (
-                    " and ".join(filter(None, (each.get(field) for each in people)))
-                    for field in (":name", ":sid", ":email")
-                )
-                identity = f"{GRADESCOPE}:{email or sid or folder}:"
-                yield (
-                    file.name.parent / folder,
-                    Person(identity, name or folder, sid or email, (email,)),
-                )
+                people = [
+                    tuple(str(person.get(field, "")) for field in (":name", ":sid", ":email"))
+                    for person in about[":submitters"] or [{}]
+                ]
+                time = ""
+                with suppress(ValueError):
+                    told = re.sub(r" (?=[-+Z])", "", about.get(":created_at", ""))
+                    time = datetime.fromisoformat(told).isoformat()
+                yield file.name.parent / folder, _Export(people, time)
         except (YAMLError, LookupError, TypeError, AttributeError) as error:
             if re.fullmatch(r"submission_\d+", file.name.parent.name):
                 continue  # a student's own file of that name
             raise InputError(f"{file.shown} is not as Gradescope writes it") from error
-
-
-def attempts_of(claims: list[Claim]) -> list[tuple[tuple[int, ...], list[Claim]]]:
-    """Each with its time, the latest first. Where none is told, the download named last is."""
-    grouped = defaultdict(list)
-    for claim in claims:
-        label = claim.label
-        when = (int(label.lms_id),) if label.form.system == GRADESCOPE else label.when
-        grouped[when, claim.entry.parent, label.is_late].append(claim)
-    timed = [
-        (when or (max(claim.label.upload for claim in each),), each)
-        for (when, _, _), each in grouped.items()
-    ]
-    # Late work that was dropped into a download's folder lies deeper than the rest.
-    timed.sort(
-        key=lambda pair: (pair[0], int(pair[1][0].entry.parts[0]), len(pair[1][0].entry.parts))
-    )
-    return timed[::-1]

@@ -8,20 +8,25 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from rowsolver.course.finding.archives import ARCHIVE_ENDING
-from rowsolver.course.finding.choosing import are_signed_apart, hand_ins, mains
+from rowsolver.course.finding.choosing import (
+    are_signed_apart,
+    hand_ins,
+    is_mistaken_for_a_library,
+    mains,
+)
 from rowsolver.course.finding.listing import File
 
-_TOOLING = ("__init__.py", "setup.py", "conftest.py")  # never a student's name
+TOOLING = ("__init__.py", "setup.py", "conftest.py")  # never a student's name
 
 Entries = Mapping[str, list[File]]  # of a folder: each name, and the files under it
 
 
 class Share(NamedTuple):
-    """One student's files."""
+    """One student's files, named as seen from their folder. `entry` is that, or a loose file."""
 
     student: str
+    entry: PurePosixPath
     files: list[File]
-    doubt: str = ""
 
 
 def entries_of(folder: PurePosixPath, files: Iterable[File]) -> Entries:
@@ -41,31 +46,31 @@ def shares_in(
     """In a class, each entry is a student even with nothing to run. `downloads` are folders."""
     entries, rivals = entries_of(folder, files), hand_ins(files)
     loose = [file for file in files if file.name.parent == folder and is_loose(file)]
-    code = [file for file in loose if file.is_code and file.name.name not in _TOOLING]
+    code = [file for file in loose if file.is_code and file.name.name not in TOOLING]
     inner = {
         name: each
         for name, each in entries.items()
         if not is_loose(each[0]) or each[0].name.parent != folder
     }
     is_download = folder in downloads
-    if not is_download and _is_one_students(folder, files, rivals):
+    if not is_download and _is_one_students(files, rivals):
         is_named = bool(rivals) and rivals[0].is_named_hand_in and rivals[0] in loose
         if is_named or not is_class:
-            yield Share(_name_of(folder, rivals), _from(folder, files))
+            yield Share(_name_of(folder, rivals), folder, _from(folder, files))
             return
     is_wrapper = is_class and len(inner) == 1 and not code and not is_download
     is_everyone = is_class and not is_download
-    doubt = f"{stem(folder.name)} has several hand-ins, so each was taken for another student's."
-    doubt *= not is_class and not is_download and any(file in loose for file in rivals)
     chosen = {file.path for file in rivals}
     used = set()
     for main in mains(code):
         if is_everyone or main.path in chosen or any(main.program.signature):
             share = loose_share(main, lambda name: entries.get(name, []))
             used |= {file.path for file in share.files}
-            yield share._replace(doubt=doubt)
+            yield share
     for name, each in inner.items():
-        has_work = any(file.program.has_fill_words or file.problem for file in each)
+        has_work = any(
+            f.program.has_fill_words or any(f.program.signature) or f.problem for f in each
+        )
         if each[0].path not in used and (is_everyone or has_work):
             yield from shares_in(folder / name, each, downloads, is_wrapper)
 
@@ -77,21 +82,22 @@ def loose_share(main: File, neighbour: Callable[[str], list[File]]) -> Share:
         modules = {name + ending for name in file.program.imports for ending in ("", ".py")}
         for name in sorted((modules | file.program.quoted) - seen):
             seen.add(name)
-            if (found := neighbour(name)) and (name in modules or not hand_ins(found)):
-                # Somebody else's hand-in may be imported, but is no rival to this one.
+            found = [each for each in neighbour(name) if not is_mistaken_for_a_library(each)]
+            if name in modules or not hand_ins(found):
                 is_other = are_signed_apart([main, *found])
-                taken += [replace(each, upload=-1) for each in found] if is_other else found
+                taken += [replace(each, is_borrowed=is_other) for each in found]
     is_plain = stem(main.name.name).lower() == "scrabblerow"
     folder = main.name.parent.name if len(main.name.parts) > 2 else main.path.resolve().parent.name
-    return Share(stem(folder if is_plain else main.name.name), _from(main.name.parent, taken))
+    student = stem(folder if is_plain else main.name.name)
+    return Share(student, main.name, _from(main.name.parent, taken))
 
 
 def is_loose(file: File) -> bool:
     return file.path.is_file() and not file.problem
 
 
-def _is_one_students(folder: PurePosixPath, files: list[File], rivals: list[File]) -> bool:
-    """Several hand-ins are one student's only where their signatures and their names show it."""
+def _is_one_students(files: list[File], rivals: list[File]) -> bool:
+    """Several hand-ins are, if all are signed alike and just one is named scrabblerow."""
     signed = [
         file for file in mains([f for f in files if f.is_code]) if any(file.program.signature)
     ]
@@ -99,13 +105,9 @@ def _is_one_students(folder: PurePosixPath, files: list[File], rivals: list[File
         return False
     if len({file.name.with_name(stem(file.name.name)) for file in rivals}) < 2:
         return True  # at most a notebook and its export
-    signatures = [file.program.signature.own() for file in rivals]
-    if not all(map(any, signatures)):
-        return False
-    places = sorted({file.name.parent for file in rivals})
-    are_versions = all("scrabblerow" in file.name.name.lower() for file in rivals)
-    are_versions &= all(file.name.is_relative_to(places[0]) for file in rivals)
-    return are_versions or signatures[0].is_in(stem(folder.name))
+    is_signed = all(any(file.program.signature.own()) for file in rivals)
+    is_around = all(file.name.is_relative_to(rivals[0].name.parent) for file in rivals)
+    return is_signed and is_around and sum(file.is_named_hand_in for file in rivals) == 1
 
 
 def _name_of(folder: PurePosixPath, rivals: Sequence[File]) -> str:

@@ -1,25 +1,30 @@
 """The forms in which learning systems name the entries of a download."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
+from rowsolver.course.finding.submission import Source
 from rowsolver.course.people import words_of
 
 CANVAS, MOODLE, BRIGHTSPACE = "Canvas", "Moodle", "Brightspace"
-BLACKBOARD, GRADESCOPE, SCHOOL = "Blackboard", "Gradescope", "school"
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+BLACKBOARD, GRADESCOPE = "Blackboard", "Gradescope"
+_MONTHS = "january february march april may june july august september october november december"
 _WHEN = (
-    r"(?:(?P<day>\d\d?) )?(?P<month>[A-Za-z]{3})[a-z]*\.?(?: (?P<day_after>\d\d?))?,? "
-    r"(?P<year>\d{4}) (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)\s?(?P<half>[AP]M)?"
+    r"(?:(?P<day>\d\d?) )?(?P<month>[^\W\d_]+)\.?(?: (?P<day_after>\d\d?))?,? "
+    r"(?P<year>\d{4}),? (?P<hour>\d\d?)[:_]?(?P<minute>\d\d)\s?(?P<half>[AP]M)?"
 )
+_BRIGHTSPACE = r"(?P<id>\d+)-\d+ - (?:(?P<user>\w*\d{3}\w*) )?(?P<student>.+?)"
+_ANY_DATE = r"(?: - (?:(?! - ).)*\d{4}(?:(?! - ).)*?)?"
 _UPLOAD = r"(?P<upload>\d{1,18})_(?P<name>.+)"
 
 
 class Form(NamedTuple):
-    """`ids` says who gave out its IDs: a system, the school, or nobody whom a roster knows."""
+    """`id_is` says what kind of clue its IDs are, if a roster can have them."""
 
     system: str
-    ids: str
+    id_is: Source | None
     pattern: str
     variety: str = ""
 
@@ -30,30 +35,31 @@ class Form(NamedTuple):
 # Any name with two numbers in it has this form, so the names must also agree with each other.
 PLAIN_CANVAS = Form(
     CANVAS,
-    CANVAS,
+    Source.ID,
     rf"(?P<student>.*?)(?P<late>_(?i:late))?_(?P<id>\d+)_(?:{_UPLOAD}|(?:text|link)\.html)",
 )
 FORMS = (
     Form(
         MOODLE,
-        MOODLE,
+        Source.ID,
         r"(?P<student>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<name>.*)",
     ),
-    Form(BRIGHTSPACE, "", rf"(?P<id>\d+)-\d+ - (?P<student>.+?) - {_WHEN}(?: - (?P<name>.+))?"),
-    Form(BRIGHTSPACE, SCHOOL, rf"(?P<id>[^_]+)_(?P<student>.+?)_{_WHEN}(?:_(?P<name>.+))?"),
+    Form(BRIGHTSPACE, None, rf"{_BRIGHTSPACE} - {_WHEN}(?: - (?P<name>.+))?"),
+    Form(BRIGHTSPACE, None, rf"{_BRIGHTSPACE}{_ANY_DATE}(?: - (?P<name>.+\.[a-z]{{2,5}}))?"),
+    Form(BRIGHTSPACE, Source.USER, rf"(?P<id>[^_]+)_(?P<student>.+?)_{_WHEN}(?:_(?P<name>.+))?"),
     Form(
         BLACKBOARD,
-        SCHOOL,
+        Source.USER,
         r"(?P<id>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<name>.+)|\.txt)",
     ),
-    Form(GRADESCOPE, SCHOOL, r"submission_(?P<id>\d{1,18})"),
+    Form(GRADESCOPE, None, r"submission_(?P<id>\d{1,18})"),
     Form(
         CANVAS,
-        CANVAS,
+        Source.ID,
         rf"(?P<student>.*?)_?(?P<id>\d+)(?P<late>_LATE)?_question_\d+_{_UPLOAD}",
         "quiz",
     ),
-    Form(CANVAS, "", rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{{5}})_{_UPLOAD}", "anonymous"),
+    Form(CANVAS, None, rf"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{{5}})_{_UPLOAD}", "anonymous"),
     PLAIN_CANVAS,
 )
 
@@ -65,8 +71,9 @@ class Label(NamedTuple):
     student: str
     lms_id: str
     name: str
-    when: tuple[int, ...]  # later attempts compare greater
-    upload: int  # likewise for single files, where the system tells no time
+    user: str
+    time: datetime | None
+    upload: int  # later files have greater numbers, where the system tells no time
     is_late: bool
     reply: str  # the name under which the system takes a page of feedback
 
@@ -89,13 +96,19 @@ def read_label(form: Form, entry: str) -> Label | None:
         BRIGHTSPACE: head + page if name else f"{head}/{page}",
     }
     upload, reply = int(told.get("upload", 0)), replies.get(form.system, "")
-    return Label(form, student, lms_id, name, _when(told), upload, "late" in told, reply)
+    user = told.get("user", "")
+    return Label(form, student, lms_id, name, user, time_in(head), upload, "late" in told, reply)
 
 
-def _when(told: dict[str, str]) -> tuple[int, ...]:
-    if "year" not in told:
-        return tuple(map(int, re.findall(r"\d+", told.get("time", ""))))
-    hour, day = int(told["hour"]), int(told.get("day") or told.get("day_after", "0"))
-    if "half" in told:
-        hour = hour % 12 + 12 * (told["half"] == "PM")
-    return int(told["year"]), _MONTHS.find(told["month"].lower()), day, hour, int(told["minute"])
+def time_in(text: str) -> datetime | None:
+    """As Blackboard writes it, or with the month in English."""
+    with suppress(ValueError):
+        if found := re.search(r"_attempt_(\d{4}(?:-\d\d){5})", text):
+            return datetime.strptime(found[1], "%Y-%m-%d-%H-%M-%S")
+        if found := re.search(_WHEN, text):
+            name, hour = re.sub("^sept$", "sep", found["month"].lower()), int(found["hour"])
+            [month] = [n for n, each in enumerate(_MONTHS.split(), 1) if name in (each, each[:3])]
+            hour = hour % 12 + 12 * (found["half"] == "PM") if found["half"] else hour
+            day = int(found["day"] or found["day_after"] or 0)
+            return datetime(int(found["year"]), month, day, hour, int(found["minute"]))
+    return None

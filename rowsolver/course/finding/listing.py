@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from rowsolver import limits
 from rowsolver.course.finding.archives import (
     ARCHIVE_ENDING,
     BadArchive,
-    Room,
+    Quota,
     is_clutter,
     is_environment,
     unpack,
@@ -40,6 +41,8 @@ class File:
     program: Program = field(default=Program(""), compare=False)
     problem: str = ""
     upload: int = 0
+    is_borrowed: bool = False  # somebody else's hand-in, which this student imports
+    is_our_fault: bool = False  # the problem is this computer's, and not the student's
 
     @property
     def module(self) -> str:
@@ -49,6 +52,10 @@ class File:
     @property
     def is_named_hand_in(self) -> bool:
         return self.module.lower() == "scrabblerow"
+
+    @property
+    def is_named_as_library(self) -> bool:
+        return self.module in sys.stdlib_module_names
 
     @property
     def is_ours(self) -> bool:
@@ -82,29 +89,36 @@ class Lister:
 
     def named(self, entry: File) -> list[File]:
         """What the instructor names may be a whole class, so it has the larger limits."""
-        if _is_archive(entry.path):
-            try:
-                entry = self._opened(entry, Room(limits.CLASS_MEGABYTES, limits.CLASS_ENTRIES))
-            except BadArchive as error:
-                return [replace(entry, problem=str(error))]
-        return [*self.under(entry)]
-
-    def under(self, entry: File, room: Room | None = None, nesting: int = 0) -> Iterator[File]:
+        if not _is_archive(entry):
+            return [*self.under(entry)]
         try:
-            if _is_archive(entry.path):
+            inside = self._opened(entry, Quota(limits.CLASS_MEGABYTES, limits.CLASS_ENTRIES))
+        except BadArchive as error:
+            return [replace(entry, problem=str(error))]
+        return [file for each in inside for file in self.under(each)]
+
+    def under(self, entry: File, quota: Quota | None = None, nesting: int = 0) -> Iterator[File]:
+        try:
+            if _is_archive(entry):
                 if nesting == limits.ZIP_NESTING:
                     raise BadArchive(f"archives are nested past the limit of {nesting}")
-                room = room or Room(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
-                entry, nesting = self._opened(entry, room), nesting + 1
-            if entry.path.is_dir():
+                quota = quota or Quota(limits.SUBMISSION_MEGABYTES, limits.SUBMISSION_ENTRIES)
+                for each in self._opened(entry, quota):
+                    yield from self.under(each, quota, nesting + 1)
+            elif entry.path.is_dir():
                 children = self.children(entry)
                 yield from [entry] * (not children)
                 for child in children:
-                    yield from self.under(child, room, nesting)
+                    yield from self.under(child, quota, nesting)
             elif entry.path.is_file():
-                yield replace(entry, program=_program_of(entry.path))
-        except (BadArchive, PermissionError) as error:
+                yield replace(entry, program=_program_of(entry))
+            else:
+                entry.path.lstat()  # raises if it is out of reach, and not just a pipe or a link
+        except BadArchive as error:
             yield replace(entry, problem=str(error))
+        except OSError as error:
+            folder = Path(mkdtemp(dir=self._scratch))
+            yield replace(entry, path=folder, problem=str(error.strerror), is_our_fault=True)
 
     def children(self, folder: File) -> list[File]:
         return [
@@ -114,7 +128,7 @@ class Lister:
         ]
 
     def _is_passed_over(self, path: Path) -> bool:
-        with suppress(OSError, zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        with suppress(OSError):
             if path.resolve() in self._ignored:
                 return True
             if path.is_dir():
@@ -123,36 +137,46 @@ class Lister:
                     return True
                 is_pages = all(name.endswith(".html") for name in names)
                 return is_pages and FEEDBACK_MARK in (path / "index.html").read_bytes()
-            if path.suffix.lower() == ".zip" and path.is_file():
-                with zipfile.ZipFile(path) as archive:
-                    return archive.comment == FEEDBACK_MARK
-        return False
+        return path.suffix.lower() == ".zip" and path.is_file() and _is_our_feedback(path)
 
-    def _opened(self, archive: File, room: Room) -> File:
-        folder = replace(archive, path=Path(mkdtemp(dir=self._scratch)))
-        unpack(archive.path, folder.path, room)
-        return folder
+    def _opened(self, archive: File, quota: Quota) -> list[File]:
+        """An empty archive is an empty folder."""
+        folder = Path(mkdtemp(dir=self._scratch))
+        entries = unpack(archive.path, archive.name.name, folder, quota)
+        return [
+            File(archive.name / name, path, os.path.join(archive.shown, *name.parts))  # noqa: PTH118
+            for name, path in sorted(entries.items())
+            if not (name.suffix.lower() == ".zip" and _is_our_feedback(path))
+        ] or [replace(archive, path=Path(mkdtemp(dir=self._scratch)))]
 
 
-def _is_archive(path: Path) -> bool:
-    return bool(ARCHIVE_ENDING.search(path.name)) and path.is_file()
+def _is_our_feedback(path: Path) -> bool:
+    damage = OSError, zipfile.BadZipFile, NotImplementedError, UnicodeError
+    with suppress(*damage), zipfile.ZipFile(path) as archive:
+        return archive.comment == FEEDBACK_MARK
+    return False
+
+
+def _is_archive(entry: File) -> bool:
+    return bool(ARCHIVE_ENDING.search(entry.name.name)) and entry.path.is_file()
 
 
 def _is_named_as_code(name: str) -> bool:
     return bool(re.search(r"(?i)\.(pyw?|ipynb)\b", name))
 
 
-def _program_of(path: Path) -> Program:
+def _program_of(entry: File) -> Program:
     """Empty for what is no program, or cannot be read as text."""
+    path, name = entry.path, entry.name.name
     with path.open("rb") as file:
         start = file.read(1 << 20).replace(b"\0", b"")  # UTF-16 has them
-    if not _is_named_as_code(path.name) and NEEDED.encode() not in start:
+    if not _is_named_as_code(name) and NEEDED.encode() not in start:
         return Program("")
     try:
         text = read_text(path, _LONGEST_SOURCE)
     except InputError:
         return Program("")
-    if ".ipynb" not in path.name.lower():
+    if ".ipynb" not in name.lower():
         return Program(text)
     from rowsolver.course.finding.notebooks import notebook_program
 

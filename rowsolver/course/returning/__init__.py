@@ -1,1 +1,1 @@
-"""From grades back to people: the ranking, the roster, the gradebook and feedback."""
+"""From grades back to people: the ranking, the gradebook, feedback and the account."""

@@ -12,8 +12,9 @@ from pathlib import Path, PurePath
 from rowsolver import limits
 from rowsolver.course.exam import Exam
 from rowsolver.course.finding.listing import FEEDBACK_MARK
+from rowsolver.course.matching.students import Student
 from rowsolver.course.ranking import Place
-from rowsolver.course.results import NOTHING_HANDED_IN, Grade, Round, Submission
+from rowsolver.course.results import Grade, Round
 from rowsolver.course.returning.records import ranking_table
 from rowsolver.course.testing.causes import cause_of, counterexample_lines, lines_to_paste
 from rowsolver.explain import Mistake, explain, mistakes_in
@@ -39,20 +40,31 @@ def require_room_for(target: Path) -> None:
 
 def write_feedback(target: Path, exam: Exam, places: Sequence[Place]) -> None:
     """A zip goes to students, so it lacks the class's page."""
-    places = [place for place in places if place.grade.trouble != NOTHING_HANDED_IN]
+    places = [place for place in places if place.student.counted or place.mark is not None]
     if not is_zip(target):
         for place in places:
-            write_text(target / page_name(place.grade.submission), _student_page(exam, place))
+            write_text(target / page_name(place.student), _student_page(exam, place))
         write_text(target / CLASS_PAGE, _class_page(exam, places))
         return
+    settled = [place for place in places if not place.student.doubts]
+    pages = {_reply_to(place) or page_name(place.student): place for place in settled}
     with atomic_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = FEEDBACK_MARK
-        for place in places:
-            name = place.grade.submission.origin.reply or page_name(place.grade.submission)
+        for name, place in pages.items():
             page = _student_page(exam, place).encode(errors="backslashreplace")
             archive.writestr(name.encode(errors="replace").decode(), page)
-    if unnamed := sum(not place.grade.submission.origin.reply for place in places):
+    if unnamed := sum(not _reply_to(place) for place in settled):
         log.warning(f"No system takes back {counted(unnamed, 'page')} of {target}: send by hand.")
+
+
+def _reply_to(place: Place) -> str:
+    """A system gives the page to whoever sent the submission. A decision may say otherwise."""
+    student = place.student
+    is_senders = student.counted and (student.name, student.lms_id) == (
+        student.counted.sender,
+        student.counted.lms_id,
+    )
+    return student.counted.origin.reply if student.counted and is_senders else ""
 
 
 def _student_page(exam: Exam, place: Place) -> str:
@@ -62,7 +74,7 @@ def _student_page(exam: Exam, place: Place) -> str:
         "student.html",
         exam=exam,
         grade=place.grade,
-        mark=place.mark,
+        place=place,
         costs=costs(exam, place.grade),
         mistakes=partial(_mistakes, exam),
         smallest=_smallest(exam, place.grade),
@@ -102,16 +114,16 @@ def _class_page(exam: Exam, places: Sequence[Place]) -> str:
         exam=exam,
         places=places,
         table=ranking_table(places)[0],
-        links=[page_name(place.grade.submission) for place in places],
+        links=[page_name(place.student) for place in places],
         bins=bins,
     )
 
 
-def page_name(submission: Submission) -> str:
+def page_name(student: Student) -> str:
     """Readable, safe on every system, and another for each student."""
-    letters = re.sub(r"\W+", "-", without_accents(submission.student).lower()).strip("-")[:50]
-    number = f"{zlib.crc32(submission.key.encode(errors='replace')):08x}"
-    number = submission.lms_id if re.fullmatch("[0-9]{1,30}", submission.lms_id) else number
+    letters = re.sub(r"\W+", "-", without_accents(student.name).lower()).strip("-")[:50]
+    number = f"{zlib.crc32(student.key.encode(errors='replace')):08x}"
+    number = student.lms_id if re.fullmatch("[0-9]{1,30}", student.lms_id) else number
     return f"{letters or 'student'}-{number}.html"
 
 
@@ -153,6 +165,6 @@ def _smallest(exam: Exam, grade: Grade) -> dict[str, object] | None:
     return {
         "cause": cause_of(lost),
         "lines": counterexample_lines(lost, exam),
-        "paste": lines_to_paste(lost.example, exam, PurePath(grade.submission.own_name)),
+        "paste": lines_to_paste(lost.example, exam, PurePath(grade.hand_in.own_name)),
         "explanation": explain(dp, played.best.pattern, None if played.fault else played.row),
     }

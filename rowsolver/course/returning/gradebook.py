@@ -1,24 +1,32 @@
 """Marks in the form that a learning system imports."""
 
-import csv
-import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
 from rowsolver.course.finding.forms import BRIGHTSPACE, CANVAS, MOODLE
-from rowsolver.course.ranking import TOP_MARK
-from rowsolver.course.returning.roster import Entry, Roster, bracketed_columns
+from rowsolver.course.matching.decisions import TOP_MARK
+from rowsolver.course.matching.roster import Entry, Roster, bracketed_columns
 from rowsolver.errors import InputError
-from rowsolver.files.escaping import as_text
+from rowsolver.files.columns import listed
+from rowsolver.files.escaping import unless_plain
+from rowsolver.files.tables import Sheet
 
 NEW_ASSIGNMENT = "Scrabble row"
-_ASSIGNMENT = {CANVAS: r"(.+) \(\d+\)", BRIGHTSPACE: r"(.+) Points Grade(?: <.*>)?"}
-_IDENTITY = {
-    CANVAS: ("student", "id", "sis user id", "sis login id", "integration id", "section"),
-    BRIGHTSPACE: ("orgdefinedid", "username"),
+_ASSIGNMENT = {
+    CANVAS: r"(.+) \(\d+\)",
+    BRIGHTSPACE: r"(.+) Points Grade(?: <.*>)?",
+    MOODLE: r"(.+)",
+    "": r"(.+?)(?: ?\[.*\])?(?: ?\|\d+)?",  # Blackboard adds the points and a number
 }
+_IDENTITY = {
+    CANVAS: "student lastname firstname id sisuserid sisloginid integrationid section",
+    BRIGHTSPACE: "orgdefinedid username",
+}
+_EXCUSED = ("ex", "excused", "exempt", "exempted")
+_POINTS = re.compile(r"(\d[\d.,\s']*?)(?:[.,](\d\d?|0{4,}))?")
 
 
 def upload_file(gradebook: Path) -> Path:
@@ -29,17 +37,19 @@ class Gradebook:
     """The marks' column is the one named, or the only one if it is empty, or else a new one."""
 
     def __init__(self, roster: Roster, assignment: str | None) -> None:
-        if not roster.system:
+        if not roster.system and assignment is None:
             raise InputError(
-                f"{roster.path} is not Canvas's or Brightspace's export of grades, "
-                "nor Moodle's grading worksheet: for another class list, use --roster"
+                f"{roster.path} is not from Canvas, Brightspace or Moodle: "
+                "name the marks' column with --assignment, or use --roster"
             )
-        self._roster, self._header = roster, [normalize("NFKC", t).strip() for t in roster.header]
-        self.column = (
-            self._moodle_column(assignment) if roster.system == MOODLE else self._column(assignment)
-        )
-        self._most = self._most_points()
-        self.points = float(self._most.replace(",", ".") or 0) or TOP_MARK
+        self._roster, self._header = roster, roster.sheet.header
+        is_title = _folded(assignment or "?") in map(_folded, self._header)
+        is_worksheet = roster.system == MOODLE and not is_title  # it is of one assignment
+        self.column = self._moodle_column() if is_worksheet else self._column(assignment)
+        most = next(filter(None, map(_POINTS.fullmatch, map(str.strip, self._maxima()))), None)
+        whole, part = most.groups("") if most else ("0", "")
+        self.points = float(re.sub(r"\D", "", whole) + "." + part) or TOP_MARK
+        self._has_comma = bool(most and part and most[0][-len(part) - 1] == ",")
 
     def __str__(self) -> str:
         told = f"The marks go in {self.title!r}"
@@ -54,78 +64,108 @@ class Gradebook:
         return re.sub(r"(?<= Points Grade) <.*>$", "", self._header[self.column])
 
     def _column(self, assignment: str | None) -> int | None:
-        matches = (re.fullmatch(_ASSIGNMENT[self._roster.system], each) for each in self._header)
+        form = _ASSIGNMENT[self._roster.system]
+        matches = (re.fullmatch(form, _folded(title), re.IGNORECASE) for title in self._header)
         titles = {number: found for number, found in enumerate(matches) if found}
-        if assignment is None and [f[1] for f in titles.values()].count(NEW_ASSIGNMENT) != 1:
-            cells = (entry.cells[n].strip() for n in titles for entry in self._roster.entries)
-            return next(iter(titles)) if len(titles) == 1 and not any(cells) else None
-        wanted = (assignment or NEW_ASSIGNMENT).strip().casefold()
-        named = [
-            n for n, found in titles.items() if wanted in (found[0].casefold(), found[1].casefold())
-        ]
+        wanted = _folded(assignment or NEW_ASSIGNMENT)
+        named = [n for n, found in titles.items() if wanted in (found[0], found[1])]
+        if assignment is None and len(named) != 1:
+            cells = (entry.cells[n] for n in titles for entry in self._roster.entries)
+            is_empty = all(_folded(cell) in ("", *_EXCUSED) for cell in cells)
+            return next(iter(titles)) if len(titles) == 1 and is_empty else None
         if len(named) != 1:
-            known = ", ".join(repr(found[0]) for found in titles.values()) or "none"
+            known = listed([repr(self._header[n]) for n in titles], most=20) or "none"
             count = "several assignments" if named else "no assignment"
             raise InputError(
                 f"{self._roster.path} has {count} called {assignment!r}; it has {known}"
             )
         return named[0]
 
-    def _moodle_column(self, assignment: str | None) -> int:
-        titles, wanted = [t.casefold() for t in self._header], (assignment or "grade").casefold()
-        named = [n for n, title in enumerate(titles) if title == wanted]
-        named = named or bracketed_columns(self._header)
+    def _moodle_column(self) -> int:
+        """In another language, it is the one that a bracket repeats, or that before the maximum."""
+        titles, entries = [*map(_folded, self._header)], self._roster.entries
+        repeated = {word for title in titles for word in re.findall(r"\((.+)\)", title)}
+        named = [n for n, title in enumerate(titles) if title in {"grade", *repeated}] or [
+            n - 1
+            for n in range(1, len(titles))
+            if all(re.fullmatch(r"[\d.,]+[.,]00", entry.cells[n]) for entry in entries)
+        ][-1:]
         if len(named) != 1:
             raise InputError(
                 f"cannot tell the grades' column in {self._roster.path}: name it with --assignment"
             )
         return named[0]
 
-    def _most_points(self) -> str:
+    def _maxima(self) -> Sequence[str]:
+        """The cells that may tell the column's points."""
         roster, column = self._roster, self.column
         if column is None:
-            return ""
-        if roster.system == BRIGHTSPACE:
-            cells = re.findall(r"MaxPoints: *([\d.,]+)", self._header[column])
-        elif roster.system == CANVAS:
-            cells = [row[column] for row in roster.preamble]
-        else:
-            cells = [*roster.entries[0].cells[column + 1 : column + 2]]
-        return next((c.strip() for c in cells if re.fullmatch(r"\d+([.,]\d+)?", c.strip())), "")
+            return []
+        if roster.system == CANVAS:
+            return [row[column] for row in roster.preamble]
+        if roster.system == MOODLE:
+            first = roster.entries[0]
+            return [roster.cell(first, "maximumgrade"), *first.cells[column + 1 : column + 2]]
+        return re.findall(r"(?:MaxPoints|Total Pts): *(?:up to )?([\d.,]+)", self._header[column])
+
+    def is_excused(self, entry: Entry) -> bool:
+        return self.column is not None and _folded(entry.cells[self.column]) in _EXCUSED
+
+    def cautions(self) -> Iterator[str]:
+        """Where the importer would skip or cap what we write. Ask before the upload is written."""
+        roster, upload = self._roster, upload_file(self._roster.path)
+        if roster.system == BRIGHTSPACE and not self._maxima():
+            yield f"Brightspace caps marks at the item's maximum: set that of {self.title!r} to 20."
+        if not roster.system and not self._maxima():
+            yield f"The title {self.title!r} gives no points, so the marks are out of 20."
+        if roster.system == MOODLE and "scale" in roster.titles:
+            yield "Moodle skips numbers where the assignment has a scale: set its grade to points."
+        is_old = upload.exists() and upload.stat().st_mtime >= roster.path.stat().st_mtime
+        if roster.system == MOODLE and is_old:
+            yield (
+                f"{roster.path} is older than the last upload file. If you uploaded that, Moodle "
+                "will skip those students: download a fresh worksheet, and grade with --resume."
+            )
 
     def upload(self, marks: Mapping[Entry, float]) -> str:
-        """It has only the students with a mark, so that no empty cell wipes out another."""
+        """For a known system only the marked rows, so that no empty cell wipes out another."""
         roster, system = self._roster, self._roster.system
+        if not system:
+            return self._filled_copy(marks)
+        titles, after = roster.titles, list[int]()
         if system == MOODLE:
-            before, after = (
-                [0, *roster.name_columns],
-                [n for n, t in enumerate(self._header) if "(" in t],
-            )
+            before = [roster.id_column or 0, *roster.name_columns]
+            after = bracketed_columns(self._header)
         else:
-            titles = [title.casefold() for title in self._header]
-            before = [titles.index(title) for title in _IDENTITY[system] if title in titles]
-            after = []
-        end = system == BRIGHTSPACE
+            wanted = _IDENTITY[system].split()
+            wanted = [t for t in wanted if "student" not in titles or not t.endswith("tname")]
+            before = [titles.index(title) for title in wanted if title in titles]
 
-        def line(cells: tuple[str, ...] | list[str], mark: str, last: str = "#") -> list[str]:
-            kept = [[_text(cells[n]) for n in each] for each in (before, after)]
-            return [*kept[0], mark, *kept[1], *[last] * end]
+        def line(cells: Sequence[str], mark: str, last: str = "#", login: str = "") -> list[str]:
+            row = [unless_plain(cells[n]) for n in before]
+            if system == CANVAS and "sisuserid" in titles and "sisloginid" not in titles:
+                row.insert(before.index(titles.index("sisuserid")) + 1, login)  # it wants both
+            return [*row, mark, *(cells[n] for n in after), *[last] * (system == BRIGHTSPACE)]
 
-        rows = [line(self._header, self.title, "End-of-Line Indicator")]
+        rows = [line(e.cells, self._number(marks[e])) for e in roster.entries if e in marks]
         if system == CANVAS:
-            rows.append(
-                line(["Points Possible"] + [""] * len(self._header), self._number(TOP_MARK))
-            )
-        rows += [line(e.cells, self._number(marks[e])) for e in roster.entries if e in marks]
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        return text.getvalue()
+            points = line([""] * len(titles), self._number(TOP_MARK))
+            rows.insert(0, ["Points Possible", *points[1:]])
+        return Sheet(
+            line(self._header, self.title, "End-of-Line Indicator", "SIS Login ID"), rows
+        ).text()
+
+    def _filled_copy(self, marks: Mapping[Entry, float]) -> str:
+        sheet = self._roster.sheet
+        rows = [[*map(unless_plain, row)] for row in sheet.rows]
+        for entry, mark in marks.items():
+            rows[entry.line - len(sheet.above) - 2][self.column or 0] = self._number(mark)
+        return "\ufeff" + replace(sheet, rows=rows).text()
 
     def _number(self, mark: float) -> str:
         number = f"{mark * self.points / TOP_MARK:.2f}"
-        return number.replace(".", ",") if "," in self._most else number
+        return number.replace(".", ",") if self._has_comma else number
 
 
-def _text(cell: str) -> str:
-    """IDs must stay as the system wrote them, so only what could be a formula is marked."""
-    return as_text(cell) if re.match(r"[=+@-].", cell := cell.strip()) else cell
+def _folded(title: str) -> str:
+    return normalize("NFKC", title).strip().casefold()

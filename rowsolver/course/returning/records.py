@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from itertools import starmap
 from typing import Any
 
+from rowsolver.course.matching.students import Student
 from rowsolver.course.ranking import Place
-from rowsolver.course.results import Grade, Round, Submission
+from rowsolver.course.results import Grade, Round
 from rowsolver.files.columns import Table, per_cent
 from rowsolver.files.escaping import as_text
 
 
 def grade_record(grade: Grade) -> dict[str, Any]:
     return {
-        "file": grade.submission.file,
+        "file": grade.hand_in.file,
         "author": grade.transcript.author,
         "student_id": grade.transcript.student_id,
         "total": grade.total if grade.is_graded else None,
@@ -33,23 +34,33 @@ def grade_record(grade: Grade) -> dict[str, Any]:
 
 
 def place_record(place: Place) -> dict[str, Any]:
-    submission = place.grade.submission
+    student = place.student
     return {
         "rank": place.rank,
         **grade_record(place.grade),
-        "student": submission.student,
-        "lms_id": submission.lms_id,
-        "mark": place.mark,
+        "student": student.name,
+        "lms_id": student.lms_id,
+        "mark": None if place.mark is None else round(place.mark, 2),
         "notes": place.notes,
-        "listed_as": submission.listed_as,
+        "listed_as": student.listed_as,
+        "roster_id": student.entry.id if student.entry and student.entry.cells else "",
+        "late": place.is_late,
+        "doubt": " ".join(map(str, student.doubts)),
     }
 
 
-def submission_record(submission: Submission) -> dict[str, Any]:
-    names = "student lms_id file helpers earlier listed_as"
-    return {name: getattr(submission, name) for name in names.split()} | {
-        "notes": [*submission.doubts, *submission.notes],
-        "problem": submission.trouble and str(submission.trouble),
+def student_record(student: Student) -> dict[str, Any]:
+    hand_in = student.hand_in
+    return {
+        "student": student.name,
+        "lms_id": student.lms_id,
+        "file": hand_in.file,
+        "helpers": hand_in.helpers,
+        "earlier": hand_in.earlier,
+        "listed_as": student.listed_as,
+        "notes": [*student.hints, *hand_in.notes],
+        "problem": hand_in.trouble and str(hand_in.trouble),
+        "doubt": " ".join(map(str, student.doubts)),
     }
 
 
@@ -77,6 +88,8 @@ def ranking_csv(places: Sequence[Place]) -> str:
 def _cell(name: str, value: Any) -> object:
     if name.endswith("_id") and re.fullmatch(r"[1-9][0-9]*", value):
         return int(value)  # bare, so that it joins with a gradebook's
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, str):
         return as_text(value)
     return value if value is None or isinstance(value, int) else float(value)
@@ -84,23 +97,28 @@ def _cell(name: str, value: Any) -> object:
 
 def ranking_table(places: Sequence[Place]) -> tuple[Table, str]:
     """The rows under a heading, and how their columns are aligned."""
-    names = "# student total share mark optimal illegal time author ID status".split()  # noqa: SIM905
+    names = "# student total share mark optimal illegal time late author ID status".split()  # noqa: SIM905
     if all(place.mark is None for place in places):
         names.remove("mark")
+    if not any(place.is_late for place in places):
+        names.remove("late")
     rows = ([row.get(name, "") for name in names] for row in map(_table_row, places))
     return [names, *rows], "><".ljust(len(names) - 3, ">") + "<<<"
 
 
 def _table_row(place: Place) -> dict[str, object]:
     grade = place.grade
-    who: dict[str, object] = {"student": grade.submission.key, "status": grade.trouble}
+    who: dict[str, object] = {"student": place.student.key, "status": grade.trouble}
+    who["mark"] = "" if place.mark is None else f"{place.mark:.2f}"
+    if place.student.doubts:
+        who["status"] = f"in doubt; {grade.trouble}" if place.student.counted else "in doubt"
     if not grade.is_graded:
         return who
     return who | {
         "#": place.rank,
         "total": grade.total,
         "share": per_cent(grade.share),
-        "mark": "" if place.mark is None else f"{place.mark:.2f}",
+        "late": {True: "yes", False: "no", None: "?"}[place.is_late],
         "optimal": grade.optimal_rows,
         "illegal": grade.illegal_rows,
         "time": f"{grade.transcript.seconds:.2f} s",

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.finding.students import find_submissions
-from rowsolver.course.results import Counterexample, Example, Round, Submission
+from rowsolver.course.finding.sorting import find_hand_in
+from rowsolver.course.results import Counterexample, Example, HandIn, Round
 from rowsolver.course.testing import causes
 from rowsolver.course.testing.examples import Examples
 from rowsolver.course.testing.pace import Pace, pace_of
@@ -70,9 +70,9 @@ def check_up(file: Path, paper: Paper, on_step: Callable[[str], object] = str) -
     """`on_step` is told what is being done."""
     checkup = Checkup(Exam(paper), file)
     with closing(Homes(paper)) as homes:
-        [submission] = find_submissions([file], homes.scratch).submissions
+        hand_in = find_hand_in(file, homes.scratch)
         try:
-            _Examiner(checkup, submission, homes, on_step).examine()
+            _Examiner(checkup, hand_in, homes, on_step).examine()
         except Stopped as stop:
             raise InputError(f"cannot test {file}: {stop.trouble.cause}") from None
     unique = {finding.cause: finding for finding in checkup.findings}
@@ -84,27 +84,27 @@ class _Examiner:
     def __init__(
         self,
         checkup: Checkup,
-        submission: Submission,
+        hand_in: HandIn,
         homes: Homes,
         on_step: Callable[[str], object],
     ) -> None:
-        self._checkup, self._exam, self._submission = checkup, checkup.exam, submission
+        self._checkup, self._exam, self._hand_in = checkup, checkup.exam, hand_in
         self._homes, self._on_step = homes, on_step
         self._losses = defaultdict[tuple[int, str], list[Counterexample]](list)
 
     def examine(self) -> None:
         """As in the course. If something is missing there, the rest is tried with it."""
-        submission = self._submission
-        if submission.trouble:
-            self._object(causes.cause_of_trouble(submission.trouble))
+        hand_in = self._hand_in
+        if hand_in.trouble:
+            self._object(causes.cause_of_trouble(hand_in.trouble))
             return
-        if submission.files[HAND_IN.name] != self._checkup.file:
+        if hand_in.files[HAND_IN.name] != self._checkup.file:
             self._checkup.notes.append(
                 f"The course's tester imports a plain {HAND_IN.name}, so save your code as that."
             )
-        alone = {HAND_IN.name: submission.files[HAND_IN.name]}
-        for files, company in ((alone, Company.TESTER), (submission.files, Company.PACKAGES)):
-            player = Player(self._exam, self._homes, files, submission.own_name, company)
+        alone = {HAND_IN.name: hand_in.files[HAND_IN.name]}
+        for files, company in ((alone, Company.TESTER), (hand_in.files, Company.PACKAGES)):
+            player = Player(self._exam, self._homes, files, hand_in.own_name, company)
             with closing(player):
                 if not (trouble := self._trouble_at_the_start(player)):
                     self._play(player)
@@ -123,7 +123,7 @@ class _Examiner:
         except Stopped as stop:
             if stop.trouble.status == Status.NOT_GRADED:
                 raise
-            return causes.renamed(stop.trouble, self._submission.own_name)
+            return causes.renamed(stop.trouble, self._hand_in.own_name)
         troubles = (answer for answer in player.probe[1] if isinstance(answer, Trouble))
         # An error with no line of the student's is one in calling the function.
         return next(
@@ -143,7 +143,7 @@ class _Examiner:
         graded = self._play_the_first_rounds(player)
         self._on_step("Making examples small")
         self._checkup.findings += self._findings(player, graded)
-        name = self._submission.own_name
+        name = self._hand_in.own_name
         needs = {need: causes.own_place(place, name) for need, place in player.needs.items()}
         self._object(*causes.causes_of_needs(needs))
 
@@ -185,7 +185,7 @@ class _Examiner:
                 break
         if not (lost and lost[-1].kind[1] in _ENDS_THE_RUN) and replies[1:]:
             pace = pace_of(replies, len(exam.patterns), exam.paper.allowance.seconds)
-            name = self._submission.own_name
+            name = self._hand_in.own_name
             lines = tuple((causes.own_place(line, name), part) for line, part in pace.busy_lines)
             checkup.pace = replace(pace, busy_lines=lines)
             if pace.is_over:
