@@ -172,7 +172,9 @@ def note_needs(folder: Path, needs: dict[str, str]) -> None:
                 return
         else:
             return
-        if len(needs) < 10 and (line := own_line(traceback.walk_stack(sys._getframe()), folder)):
+        stack = [*traceback.walk_stack(sys._getframe())]
+        is_ours = any(frame.f_globals.get("__name__") == "rowsolver.scoring" for frame, _ in stack)
+        if len(needs) < 10 and not is_ours and (line := own_line(stack, folder)):
             needs.setdefault(need, line)
 
     sys.addaudithook(hear)

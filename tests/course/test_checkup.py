@@ -96,7 +96,7 @@ def test_a_correct_solver_gets_no_finding(checked, name):
     record = checked(CORRECT[name], "--rounds", 5)
     assert (record["findings"], record["rounds"], record["accepted"]) == ([], 5, True)
     assert record["total"] == record["optimum"] > 0 < record["projected_seconds"]
-    assert record["lists"] == (0 if "file" in name else 130) and record["rows"] > 500
+    assert record["lists"] == (0 if "file" in name else 160) and record["rows"] > 500
 
 
 def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked):
