@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 READY = $(VENV)/.installed
 
-.PHONY: run test lint bench dist
+.PHONY: run test lint bench mutants dist
 
 run: $(READY)
 	$(BIN)/rowsolver solve -o----v---c---i--b-l--i-n-u-y-
@@ -21,6 +21,10 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks
+
+mutants: $(READY)
+	$(BIN)/python -m pip install --quiet mutmut
+	$(BIN)/python -m tests.mutation
 
 dist: $(READY)
 	$(BIN)/python -m build

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -29,6 +29,7 @@ class Fill:
     bound: float | None = None  # set where a proof was left unfinished
     wild_cells: tuple[int, ...] = ()  # with limited tiles: where `?` tiles stand, counted from 0
     tiles_left: str | None = None
+    engine: str | None = field(default=None, compare=False, repr=False)  # if two of them raced
 
     def __init__(
         self,
@@ -40,6 +41,7 @@ class Fill:
         bound: float | None = None,
         wild_cells: tuple[int, ...] = (),
         tiles_left: str | None = None,
+        engine: str | None = None,
     ) -> None:
         # A frozen dataclass's own constructor takes half as long as finding the fill.
         vars(self).update(
@@ -52,6 +54,8 @@ class Fill:
             wild_cells=wild_cells,
             tiles_left=tiles_left,
         )
+        if engine:
+            vars(self)["engine"] = engine
 
     def __str__(self) -> str:
         return f"{self.row} ({self.score})"

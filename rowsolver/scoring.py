@@ -15,12 +15,20 @@ from typing import Any, Callable, Iterable, Mapping
 
 from rowsolver.errors import InputError
 from rowsolver.files.user_code import failure, load_function
+from rowsolver.limits import SCORE_DIGITS
 
 _LETTERS_WORTH = {1: "aeilnorstu", 2: "dg", 3: "bcmp", 4: "fhvwy", 5: "k", 8: "jx", 10: "qz"}
 LETTER_VALUES = dict(sorted((a, value) for value, some in _LETTERS_WORTH.items() for a in some))
 WILD = "?"
+_TOO_LONG = 10**SCORE_DIGITS
 _BAG_COUNTS = [9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1, 2]
 SCRABBLE_BAG = dict(zip([*LETTER_VALUES, WILD], _BAG_COUNTS))
+
+
+def _require_printable(score: Any, word: str) -> None:
+    """Python prints no number of over 4,300 digits, and totals have to be printed."""
+    if _TOO_LONG <= max(abs(score), getattr(score, "denominator", 0)) < math.inf:
+        raise InputError(f"{word!r} has a score past the limit of {SCORE_DIGITS:,} digits")
 
 
 class Scoring:
@@ -34,6 +42,8 @@ class Scoring:
         score = self._function(word)
         if type(score) is not int and hasattr(score, "item"):
             score = score.item()
+        if type(score) is not float and isinstance(score, (Real, Decimal)) and score == score:
+            _require_printable(score, word)
         number: float = int(score) if isinstance(score, bool) else score
         return number
 
@@ -120,6 +130,8 @@ class FileFunction(Scoring):
     def _checked(self, word: str) -> float:
         try:
             score = super().__call__(word)
+        except InputError:
+            raise
         except (Exception, SystemExit) as error:
             cause = failure(error, self.path)
             raise InputError(f"the scoring failed on the word {word!r}: {cause}") from error

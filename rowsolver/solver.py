@@ -54,10 +54,10 @@ class Solver:
             options = replace(options, engine=engine)
         if side_rules is NO_SIDE_RULES and options is DEFAULT_OPTIONS:
             return self._engines.dp.solve(pattern)
-        name = self._engines.choose(pattern, side_rules, options)
+        name = self._engines.first_choice(side_rules, options)
         if time_limit is not None and (side_rules or name == "cpsat"):
             options = replace(options, time_limit=time_limit)
-        return self._engines.named(name, side_rules).solve(pattern, side_rules, options)
+        return self._engines.chosen(side_rules, options).solve(pattern, side_rules, options)
 
     def engine_for(
         self,
@@ -65,8 +65,9 @@ class Solver:
         side_rules: SideRules = NO_SIDE_RULES,
         options: SolveOptions = DEFAULT_OPTIONS,
     ) -> str:
-        """The name of the engine that `solve` would use."""
-        return self._engines.choose(parse_pattern(pattern), side_rules, options)
+        """The name of the engine that `solve` would try first. Its `Fill.engine` may differ."""
+        parse_pattern(pattern)
+        return self._engines.first_choice(side_rules, options)
 
     def certify(
         self,

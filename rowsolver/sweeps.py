@@ -1,6 +1,5 @@
 """A sweep: lists of settings, of which every combination is run."""
 
-import hashlib
 import logging
 import math
 import re
@@ -44,8 +43,7 @@ def described(combinations: Sequence[Combination], words: WordList) -> dict[str,
         }
         for each in combinations
     ]
-    checksum = hashlib.sha256("\n".join(words).encode()).hexdigest()
-    return {"settings": settings, "words": {"name": words.name, "sha256": checksum}}
+    return {"settings": settings, "words": {"name": words.name, "sha256": words.sha256}}
 
 
 def sweep(rules: Rules = COURSE_RULES, rounds: int = 10, **lists: Values) -> list[Combination]:

@@ -1,6 +1,10 @@
+from itertools import product
+
 import pytest
+from hypothesis import given, settings
 
 from rowsolver import Referee, Rules, Ruling
+from tests.oracles import SCORES, scoring_of, side_rule_puzzles, side_rule_scores
 
 WORDS = ["a", "at", "cats", "quiz", "attacks"]
 
@@ -48,3 +52,52 @@ def test_faults(pattern, row, side_rules, position, reason):
 def test_a_wild_tile_scores_no_letter_points_and_goes_to_an_idle_letter_first():
     assert Referee(WORDS).check("q---", "quiz", tiles="ui?").score == 28
     assert Referee(WORDS).check("--q---", "z-quiz", tiles="uiz?").score == 38
+
+
+@settings(max_examples=60)
+@given(side_rule_puzzles(SCORES[:1]))
+def test_every_row_is_judged_as_brute_force_has_it(case):
+    puzzle, values, side_rules = case
+    puzzle = puzzle._replace(pattern=puzzle.pattern[:5])
+    referee = Referee(puzzle.words, Rules(puzzle.minlen, puzzle.maxlen, scoring_of(puzzle, values)))
+    scores = side_rule_scores(puzzle, **side_rules, values=values)
+    for row in map("".join, product("-abz", repeat=len(puzzle.pattern))):
+        ruling = referee.check(puzzle.pattern, row, **side_rules)
+        if all(len(block) != 1 for block in row.split("-")) or row in scores:  # no idle letter
+            assert (ruling.legal, ruling.score) == (row in scores, scores.get(row, 0))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "row", "reason"),
+    [
+        ("-----", "-quiz", "position 2: 'quiz' is banned"),
+        (
+            "-----",
+            "-CATS",
+            "position 2: 'CATS' is not in the word list, whose words are in lower case",
+        ),
+        (
+            "-x----",
+            "-xcats",
+            "position 2: the word 'cats' touches the given 'x' at 2, and 'xcats' is no word",
+        ),
+        ("------", "-cat_s", "position 2: '_' at 5 is neither a letter nor '-'"),
+        ("-----", "-atat", "position 2: the words 'at' and 'at' have no blank between them"),
+        ("-------", "-catsat", "position 2: the words 'cats' and 'at' have no blank between them"),
+        ("-------", "-xxxxxx", "position 2: a block of 6 letters is above maxlen 5"),
+        ("------", "-xxxxx", "position 2: 'xxxxx' is not in the word list"),
+        ("---", "-xx", "position 2: 'xx' is not in the word list"),
+        (
+            "--x",
+            "atx",
+            "position 1: the word 'at' touches the given 'x' at 3, and 'atx' is no word",
+        ),
+        ("--", "---", "position 3: the fill has 3 cells but the pattern has 2"),
+    ],
+)
+def test_whole_reasons(pattern, row, reason):
+    assert Referee(WORDS, Rules(2, 5, banned=["quiz"])).check(pattern, row).reason == reason
+
+
+def test_a_function_gets_the_words_as_they_are_spelt():
+    assert Referee(["Cats"], Rules(scoring=len)).check("----", "Cats").score == 4

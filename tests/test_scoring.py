@@ -163,3 +163,10 @@ def test_a_huge_score_gets_the_right_answer_or_a_refusal(cli, score, command):
     result = cli(*command.split(), "--scoring", "huge.py:huge")
     assert result.status == 0 or (result.status, "float" in result.err) == (2, True)
     assert not re.search(r"(?i)\b(inf|infinity|nan)\b", result.out)
+
+
+@pytest.mark.parametrize("command", ["solve ----", "check ---- jazz", "batch", "compare ----"])
+def test_a_score_too_long_to_print_gets_a_sentence(cli, command):
+    Path("huge.py").write_text("def score(word): return 10**5000")
+    result = cli(*command.split(), "--scoring", "huge.py:score")
+    assert (result.status, "past the limit of 4,000 digits" in result.err) == (2, True)

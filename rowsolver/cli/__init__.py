@@ -32,6 +32,7 @@ from rowsolver.cli.console import notice, show_notices
 from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.atomic import finishing_every_output
+from rowsolver.machine import LONG_CALL
 
 INTERRUPTED = 130
 
@@ -137,7 +138,8 @@ def main() -> None:
         status = INTERRUPTED
     with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if status == INTERRUPTED and threading.active_count() > 1:
+    others = [thread.name for thread in threading.enumerate()[1:]]
+    if others and (status == INTERRUPTED or any(LONG_CALL in name for name in others)):
         os._exit(status)  # all is saved, and a thread may be deep in a long search
     gc.freeze()  # spares a last collection over all of numba
     sys.exit(status)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 ROWS_ON_A_TERMINAL = 200
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
 _OWN = "Add a function like fill_words. Repeatable."
-_NOT_REPEATED = ("words", "patterns", "output", "report", "as_json", "jobs")
+_NOT_REPEATED = ("words", "patterns", "output", "report", "as_json")
 
 
 @with_groups
@@ -87,15 +87,16 @@ def compare(
         write = stack.enter_context(record_writer(to, columns, about_it)) if to else None
         if not as_json:
             print_words(words)
-            names = first[0][1].every_attempt if first else ()
+            names = first[0][1].contest if first else ()
             headings = "".join(f"{name:>7} {'time':>9}  " for name in names)
             print(f"\n{printable(headings)}{'verdict':14}pattern")
         is_shown = is_brief or not sys.stdout.isatty()
         show_done = stack.enter_context(progress("Rows", None if is_given else rows, is_shown))
+        last_setting = ""
         for case, result in chain(first, results):
             parts = [str(case.combination), f"model {case.model}" * (len(models) > 1)]
             setting = ", ".join(filter(None, parts))
-            is_new = setting not in findings.by_setting
+            is_new, last_setting = setting != last_setting, setting
             findings.add(setting, case.model, result)
             show_done(findings.total.rows)
             again = study.command_for(case, options.flags(words))
@@ -105,14 +106,15 @@ def compare(
             if as_json:
                 print_json(**record, **_by_engine(result, record), word_list=words.name)
             elif not is_brief or result.verdict == "disagree":
-                print(*[f"{setting}:"] * bool(is_new and setting), *_lines(result), sep="\n")
+                print(*[f"{setting}:"] * is_new, *_lines(result), sep="\n")
             if result.verdict == "disagree":
                 for line in [*str(result).splitlines()[1:], f"  To reproduce: {again}"]:
                     (notice if as_json else print)(printable(line))
 
     about = [*_conditions(study), f"To repeat it: {command}"]
+    changed = (f"The {m} model's parameters: {study.conditions(m)['parameters']}" for m in models)
     if report:
-        write_text(report, findings.html([f"Words: {words}.", *about]))
+        write_text(report, findings.html([f"Words: {words}.", *about, *changed]))
     if not as_json:
         _print_findings(findings, about)
     raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
@@ -120,7 +122,11 @@ def compare(
 
 def _command(context: typer.Context, words: str, patterns: list[str]) -> str:
     """All that was typed and that decides a result."""
+    from rowsolver.machine.pools import job_count
+
     typed = ["rowsolver", "compare", "--words", words]
+    if context.params["jobs"] is None:  # other rows that run at the same time change the times
+        typed += ["--jobs", str(job_count(None))]
     for each in context.command.params:
         value = context.params[each.name or ""]
         if arg.was_typed(context, each.name or "") and each.name not in _NOT_REPEATED:
@@ -145,7 +151,7 @@ def _cells(name: str, score: float | None, seconds: float, is_cut_off: object) -
 
 
 def _lines(result: "Comparison") -> Iterator[str]:
-    attempts = result.every_attempt.items()
+    attempts = result.contest.items()
     cells = "".join(_cells(name, a.score, a.cpu_seconds, a.cut_off) for name, a in attempts)
     yield f"{cells}{styled(f'{result.verdict:14}', _COLOURS[result.verdict])}{result.pattern}"
     for name, attempt in attempts:
@@ -159,11 +165,10 @@ def _lines(result: "Comparison") -> Iterator[str]:
 def _conditions(study: "Study") -> Iterator[str]:
     setup = (f"{name} {duration(seconds)}" for name, seconds in study.setup_seconds.items())
     yield f"Times are CPU times, and intervals 95%. Set-up, not counted: {', '.join(setup)}."
-    for model in study.options:
-        told = study.conditions(model)
-        workers = counted(int(told["workers"]), "worker")
-        yield f"CP-SAT had {workers} for the {model} model, with parameters {told['parameters']}"
-    yield f"Run with {told['versions']}, on {told['processor']}."
+    told = study.conditions(next(iter(study.options)))
+    workers = counted(int(told["workers"]), "worker")
+    yield f"Run with {told['versions']}, on {told['processor']}. CP-SAT had {workers}."
+    yield f"The word list's SHA-256: {study.words.sha256}"
 
 
 def _print_findings(findings: "Findings", about: list[str]) -> None:

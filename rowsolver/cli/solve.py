@@ -39,7 +39,7 @@ def solve(
     patterns: arg.Patterns = None,
     file: arg.Input = None,
     engine: Annotated[
-        str | None, option("|".join(ENGINES), "[default: whichever proves the row soonest]")
+        str | None, option("|".join(ENGINES), "[default: dp, joined by cpsat on a hard row]")
     ] = None,
     top: Annotated[int | None, option("K", "Show the K best fills.")] = None,
     *,
@@ -107,7 +107,8 @@ def solve(
             _note_short_words(short_words, pattern, rules.minlen, side_rules)
         if as_json:
             for fill in fills:
-                _print_record(fill, solver.engine_for(pattern, side_rules, how), words.name)
+                used = fill.engine or solver.engine_for(pattern, side_rules, how)
+                _print_record(fill, used, words.name)
         elif top:
             _print_ranking(fills)
         else:

@@ -1,7 +1,6 @@
 """rowsolver verify."""
 
-import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -32,13 +31,14 @@ def verify(
       rowsolver verify proof.json
     """
     import rowsolver
+    from rowsolver.proof.checker import in_words, parse
 
     text = read_text(file, limits.CERTIFICATE_BYTES)
     words = load_words(options.words, fold_accents=options.fold_accents)
     try:
-        certificate = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        result = rowsolver.Verification(False, reason=f"{file} is cut off, or is no JSON ({error})")
+        certificate = parse(text)
+    except ValueError as error:
+        result = rowsolver.Verification(False, reason=str(error))
     else:
         result = rowsolver.verify(certificate, words, scoring)
     about = {name: certificate[name] for name in ("pattern", "fill", "rules") if result.valid}
@@ -47,17 +47,7 @@ def verify(
     else:
         print_words(words)
         if about:
-            rows = [("Rules", _in_words(about["rules"])), ("Pattern", about["pattern"])]
+            rows = [("Rules", in_words(about["rules"])), ("Pattern", about["pattern"])]
             print_table([*rows, ("Fill", about["fill"])], "<<")
         print(printable(f"{result}."))
     raise typer.Exit(0 if result.optimal else 1)
-
-
-def _in_words(rules: dict[str, Any]) -> str:
-    """All of them: a certificate proves nothing about other rules."""
-    parts = [f"{rules['minlen']} to {rules['maxlen']} letters", f"{rules['scoring']} scoring"]
-    parts += ["no repeats"] * bool(rules["no_repeats"])
-    parts += [f"only the tiles {rules['tiles']!r}"] * (rules["tiles"] is not None)
-    return ", ".join(parts) + f"; banned: {', '.join(map(str, rules['banned']))}" * bool(
-        rules["banned"]
-    )

@@ -1,6 +1,5 @@
 """One row, put to each engine in turn."""
 
-import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +14,7 @@ from rowsolver.engines.base import Effort
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.fill import Fill
+from rowsolver.machine.stopwatch import Stopwatch, trusted
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, SolveOptions
 from rowsolver.patterns import parse_pattern
 from rowsolver.referee import Referee
@@ -22,8 +22,6 @@ from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import shortfall
 from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 
-# Windows counts CPU time in ticks of 16 ms, so there a shorter run is timed by the clock.
-SHORTEST_CPU_SECONDS = 0.25 if sys.platform == "win32" else 0
 _WARM_UP_ROW = "-a--e--i---o-n--r-s--t-e--l-a--c---u-d--"
 
 
@@ -105,33 +103,27 @@ class Comparer:
         if name != "cpsat" and not side_rules:
             with suppress(NoLegalFill):  # CP-SAT has pushed its code out of the processor's cache
                 engine.solve(_WARM_UP_ROW, side_rules, options)
-        began, cpu_began = time.perf_counter(), time.process_time()
+        watch = Stopwatch()
         try:
             proved = (fill := engine.solve(pattern, side_rules, options, **more)).optimal
         except (NoLegalFill, OutOfTime) as error:
             proved = isinstance(error, NoLegalFill)
-        cpu, seconds = time.process_time() - cpu_began, time.perf_counter() - began
+        cpu, seconds = watch.cpu_seconds, watch.seconds
         if fill:
             ruling = self._referee.check(pattern, fill.row, side_rules)
             fault = ruling.reason
             if ruling.legal and shortfall(ruling.score, fill.score):
                 fault = f"it scores {ruling.score}, not {fill.score}"
         is_cut_off = not proved and name != "greedy"
-        return Attempt(
-            fill, seconds, proved, fault, more.get("effort"), _cpu(cpu, seconds), is_cut_off
-        )
+        return Attempt(fill, seconds, proved, fault, more.get("effort"), cpu, is_cut_off)
 
     def _own_attempt(self, name: str, pattern: str, limit: float | None) -> Attempt:
         """As in the course, a fault scores 0."""
         answer, seconds, cpu = self._own[name].answer(pattern, limit or limits.HAND_IN_SECONDS)
-        self.setup_seconds[name], cpu = self._own[name].setup_seconds, _cpu(cpu, seconds)
+        self.setup_seconds[name], cpu = self._own[name].setup_seconds, trusted(cpu, seconds)
         if not isinstance(answer, str):
             fault = str(answer).replace(HAND_IN.name, Path(name.rpartition(":")[0]).name)
             return Attempt(None, seconds, False, fault, None, cpu, answer.status == "timed out")
         ruling = self._referee.check(pattern, answer)
         fill = Fill(pattern, answer, ruling.score, (), optimal=False)
         return Attempt(fill, seconds, False, ruling.reason, None, cpu)
-
-
-def _cpu(cpu_seconds: float, seconds: float) -> float:
-    return cpu_seconds if seconds >= SHORTEST_CPU_SECONDS else seconds

@@ -6,6 +6,8 @@ from rowsolver.engines.base import Effort
 from rowsolver.fill import Fill
 from rowsolver.scoring import shortfall
 
+PLAIN_DP = "dp, no rules"
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -58,6 +60,14 @@ class Comparison:
     def every_attempt(self) -> dict[str, Attempt]:
         with_rules = {"dp_with_rules": self.dp_with_rules} if self.dp_with_rules else {}
         return self.attempts | with_rules | self.engines
+
+    @property
+    def contest(self) -> dict[str, Attempt]:
+        """The attempts whose times are set against each other, under the names that we print."""
+        if not self.dp_with_rules:
+            return self.every_attempt
+        plain = {PLAIN_DP: self.dp} if self.engines else {}  # the user's own obey no side rules
+        return {"dp": self.dp_with_rules, "cpsat": self.cpsat} | plain | self.engines
 
     @property
     def rival(self) -> Attempt:

@@ -18,7 +18,7 @@ def conditions(model: str, parameters: str | None) -> dict[str, str | int]:
     from rowsolver.engines.cpsat.parameters import changed
 
     text, cores = changed(model, parameters), job_count(None)
-    workers = re.search(r"\bnum(?:_search)?_workers:(\d+)", text)
+    workers = re.search(r"\bnum_workers:(\d+)", text)
     packages = (f"{name} {version(name)}" for name in ("numba", "numpy", "ortools"))
     versions = [f"rowsolver {__version__}", f"Python {platform.python_version()}", *packages]
     chip = f"{get_host_cpu_name()} {platform.machine()}"

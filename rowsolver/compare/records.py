@@ -1,4 +1,4 @@
-"""A compared row as a flat record. Version 1 had only the fields up to `solving_seconds`."""
+"""A compared row as a flat record. docs/cpsat.md has the format."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from rowsolver.compare.comparison import Comparison
 from rowsolver.engines.base import Effort
 
-VERSION = 2
+VERSION = 3
 COLUMNS = {
     name: kind
     for kind, names in (
@@ -23,7 +23,7 @@ COLUMNS = {
         (float, "dp_with_rules dp_with_rules_seconds dp_with_rules_cpu_seconds"),
         (bool, "cpsat_cut_off dp_with_rules_cut_off"),
         (int, "version workers"),
-        (str, "versions processor parameters command"),
+        (str, "versions processor parameters command words_sha256"),
     )
     for name in names.split()
 }

@@ -95,7 +95,7 @@ class Study:
         """`command` repeats the run. Without it, the record has one that repeats just its row."""
         rules, settings = case.combination.rules, case.combination.settings
         about = {**case._asdict(), **vars(self.side_rules), **self.conditions(case.model)}
-        about |= {"minlen": rules.minlen, "maxlen": rules.maxlen}
+        about |= {"minlen": rules.minlen, "maxlen": rules.maxlen, "words_sha256": self.words.sha256}
         about |= {} if case.seed is None else {"mb": settings.mb, "bp": settings.bp}
         return record_of(result, **about, command=command or self.command_for(case))
 

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Iterable
 
 from rowsolver.engines.base import Engine, Vocabulary
 from rowsolver.errors import InputError
-from rowsolver.machine import thresholds
 from rowsolver.options import SolveOptions
-from rowsolver.patterns import BLANK
 from rowsolver.rules import Rules
 from rowsolver.side_rules import SideRules
 
@@ -34,20 +32,22 @@ class Engines:
         engine: Engine = getattr(self, "dp_with_rules" if name == "dp" and side_rules else name)
         return engine
 
-    def choose(self, pattern: str, side_rules: SideRules, options: SolveOptions) -> str:
-        """The engine asked for, if it can do the job; else the one to prove such rows soonest."""
+    def first_choice(self, side_rules: SideRules, options: SolveOptions) -> str:
+        """The name of the engine asked for, if it can do the job; else of the one tried first."""
         if side_rules and options.engine == "greedy":
             raise InputError(
                 "the greedy engine picks each word on its own, but no-repeats and tiles "
                 "tie the words of a row together: use dp or cpsat"
             )
-        if options.engine or options.needs_cpsat:
-            return options.engine or "cpsat"
-        if not side_rules or not find_spec("ortools"):
-            return "dp"
-        supply, blanks = side_rules.supply(self.vocabulary.rules), pattern.count(BLANK)
-        is_long = supply is not None and thresholds.CPSAT_BLANKS <= blanks < len(pattern)
-        return "cpsat" if is_long or self.matcher.largest > thresholds.CPSAT_POINTS else "dp"
+        return options.engine or ("cpsat" if options.needs_cpsat else "dp")
+
+    def chosen(self, side_rules: SideRules, options: SolveOptions) -> Engine:
+        name = self.first_choice(side_rules, options)
+        if side_rules and name == "dp" and not options.engine and find_spec("ortools"):
+            from rowsolver.engines.race import RacingEngine
+
+            return RacingEngine(self.vocabulary, self.matcher)
+        return self.named(name, side_rules)
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -57,7 +57,7 @@ class Engines:
 
     @cached_property
     def dp_with_rules(self) -> Engine:
-        from rowsolver.engines.dp.side_rules.engine import SideRuleEngine
+        from rowsolver.engines.side_rules.engine import SideRuleEngine
 
         return SideRuleEngine(self.vocabulary, self.matcher)
 

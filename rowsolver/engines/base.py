@@ -21,7 +21,7 @@ _BLOCK = re.compile("[a-z]+")
 
 @dataclass
 class Effort:
-    """What CP-SAT needed for a row: the size of its last model, and all its work."""
+    """What CP-SAT needed for a row: the size of its last model, and all its work, in CPU time."""
 
     variables: int = 0
     constraints: int = 0

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rowsolver.engines.deadline import Deadline
 from rowsolver.engines.points import whole_points
 from rowsolver.patterns import BLANK
 from rowsolver.scoring import Scoring
@@ -75,11 +76,12 @@ class Matcher:
                 counts[numbers, letters] += 1
         return counts
 
-    def spans(self, pattern: str) -> list[Span]:
+    def spans(self, pattern: str, deadline: Deadline) -> list[Span]:
         """Those that some word fits."""
         padded, found = pattern + BLANK, {}
         starts, longest = defaultdict(list), max(self._having, default=0)
         for start in (start for start in range(len(pattern)) if padded[start - 1] == BLANK):
+            deadline.check()
             ahead = padded[start : start + longest + 1]
             givens = [given for given in enumerate(ahead) if given[1] != BLANK]
             for length, having in self._having.items():

@@ -1,7 +1,5 @@
-"""The state of a search for one row: the best fill so far, the lowest bound, and the clock."""
+"""The state of a search for one row: the best fill so far, and the lowest bound."""
 
-import math
-import time
 from dataclasses import replace
 from fractions import Fraction
 
@@ -17,14 +15,13 @@ class Incumbent:
 
     def __init__(self, problem: Problem, options: SolveOptions) -> None:
         self.problem, self._on_progress = problem, options.on_progress
-        self._deadline = time.monotonic() + (options.time_limit or math.inf)
         self.row = None if problem.must_cover else problem.pattern
         self.points = None if problem.must_cover else 0
         self.bound: int | None = problem.plain_bound
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self._deadline - time.monotonic())
+        return self.problem.deadline.seconds_left
 
     @property
     def is_proved(self) -> bool:

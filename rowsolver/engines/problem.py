@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from string import ascii_lowercase
 
@@ -11,6 +11,7 @@ import numpy as np
 from rowsolver import limits
 from rowsolver.engines.base import Vocabulary
 from rowsolver.engines.candidates import Matcher, Numbers, Span
+from rowsolver.engines.deadline import Deadline, Overtime
 from rowsolver.engines.points import exact_score
 from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.fill import Fill, PlacedWord
@@ -25,6 +26,7 @@ class Problem:
     side_rules: SideRules
     vocabulary: Vocabulary
     matcher: Matcher
+    deadline: Deadline = field(default_factory=lambda: Deadline(None))
 
     def __post_init__(self) -> None:
         if len(self.pattern) > limits.CPSAT_CELLS:
@@ -44,6 +46,10 @@ class Problem:
     def is_given(self) -> np.ndarray:
         """For each cell, and the blank after the row."""
         return np.array([cell != BLANK for cell in self.pattern + BLANK])
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return self.matcher.spans(self.pattern, self.deadline)
 
     @property
     def is_blank(self) -> bool:
@@ -65,6 +71,7 @@ class Problem:
 
     def fitting(self, span: Span) -> Numbers:
         """The words for a span that can be part of a best fill, best first."""
+        self.deadline.check()
         if self.supply is not None:
             return self.affordable(span)
         room = (len(self.pattern) + 1) // (len(span.cells) + 1)
@@ -72,6 +79,7 @@ class Problem:
 
     def affordable(self, span: Span) -> Numbers:
         """Every word for a span that the supply has tiles for, best first."""
+        self.deadline.check()
         numbers = self.matcher.matches(span)
         if self.supply is None or span.cells.count(BLANK) <= self._surely_affordable:
             return numbers
@@ -131,9 +139,11 @@ class Problem:
 
     def no_legal_fill(self) -> NoLegalFill:
         covered: set[int] = set()
-        for span in self.matcher.spans(self.pattern):
-            if len(self.fitting(span)):
-                covered.update(start + n for start in span.starts for n in range(len(span.cells)))
+        try:
+            for cells, starts, _ in filter(lambda span: len(self.fitting(span)), self.spans):
+                covered.update(*(range(start, start + len(cells)) for start in starts))
+        except Overtime:  # no time to name the cause
+            covered.update(self.must_cover)
         for start, run in self.must_cover.items():
             if start not in covered:
                 return NoLegalFill(

@@ -56,9 +56,9 @@ def in_order(
 
 
 @contextmanager
-def threads(jobs: int) -> Iterator[Executor]:
+def threads(jobs: int, name: str = "") -> Iterator[Executor]:
     """A pool that Ctrl-C leaves at once, without waiting for a kernel to return."""
-    pool = ThreadPoolExecutor(jobs)
+    pool = ThreadPoolExecutor(jobs, name)
     try:
         yield pool
     finally:

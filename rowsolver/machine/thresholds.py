@@ -23,9 +23,5 @@ BLANK_ROW_CELLS = 200
 COMPARE_ALONE_SECONDS = 2
 GAMES_TO_A_PROCESS = 400
 
-# With so many blanks, a bag of tiles is used up whatever is played, and CP-SAT proves rows sooner.
-CPSAT_BLANKS = 290
-# Above so many points for a word, DP must tell near ties apart one by one. CP-SAT need not.
-CPSAT_POINTS = 1 << 24
 # A plain row of so many cells takes CP-SAT milliseconds, so Ctrl-C needs no thread to be heard.
 CPSAT_SAME_THREAD_CELLS = 200

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from string import ascii_lowercase
 from typing import Any
 
 from rowsolver.engines import Engines
-from rowsolver.engines.dp.side_rules.branching import Tree
+from rowsolver.engines.deadline import Deadline, Overtime
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.points import exact_score, rounded_up
-from rowsolver.engines.pricing.root import relax
 from rowsolver.engines.problem import Problem
+from rowsolver.engines.side_rules.branching import Tree
+from rowsolver.engines.side_rules.root import relax
 from rowsolver.errors import InputError
 from rowsolver.fill import Fill
 from rowsolver.options import SolveOptions
-from rowsolver.proof.checker import checksum
+from rowsolver.proof.checker import checksum, is_ban
 from rowsolver.referee import Referee
 from rowsolver.scoring import Formula
 from rowsolver.side_rules import SideRules
@@ -40,7 +42,7 @@ def certificate_of(
             "minlen": rules.minlen,
             "maxlen": rules.maxlen,
             "scoring": rules.score.name if isinstance(rules.score, Formula) else "own",
-            "banned": sorted(rules.banned),
+            "banned": sorted(filter(is_ban, rules.banned)),
             "no_repeats": side_rules.no_repeats,
             "tiles": None if supply is None else "".join(sorted(supply.elements())),
         },
@@ -62,13 +64,22 @@ def _by_cases(
     engines: Engines, fill: Fill, side_rules: SideRules, options: SolveOptions
 ) -> dict[str, Any]:
     matcher = engines.matcher
-    best = Incumbent(Problem(fill.pattern, side_rules, engines.vocabulary, matcher), options)
+    deadline = Deadline(options.time_limit)
+    best = Incumbent(
+        Problem(fill.pattern, side_rules, engines.vocabulary, matcher, deadline), options
+    )
     best.offer(fill.row)
-    # The checker knows no shortcut, so this search must have every word that tiles allow.
-    whole = relax(best, best.problem.affordable)
-    tree, units = Tree(best, whole), whole.units
-    tree.grow()
+    tree = None
+    with suppress(Overtime):
+        # The checker knows no shortcut, so this search must have every word that tiles allow.
+        tree = Tree(best, relax(best, best.problem.affordable))
+        for _ in tree.grow():
+            pass
     assert best.row is not None and best.points is not None
+    if not tree:
+        bound = Fraction(best.problem.plain_bound, matcher.scale)
+        return _claim(best.row, Fraction(best.points, matcher.scale), bound) | _NO_PRICES
+    units = tree.units
     leaves = (units.as_points(case.bound) for case in tree.cases() if not case.parts)
     score, bound = (Fraction(n, matcher.scale) for n in (best.points, max(best.points, *leaves)))
     evidence = {

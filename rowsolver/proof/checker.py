@@ -6,6 +6,7 @@ A fill is a chain of *steps*: a word, a lone given letter or nothing, and then a
 step a price for the tiles and the word that it uses up. The best chain at those prices, plus the
 price of all that there is to use up, is a bound: no legal fill scores more. Where that bound is too
 high, the certificate splits the fills in two, by what one cell holds, and prices each case again.
+The exit status is 0 only for a complete proof.
 """
 
 from __future__ import annotations
@@ -36,11 +37,99 @@ def checksum(words: Any) -> str:
     return hashlib.sha256("\n".join(sorted(set(words))).encode()).hexdigest()
 
 
+def is_whole(value: Any, least: int) -> bool:
+    return type(value) is int and value >= least
+
+
+def is_ban(word: Any) -> bool:
+    return isinstance(word, str) and word == word.lower().strip() != ""
+
+
+def is_text(value: Any, form: str) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(form, value))
+
+
+def parse(text: str | bytes) -> Any:
+    def once_each(pairs: Any) -> Any:
+        [(key, count)] = Counter(key for key, _ in pairs).most_common(1) or [("", 1)]
+        if count > 1:
+            raise KeyError(key)
+        return dict(pairs)
+
+    try:
+        return json.loads(text, object_pairs_hook=once_each)
+    except KeyError as error:
+        raise ValueError(f"it has the key {error} twice") from None
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is cut off, or is no JSON ({error})") from None
+
+
+def fields(table: Any, name: str, needed: str, optional: str = "") -> list[Any]:
+    """The values of the needed keys. Any key that we do not know could change the meaning."""
+    require(isinstance(table, dict), f"{name} must be a table of keys and values")
+    for key in [*needed.split(), *table]:
+        require(key in table, f"{name} lacks {key!r}")
+        require(key in f"{needed} {optional}".split(), f"{name} has the unknown key {key!r}")
+    return [table[key] for key in needed.split()]
+
+
+def require_form(proof: Any) -> None:
+    """Each field has one spelling, so that it means to a reader what it means here."""
+    version = proof.get("version") if isinstance(proof, dict) else None
+    require(is_whole(version, 1) and version == 1, "it is no certificate of format version 1")
+    keys = "version pattern fill score bound rules words unit cases"
+    _, pattern, fill, score, bound, rules, words, unit, cases = fields(proof, "it", keys)
+    keys = "minlen maxlen scoring banned no_repeats tiles"
+    minlen, maxlen, scoring, banned, no_repeats, tiles = fields(rules, "`rules`", keys)
+    name, sha256 = fields(words, "`words`", "name sha256")
+    require(isinstance(name, str) and is_text(sha256, "[0-9a-f]{64}"), "`words` is misspelt")
+    for row in (pattern, fill):
+        require(is_text(row, f"[-{LETTERS}]+"), "a row must have only small letters and -")
+    is_range = is_whole(minlen, 1) and is_whole(maxlen, minlen)
+    require(is_range, "minlen and maxlen must be whole numbers from 1 up, in that order")
+    require(scoring in [*SCORINGS], f"the scoring must be one of {', '.join(SCORINGS)}")
+    for number in (score, bound):
+        is_float = scoring == "own" and type(number) is float and math.isfinite(number)
+        require(
+            type(number) is int or is_float, "the score or the bound is no number of this scoring"
+        )
+    is_listed = isinstance(banned, list) and all(map(is_ban, banned))
+    require(
+        is_listed and banned == sorted({*banned}), "bans must be in small letters, and in order"
+    )
+    require(type(no_repeats) is bool, "no_repeats must be true or false")
+    is_spelt = tiles is None or (is_text(tiles, f"[?{LETTERS}]*") and [*tiles] == sorted(tiles))
+    require(is_spelt, "tiles must be null, or each tile spelt out in order, as in '?aab'")
+    require(is_whole(unit, 1), "the unit must be a whole number from 1 up")
+    require(isinstance(cases, list), "`cases` must be a list")
+    for number, case in enumerate(cases, 1):
+        fields(case, f"case {number}", "", "letters words cell holds")
+        for kind, form in (("letters", f"[{LETTERS}]"), ("words", f"[{LETTERS}]+")):
+            prices = case.get(kind, {})
+            fault = f"case {number} needs whole prices from 0 up, for {kind}"
+            require(isinstance(prices, dict), fault)
+            require(all(is_text(k, form) and is_whole(n, 0) for k, n in prices.items()), fault)
+        if "cell" in case or "holds" in case:
+            is_cell = is_whole(case.get("cell"), 1) and case["cell"] <= len(pattern) + 1
+            is_split = is_cell and is_text(case.get("holds"), f"[-{LETTERS}]")
+            require(
+                is_split, f"case {number} needs a cell of the row, and one symbol that it holds"
+            )
+
+
+def in_words(rules: Any) -> str:
+    """All of them: a certificate proves nothing about other rules."""
+    parts = [f"{rules['minlen']} to {rules['maxlen']} letters", f"{rules['scoring']} scoring"]
+    parts += ["no repeats"] if rules["no_repeats"] else []
+    parts += [] if rules["tiles"] is None else [f"only the tiles {rules['tiles']!r}"]
+    banned = ", ".join(word for word in rules["banned"] if is_text(word, f"[{LETTERS}]+"))
+    return ", ".join(parts) + (banned and f"; banned: {banned}")
+
+
 class Row:
     """A pattern under its rules. Each score is multiplied by `scale`, to give whole `points`."""
 
     def __init__(self, pattern: str, rules: Any, words: list[str], own: Any) -> None:
-        require(re.fullmatch("[-a-z]+", pattern), "the pattern has more than letters and blanks")
         require(own or rules["scoring"] != "own", "it has a scoring of its own, so pass that too")
         require(not own or rules["scoring"] == "own", "it is not for a scoring of one's own")
         (square, value), lengths = SCORINGS[rules["scoring"]], (rules["minlen"], rules["maxlen"])
@@ -97,9 +186,7 @@ class Row:
 
     def reaching(self, steps: Steps, case: Any, unit: int, goal: int) -> Steps:
         """The steps of the chains whose bound reaches the goal. A point is `unit` of a price."""
-        letters, words = Counter({**case.get("letters", {})}), Counter({**case.get("words", {})})
-        for price in [*letters.values(), *words.values(), unit - 1]:
-            require(type(price) is int and price >= 0, "a price or the unit is out of range")
+        letters, words = Counter(case.get("letters")), Counter(case.get("words"))
         is_scarce = self.rules["no_repeats"] and words.keys() <= self.points.keys()
         require(is_scarce or not words, "only a word that cannot be repeated may have a price")
         wilds = self.tiles["?"] * max(0, *(letters[a] - unit * self.lost[a] for a in LETTERS))
@@ -131,9 +218,9 @@ def part(steps: Steps, cell: int, symbol: str, holds: bool) -> Steps:
 
 
 def check(proof: Any, words: list[str], own_scoring: Any = None) -> None:
-    """Raises an error, unless the fill has its `score` and no legal fill has more than `bound`."""
-    require(proof["version"] == 1, "it is not of format version 1")
-    wrong = f"this is the wrong word list: the certificate is for {proof['words']['name']}"
+    """Raises ValueError, unless the fill has its `score` and no legal fill beats `bound`."""
+    require_form(proof)
+    wrong = f"this is the wrong word list: the certificate is for {proof['words']['name']!r}"
     require(proof["words"]["sha256"] == checksum(words), wrong)
     row = Row(proof["pattern"], proof["rules"], words, own_scoring)
     points = row.points_of(proof["fill"])
@@ -151,14 +238,21 @@ def check(proof: Any, words: list[str], own_scoring: Any = None) -> None:
     require(not waiting, "some cases are missing")
 
 
-if __name__ == "__main__":
-    file, _, function = "".join(sys.argv[3:]).rpartition(":")
-    try:
-        require(len(sys.argv) > 2, "name a certificate, and a word list with one word to a line")
-        proof, text = json.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2]).read_bytes()
-        listed = re.findall(r"(?m)^[a-z]+(?=\r?$)", text.decode("utf-8-sig", "replace").lower())
-        check(proof, listed, runpy.run_path(file)[function] if file else None)
-    except Exception as error:
-        sys.exit(f"NOT valid: {error!r}")
-    print(f"Valid for {proof['pattern']} under {proof['rules']}.")
+def main(certificate: str = "", word_list: str = "", scoring: str = "") -> None:
+    require(word_list, "name a certificate, and a word list with one word to a line")
+    proof, text = parse(Path(certificate).read_bytes()), Path(word_list).read_bytes()
+    listed = re.findall(r"(?m)^[a-z]+(?=\r?$)", text.decode("utf-8-sig", "replace").lower())
+    file, _, function = scoring.rpartition(":")
+    check(proof, listed, runpy.run_path(file)[function] if scoring else None)
+    print(f"Rules: {in_words(proof['rules'])}.\nPattern: {proof['pattern']}")
     print(f"{proof['fill']} scores {proof['score']}, and no fill scores above {proof['bound']}.")
+    if proof["score"] != proof["bound"]:
+        sys.exit("That is no proof that the fill is optimal.")
+    print("Valid: the fill is optimal.")
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:
+        sys.exit(f"NOT valid: {error}.")

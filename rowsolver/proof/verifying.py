@@ -43,9 +43,8 @@ def verify(
         check(certificate, listed, None if isinstance(score, Formula) else score)
     except InputError:  # the scoring's fault, and not the certificate's
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-        is_told = type(error) is ValueError
-        return Verification(False, reason=str(error) if is_told else f"it is damaged ({error!r})")
+    except ValueError as error:
+        return Verification(False, reason=str(error))
     if isinstance(score, Formula) and score.name != (own := certificate["rules"]["scoring"]):
         return Verification(False, reason=f"it is for the {own} scoring, not {score}")
     return Verification(True, certificate["score"], certificate["bound"])

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import operator
 import re
 from bisect import bisect_left
+from functools import cached_property
 from itertools import chain, compress, islice
 from pathlib import PurePath
 from typing import AbstractSet, Iterable, Iterator
@@ -34,6 +36,10 @@ class WordList:
             ordered = list(compress(ordered, map(operator.ne, ordered, ["", *ordered])))
         self._words = tuple(ordered)
         self.name = name
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256("\n".join(self._words).encode()).hexdigest()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._words)

@@ -9,6 +9,7 @@ from tests.benchmarks import (
     chances,
     contest,
     growth,
+    race,
     released,
     rows,
     shares,
@@ -30,6 +31,7 @@ shares.report(words)
 released.report(course, enable)
 contest.report(words)
 side_rules.report(words)
+race.report(words)
 growth.report(words)
 if enable:
     board.report(load_words(enable), hand_in_row)

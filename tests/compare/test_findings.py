@@ -34,9 +34,8 @@ def test_the_sentences_take_cpu_time_and_the_dp_that_obeyed_the_rules(findings):
     assert list(findings.sentences()) == [
         "3 agree, 0 disagree, 0 inconclusive.",
         "DP was 2 times as fast as CP-SAT on the median row, and 1.87 times by the geometric mean.",
-        "Greedy lost 10 points (20.0%).",
         "The side rules cost 5 points (10.0%) on the proved rows.",
-        f"{SHARED} dp and greedy play without them.",
+        SHARED,
     ]
 
 
@@ -45,17 +44,14 @@ def test_the_table(findings):
         "setting": "all",
         "rows": "3",
         "agree": "3",
-        "dp": "500.0 ms",
-        "dp_with_rules": "2.00 s",
+        "dp": "2.00 s",
         "cpsat": "6.00 s",
-        "greedy": "250.0 ms",
         "building": "2.00 s",
         "solving": "4.00 s",
         "variables": "10",
         "constraints": "20",
         "branches": "30",
         "conflicts": "40",
-        "greedy loses": "20.0%",
         "rules cost": "10.0%",
     }
 
@@ -63,15 +59,13 @@ def test_the_table(findings):
 def test_the_charts(findings):
     page = findings.html([])
     assert reading.lines(page, "milliseconds-for-a-row-by-cells") == {
-        "dp": {4: 500},
+        "dp": {4: 2000},
         "cpsat": {4: 6000},
-        "greedy": {4: 250},
-        "dp_with_rules": {4: 2000},
         "cpsat, building alone": {4: 2000},
     }
     assert reading.lines(page, "per-cent-above-the-optimum-by-cells") == {"spans": {4: 20}}
     assert "cpsat at 1000: 33.33; 4000: 66.67; 1.3e+04: 100<" in page
-    assert "dp_with_rules at 2000: 33.33; 2000: 66.67; 2000: 100<" in page
+    assert "dp at 2000: 33.33; 2000: 66.67; 2000: 100<" in page
 
 
 @pytest.mark.parametrize(
@@ -93,6 +87,19 @@ def test_a_figure_with_a_row_that_was_cut_off_says_so(cuts, said):
     assert table["cpsat"] == "at least " * is_cut + "4.00 s"
     assert ("cpsat (at least) at 4" in (page := found.html([]))) == is_cut
     assert ("cpsat at 4000: 100<" in page.replace("4000: 50; ", "")) == (not is_cut)
+
+
+def test_no_ratio_is_pooled_over_lengths_and_a_flat_relaxation_is_not_drawn():
+    found = Findings(["spans"])
+    for pattern, cpu in (("----", 3), ("-----", 50), ("----", 12)):
+        attempts = attempt(9, 1), attempt(9, cpu), attempt(6, 1)
+        found.add("", "spans", Comparison(pattern, *attempts, "agree", relaxation=9))
+    assert list(found.sentences())[1:] == [
+        f"{n} cells: DP was {a} times as fast as CP-SAT on the median row, "
+        f"and {b} times by the geometric mean."
+        for n, a, b in ((4, 7.5, 6), (5, 50, 50))
+    ] + ["Greedy lost 9 points (33.3%)."]
+    assert "linear relaxation" not in found.html([])
 
 
 def test_the_intervals_are_the_textbook_ones():

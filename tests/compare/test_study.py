@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import re
 import shlex
@@ -9,7 +10,7 @@ from statistics import mean
 import pandas
 import pytest
 
-from rowsolver import SideRules, sweep
+from rowsolver import SideRules, load_words, sweep
 from rowsolver.batch import read_patterns
 from rowsolver.compare import Study
 from tests.pages import reading
@@ -82,8 +83,8 @@ def test_the_report_holds_the_records_means(cli):
         return 100 - 100 * sum(r[engine] for r in rows) / sum(r["dp"] for r in rows)
 
     times = reading.lines(page, "milliseconds-for-a-row-by-cells")
-    for name in ("dp", "cpsat", "greedy"):
-        assert times[name] == means(lambda r, name=name: 1000 * r["cpu_seconds"][name])
+    for name, engine in (("dp", "dp_with_rules"), ("cpsat", "cpsat")):
+        assert times[name] == means(lambda r, engine=engine: 1000 * r["cpu_seconds"][engine])
     assert times["cpsat, building alone"] == means(lambda r: 1000 * r["building_seconds"])
     sizes = reading.lines(page, "size-of-the-model-by-cells")
     assert sizes == {
@@ -91,16 +92,16 @@ def test_the_report_holds_the_records_means(cli):
     }
     assert reading.lines(page, "per-cent-lost-by-cells") == {
         name: pytest.approx({size: lost(engine, rows) for size, rows in by_size.items()}, 0.01)
-        for name, engine in (("by greedy", "greedy"), ("to the side rules", "cpsat"))
+        for name, engine in [("to the side rules", "cpsat")]
     }
     row, rows = reading.table(page)[2], records[3:6]
-    assert row[:3] + row[9:10] == [
+    assert row[:3] + row[7:8] == [
         "minlen 3, patlen 24",
         "3",
         "3",
         f"{mean(r['variables'] for r in rows):.0f}",
     ]
-    assert row[-2:] == [f"{lost(engine, rows):.1f}%" for engine in ("greedy", "cpsat")]
+    assert row[-1] == f"{lost('cpsat', rows):.1f}%"
     shown = [
         float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:9])
     ]
@@ -123,7 +124,6 @@ def test_the_letters_model_agrees_and_is_larger(cli):
     assert [r["relaxation"] for r in spans] == [r["dp"] for r in spans]
     gap = mean(100 * r["relaxation"] / r["dp"] - 100 for r in letters)
     assert reading.lines(Path("r.html").read_text(), "per-cent-above-the-optimum-by-cells") == {
-        "spans": {10: 0},
         "letters": {10: pytest.approx(gap, 0.01, 0.01)},
     }
     assert all(r["relaxation"] >= r["dp"] for r in letters)
@@ -138,12 +138,27 @@ def test_impossible_combinations_are_left_out_with_a_notice(cli, few_words):
 
 
 def test_the_record_says_how_it_was_measured_and_its_command_repeats_the_run(cli):
-    flags = "--seeds", "1-2", "--parameters", "default num_workers:2", "--no-repeats", "--json"
+    flags = (
+        "--seeds",
+        "1-2",
+        "--parameters",
+        "default num_search_workers:2",
+        "--no-repeats",
+        "--json",
+    )
     records = cli(*SWEEP[:5], *flags).records
     assert [r["seed"] for r in records] == [1, 1, 1, 2, 2, 2]
     first = records[0]
-    assert (first["workers"], first["version"]) == (2, 2)
+    assert (first["workers"], first["version"]) == (2, 3)
     assert first["parameters"] == "catch_sigint_signal:false num_workers:2"
+    assert all(
+        r["building_seconds"] + r["solving_seconds"] <= r["cpsat_cpu_seconds"] for r in records
+    )
+    assert (
+        first["words_sha256"]
+        == hashlib.sha256("\n".join(load_words("scowl-20")).encode()).hexdigest()
+    )
+    assert "--jobs" in first["command"]
     assert f"ortools {version('ortools')}" in first["versions"]
     again = cli(*shlex.split(first["command"])[1:], "--json").records
     assert [(r["pattern"], r["parameters"], r["dp_with_rules"]) for r in again] == [

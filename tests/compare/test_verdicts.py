@@ -102,14 +102,15 @@ def test_a_false_proof_is_caught_where_only_the_exact_dp_knows_better(monkeypatc
 def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(monkeypatch):
     clock, cpu, cpsat = itertools.count(100), itertools.count(0, 0.5), Says(NoLegalFill)
     clocks = SimpleNamespace(perf_counter=clock.__next__, process_time=cpu.__next__)
-    monkeypatch.setattr("rowsolver.compare.comparer.time", clocks)
+    for module in ("compare.comparer", "machine.stopwatch"):
+        monkeypatch.setattr(f"rowsolver.{module}.time", clocks)
     comparer = Comparer(FEW_WORDS)
     monkeypatch.setattr(comparer._engines, "cpsat", cpsat)
     result = comparer.compare("-a--")
     assert cpsat.asked == [("-a--", None), ("-a--", " cp_model_presolve:false")]
     assert (result.cpsat.seconds, result.cpsat.cpu_seconds, result.cpsat.effort) == (
-        1,
+        2,
         0.5,
         Effort(),
     )
-    assert comparer.setup_seconds == dict.fromkeys(ENGINES, 1)
+    assert comparer.setup_seconds == dict.fromkeys(ENGINES, 1) | {"cpsat": 5}  # it reads it too

@@ -10,9 +10,10 @@ from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.finding.submission import Submission
 from rowsolver.course.likeness import fingerprint
+from rowsolver.course.matching.decisions import Decision
 from rowsolver.course.matching.roster import Entry
-from rowsolver.course.matching.students import Student, student_named
-from rowsolver.course.ranking import Place, ranked, with_marks
+from rowsolver.course.matching.students import Doubt, Student, student_named
+from rowsolver.course.ranking import Place, anchor_of, may_move, ranked, with_marks
 from rowsolver.course.results import HandIn, Transcript
 from rowsolver.course.returning.records import (
     place_record,
@@ -174,3 +175,52 @@ def test_only_the_optimum_is_a_whole_share(places):
     nearly = replace(places[0], grade=replace(places[0].grade, optimum=83.001))
     assert [ranking_table([each])[0][1][3] for each in (places[0], nearly)] == ["100.0%", "99.9%"]
     assert [place_record(each)["share"] for each in (places[0], nearly)] == [1, 0.9999]
+
+
+def changed(places, number, **changes):
+    new = replace(places[number], student=replace(places[number].student, **changes))
+    return [*places[:number], new, *places[number + 1 :]]
+
+
+@pytest.mark.parametrize(
+    ("decision", "mark"),
+    [
+        (Decision(penalty=2), 8),
+        (Decision(penalty=25, is_per_cent=True), 7.5),
+        (Decision(penalty=11), 0),
+        (Decision(mark=0), 0),
+        (Decision(mark=16, penalty=50, is_per_cent=True), 8),
+    ],
+)
+def test_a_decision_changes_only_its_own_mark(places, decision, mark):
+    marked = with_marks(changed(places, 1, decision=decision), places[1].student)
+    assert [place.mark for place in marked[:3]] == [20, mark, 10]
+
+
+def test_code_that_points_at_nobody_does_not_set_the_top(places):
+    half, doubts = places[3].student, (Doubt(("Top.py",), "Whose?", True),)
+    for suspects, second in (((), 20), ((half.entry,), 10 + 10 * 15 / 38)):
+        unowned = changed(places, 0, entry=None, suspects=suspects, doubts=doubts)
+        assert [p.mark for p in with_marks(unowned, half)[:2]] == [None, pytest.approx(second)]
+
+
+def test_the_one_submission_that_may_be_the_half_marks_students_stands_in(places):
+    half = places[-1].student
+    assert anchor_of(places, half) is None
+    assert anchor_of(one := changed(places, 3, suspects=(half.entry,)), half) == one[3]
+    assert anchor_of(changed(one, 2, suspects=(half.entry,)), half) is None
+
+
+def test_when_the_other_marks_may_move(places):
+    whose, which = (Doubt((), "", True),), (Doubt((), ""),)
+    graded, half = places[:-1], places[3].student
+    assert not may_move(places, half)  # the top total is the optimum
+    assert may_move(places[1:], half)  # one who was not graded may reach it
+    assert not may_move(changed(places, 5, counted=None)[1:], half)
+    assert may_move(changed(graded, 0, doubts=whose), half)
+    assert not may_move(changed(graded, 1, doubts=whose)[1:], half)  # another has that total
+    assert may_move(changed(graded, 1, doubts=which)[1:], half)
+    assert not may_move(graded[1:], half)
+    assert may_move(graded, replace(half, doubts=whose))
+    assert may_move(changed(graded, 0, doubts=whose)[:1], half)
+    assert not may_move(changed(graded, 4, doubts=whose)[4:], half)

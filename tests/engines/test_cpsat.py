@@ -1,29 +1,35 @@
 import _thread
 import random
+import re
+import shutil
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ortools.linear_solver.python import model_builder
 from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
 from rowsolver import InputError, OutOfTime, Referee, Rules, SideRules, SolveOptions, Solver
+from rowsolver.engines import race  # noqa: F401 (it must have the real `relax`)
 from rowsolver.engines.cpsat.engine import every_offer
 from tests.engines.test_side_rules import assert_equals_brute_force
 from tests.oracles import SCORES, VALUES, course_patterns, plain_score, puzzles, side_rule_puzzles
-from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, wait_until
+from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, run, wait_until
 
 pytestmark = pytest.mark.oldest
 
 
 def unpriced(monkeypatch):
     """CP-SAT gets every word that fits."""
+    monkeypatch.setattr("rowsolver.engines.side_rules.root.relax", lambda _: None)
     monkeypatch.setattr(
         "rowsolver.engines.cpsat.widening.solve_by_pricing",
-        lambda search: search.best.limit(search.best_of(every_offer(search.best.problem, "spans"))),
+        lambda search, _: search.best.limit(
+            search.best_of(every_offer(search.best.problem, "spans"))
+        ),
     )
 
 
@@ -81,9 +87,9 @@ def test_the_exported_model_has_the_same_optimum_and_the_log_is_no_result(cli, f
     result = cli("solve", "---------", *flags)
     assert (result.records[0]["score"], "CP-SAT solver" in result.err) == (83, True)
     saved = cp_model_pb2.CpModelProto.FromString(Path("m.pb").read_bytes())
-    assert {"jazz", "quiz"} <= {variable.name for variable in saved.variables}
+    assert {"jazz anywhere", "quiz anywhere"} <= {variable.name for variable in saved.variables}
     cli("solve", "-a--", "--export-model", "m.txt")
-    assert 'name: "-a-- at 1"' in Path("m.txt").read_text()
+    assert 'name: "jazz at 1"' in Path("m.txt").read_text()
 
 
 def test_the_scrabble_bag_has_one_z_and_two_blanks():
@@ -148,19 +154,53 @@ def test_ctrl_c_stops_the_search(everyday, monkeypatch):
     assert statuses in ([cp_model.UNKNOWN], [cp_model.FEASIBLE])
 
 
-@pytest.mark.parametrize("name", ["m.lp", "m.MPS"])
-@pytest.mark.parametrize(("flags", "score"), [([], 90), (["--no-repeats"], 83)])
-def test_another_solver_finds_the_same_optimum_in_a_linear_file(cli, few_words, name, flags, score):
-    result = cli("solve", "j--------", *flags, "--export-model", name)
-    text = Path(name).read_text()
-    assert ("survived pricing" in text) == ("survived pricing" in result.err) == bool(flags)
-    if name == "m.lp":
-        assert "\nMaximize" in text and "+45 x" in text
-    else:
-        model, solver = model_builder.Model(), model_builder.Solver("scip")
-        assert model.import_from_mps_string(text)
-        solver.solve(model)
-        assert solver.objective_value == pytest.approx(score)
+def optima_of(name):
+    """By each solver at hand. HiGHS cannot share a process with OR-Tools."""
+    script = "import highspy, sys; h = highspy.Highs(); h.readModel(sys.argv[1]); "
+    script += "h.setOptionValue('mip_rel_gap', 0); h.run(); print('=', h.getObjectiveValue())"
+    form = "--lp" if name.endswith(".lp") else "--freemps"
+    commands = [
+        ([sys.executable, "-c", script, name], r"\n= (\S+)"),
+        (["cbc", name, "solve"], r"Objective value: +(\S+)"),
+        (["glpsol", form, name, "-w", "/dev/stdout"], r"\ns mip \d+ \d+ o (\S+)"),
+    ]
+    return {
+        abs(float(re.search(result, run(*command).stdout)[1]))
+        for command, result in commands
+        if shutil.which(command[0])
+    }
+
+
+@pytest.mark.parametrize("name", ["m.lp", "m.mps"])
+@pytest.mark.parametrize(
+    ("pattern", "flags", "score"),
+    [
+        ("j--------", [], 90),
+        ("j--------", ["--no-repeats"], 83),
+        ("---------", ["--tiles", "jaquizc?ts"], 60),
+        ("-a--", ["--scoring", "s.py:large"], 230866516),
+        ("-a--", ["--scoring", "s.py:tenth"], 0.4),
+        ("x", [], 0),
+    ],
+)
+def test_other_solvers_find_the_same_optimum(cli, few_words, name, pattern, flags, score):
+    Path("s.py").write_text(
+        "def large(w): return 230866512 + len(w)\ndef tenth(w): return len(w) / 10"
+    )
+    [record] = cli("solve", pattern, *flags, "--export-model", name, "--json").records
+    scale = re.search(r"is (\d+) times", Path(name).read_text())
+    assert {round(optimum / (int(scale[1]) if scale else 1), 9) for optimum in optima_of(name)} == {
+        score
+    }
+    assert record["score"] == score
+
+
+def test_an_export_has_every_word_or_is_refused(cli, few_words, monkeypatch):
+    command = ["solve", "-a-------", "--tiles", "scrabble", "--export-model", "m.lp"]
+    cli(*command)
+    assert all(f" x_{name}\n" in Path("m.lp").read_text() for name in ("cats_at_1", "jazz_at_1"))
+    monkeypatch.setattr("rowsolver.limits.CPSAT_CANDIDATES", 3)
+    assert "past the limit of 3 words" in cli(*command).err
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,19 @@
 import _thread
 import json
 import threading
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 
 from rowsolver import NoLegalFill, Referee, Rules, SideRules, SolveOptions, Solver
+from rowsolver.engines import Engines
+from rowsolver.engines.deadline import Deadline, Overtime
+from rowsolver.engines.problem import Problem
+from rowsolver.engines.side_rules.graph import graph_of
+from rowsolver.engines.side_rules.relaxation import Relaxation
+from rowsolver.engines.side_rules.units import Units
+from rowsolver.errors import OutOfTime
 from tests.oracles import course_patterns, scoring_of, side_rule_puzzles, side_rule_scores
 from tests.support import CASES, COURSE_LETTER_COUNTS
 
@@ -43,7 +51,7 @@ def test_against_brute_force(case):
 def test_branching_alone_is_exact(monkeypatch, has_beam, case):
     """Without the beam, every fill has to come from the tree itself."""
     if not has_beam:
-        for module in ("pricing.root", "dp.side_rules.branching"):
+        for module in ("side_rules.root", "side_rules.branching"):
             monkeypatch.setattr(f"rowsolver.engines.{module}.search_beam", lambda *_: None)
         monkeypatch.setattr("rowsolver.machine.thresholds.BLANK_ROW_CELLS", 0)
     assert_equals_brute_force(*case, SolveOptions("dp"))
@@ -121,11 +129,75 @@ def test_real_tiles_go_first_whatever_a_letter_is_worth(engine, value, score):
         assert (fill.score, fill.optimal) == (score - wilds * value, True)
 
 
-def test_the_default_engine(everyday, monkeypatch):
-    solver, bag = Solver(everyday), SideRules(tiles="scrabble")
-    rows = ["-a--", "-a" * 300, "-" * 600]
-    assert [solver.engine_for(row, bag) for row in rows] == ["dp", "cpsat", "dp"]
-    assert solver.engine_for("-a--", bag, SolveOptions(model="spans")) == "cpsat"
-    assert Solver(["a"], Rules(1, 1, lambda _: 0.1)).engine_for("-", SideRules(True)) == "cpsat"
+@settings(max_examples=150)
+@given(side_rule_puzzles())
+def test_the_race_is_exact_when_cp_sat_joins_at_once(monkeypatch, case):
+    monkeypatch.setattr("rowsolver.engines.race.FIRST_TRY_SECONDS", 0)
+    assert_equals_brute_force(*case, SolveOptions())
+
+
+@settings(max_examples=150)
+@given(side_rule_puzzles())
+def test_kernels_that_pause_at_every_step_find_the_same_fill(monkeypatch, case):
+    puzzle, values, side_rules = case
+    solver = Solver(puzzle.words, Rules(puzzle.minlen, puzzle.maxlen, scoring_of(puzzle, values)))
+    with suppress(NoLegalFill), monkeypatch.context() as patch:
+        whole = solver.solve(puzzle.pattern, engine="dp", **side_rules)
+        for module in ("beam", "relaxation"):
+            patch.setattr(f"rowsolver.engines.side_rules.{module}.KERNEL_WORK", 0)
+        assert solver.solve(puzzle.pattern, engine="dp", **side_rules) == whole
+
+
+def test_the_default_engine_brings_in_cp_sat(cli, monkeypatch):
+    row = "-" * 13 + "a" + "-" * 16
+    flags = ["--minlen", 2, "--no-repeats", "--tiles", "aaaaaaeeeqqqz??", "--json"]
+    flags += ["--words", CASES / "as_saved/nine.txt"]
+    [raced], [alone] = (cli("solve", row, *flags, *n).records for n in ([], ["--engine", "cpsat"]))
+    assert raced == alone | {
+        key: raced[key] for key in ("fill", "words", "wild_cells", "tiles_left")
+    }
     monkeypatch.setattr("rowsolver.engines.find_spec", lambda _: None)
-    assert solver.engine_for(rows[1], bag) == "dp"
+    assert cli("solve", "-a--", *flags).records[0]["engine"] == "dp"
+
+
+@pytest.mark.parametrize("engine", [None, "dp", "cpsat"])
+@pytest.mark.parametrize("pattern", ["a" + "-" * 90, "-" * 45, "-" * 30 + "qu--"])
+def test_overtime_at_any_moment_leaves_a_legal_fill_and_a_true_bound(
+    everyday, monkeypatch, engine, pattern
+):
+    solver, rules = Solver(everyday), SideRules(True, "scrabble")
+    optimum, referee = solver.solve(pattern, rules).score, Referee(everyday)
+    monkeypatch.setattr("rowsolver.engines.side_rules.beam.KERNEL_WORK", 30_000)
+    for checks in (0, 10, 60, 100, 130, 160, 200, 260, 400):
+        left = iter(range(checks))
+
+        def check(_, left=left):
+            if next(left, None) is None:
+                raise Overtime
+
+        monkeypatch.setattr(Deadline, "check", check)
+        with suppress(OutOfTime):
+            fill = solver.solve(pattern, rules, engine=engine)
+            assert referee.check(pattern, fill.row, rules).score == fill.score
+            assert fill.score <= optimum <= (fill.score if fill.optimal else fill.bound)
+
+
+def test_polling_a_relaxation_changes_nothing(everyday):
+    engines = Engines(everyday, Rules())
+    problem = Problem(
+        "-a--e--" * 9, SideRules(tiles="aeinrstz"), engines.vocabulary, engines.matcher
+    )
+    relaxed = Relaxation(graph_of(problem, units := Units(problem), problem.fitting), units)
+    before = relaxed.bound, relaxed.prices.tolist(), relaxed.sweep.rest.tolist()
+    assert relaxed.polled().relaxed.bound < relaxed.bound
+    assert (relaxed.bound, relaxed.prices.tolist(), relaxed.sweep.rest.tolist()) == before
+
+
+@pytest.mark.parametrize("engine", ["dp", "cpsat"])
+def test_huge_letter_values(engine):
+    def huge(word):
+        return 10**20 * len(word)
+
+    huge.letter_values = {"z": 10**20, "j": 10**25}
+    fill = Solver(["jazz", "cats"], Rules(scoring=huge)).solve("-a--", tiles="jz?", engine=engine)
+    assert (fill.row, fill.score) == ("jazz", 3 * 10**20)

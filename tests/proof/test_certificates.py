@@ -24,7 +24,7 @@ from tests.oracles import (
     side_rule_puzzles,
     side_rule_scores,
 )
-from tests.support import FEW_WORDS, run
+from tests.support import CASES, FEW_WORDS, run
 
 
 def through_json(certificate):
@@ -73,7 +73,7 @@ def test_under_side_rules_it_is_valid_and_true(case, worst):
 
 SYMBOLS = st.sampled_from("-abz")
 PRICES = st.integers(-2, 9)
-CASES = st.fixed_dictionaries(
+MADE_UP = st.fixed_dictionaries(
     {},
     optional={
         "letters": st.dictionaries(SYMBOLS, PRICES),
@@ -85,7 +85,9 @@ CASES = st.fixed_dictionaries(
 
 
 @settings(max_examples=500)
-@given(side_rule_puzzles(SCORES[:3]), st.lists(CASES, max_size=3), st.integers(0, 2), st.booleans())
+@given(
+    side_rule_puzzles(SCORES[:3]), st.lists(MADE_UP, max_size=3), st.integers(0, 2), st.booleans()
+)
 def test_a_bound_below_the_optimum_never_passes(case, cases, unit, is_made_up):
     if made := certified(*case, False):
         scores, certificate, scoring = made
@@ -198,10 +200,15 @@ def test_the_checker_runs_alone(cli, few_words, any_python):
     shutil.copy(checker.__file__, "checker.py")
     Path("crlf.txt").write_bytes("\r\n".join(FEW_WORDS).upper().encode("utf-8-sig"))
     result = run(any_python, "-I", "-S", "checker.py", "c.json", "crlf.txt")
-    assert result.stdout.endswith("scores 83, and no fill scores above 83.\n")
+    assert "scores 83, and no fill scores above 83.\n" in result.stdout and not result.returncode
     Path("crlf.txt").write_text("jazz")
     result = run(any_python, "-I", "-S", "checker.py", "c.json", "crlf.txt")
     assert (result.returncode, "wrong word list" in result.stderr) == (1, True)
     nodes = list(ast.walk(ast.parse(Path("checker.py").read_text("utf-8"))))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     assert modules <= sys.stdlib_module_names
+
+
+def test_certificates_of_the_last_release_are_still_proofs(everyday):
+    lines = (CASES / "released/certificates.jsonl").read_text().splitlines()
+    assert [verify(json.loads(line), everyday).optimal for line in lines] == [True] * 4

@@ -39,6 +39,7 @@ class LetterModel(RowModel):
             for word, points in candidates
         ]
         for start in starts:
+            self.problem.deadline.check()
             name, end = f"{cells} at {start + 1}", start + len(cells)
             is_word = self.model.new_bool_var(name)
             points = self.model.new_int_var(-most, most, f"points of {name}")
@@ -59,6 +60,7 @@ class LetterModel(RowModel):
     def finish(self) -> None:
         placing = defaultdict(list)
         for cell, given in enumerate(self.problem.pattern):
+            self.problem.deadline.check()
             if cell in self.problem.must_cover:
                 self.model.add_bool_or(self._covering[cell])
             elif given == BLANK:

@@ -1,57 +1,38 @@
-"""A model as a linear program: to export it, or to solve its relaxation."""
+"""A model as a linear program: to solve its relaxation, or for export."""
 
-import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from google.protobuf import text_format
 from ortools.linear_solver import pywraplp
 from ortools.linear_solver.linear_solver_pb2 import MPModelProto, MPModelRequest, MPSolutionResponse
 from ortools.sat.cp_model_pb2 import CpModelProto
 from ortools.sat.python.cp_model import CpModel
 
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import atomic_file
-
-
-def export(model: CpModel, path: Path, remark: str) -> None:
-    """In the format that the file's ending names, with the remark at its top."""
-    proto, suffix = _proto_of(model), path.suffix.lower()
-    proto.name = remark
-    if suffix == ".lp":
-        data = f"\\ {remark}\n{pywraplp.ExportModelAsLpFormat(_linear(proto, True))}".encode()
-    elif suffix == ".mps":
-        data = f"* {remark}\n{pywraplp.ExportModelAsMpsFormat(_linear(proto, True))}".encode()
-    elif suffix in (".pb", ".bin"):
-        data = proto.SerializeToString()
-    else:
-        data = text_format.MessageToString(proto).encode()
-    with atomic_file(path) as file:
-        file.write(data)
 
 
 def relaxed_optimum(model: CpModel, seconds: float) -> float | None:
     """With fractions allowed for every variable. None if GLOP finds none in time."""
-    request, response = MPModelRequest(model=_linear(_proto_of(model), False)), MPSolutionResponse()
+    request, response = MPModelRequest(model=as_linear(proto_of(model))), MPSolutionResponse()
     request.solver_type = request.GLOP_LINEAR_PROGRAMMING
     request.solver_time_limit_seconds = seconds
     pywraplp.Solver.SolveWithProto(request, response)
     return response.objective_value if response.status == pywraplp.Solver.OPTIMAL else None
 
 
-def _proto_of(model: CpModel) -> CpModelProto:
+def proto_of(model: CpModel) -> CpModelProto:
     with TemporaryDirectory() as folder:  # the one way that every OR-Tools has
         if not model.export_to_file(draft := str(Path(folder, "model.pb"))):
             raise InputError(f"cannot write the model to {folder}")
         return CpModelProto.FromString(Path(draft).read_bytes())
 
 
-def _linear(model: CpModelProto, is_integer: bool) -> MPModelProto:
+def as_linear(model: CpModelProto) -> MPModelProto:
+    """Any variable may be a fraction."""
     program = MPModelProto(name="row", maximize=True)
-    for number, variable in enumerate(model.variables):
-        name = f"x{number}_{re.sub('[^a-z0-9]', '_', variable.name)}"
+    for variable in model.variables:
         low, high = variable.domain
-        program.variable.add(name=name, lower_bound=low, upper_bound=high, is_integer=is_integer)
+        program.variable.add(lower_bound=low, upper_bound=high)
     for number, weight in zip(model.objective.vars, model.objective.coeffs, strict=True):
         program.variable[number].objective_coefficient -= weight  # CP-SAT always minimises
     for constraint in model.constraints:

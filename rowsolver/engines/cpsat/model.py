@@ -54,8 +54,9 @@ class RowModel(ABC):
         """`placing` has, for each letter, variables that add up to how often it is placed."""
         supply = self.problem.supply
         assert supply is not None
-        wilds = {a: self.model.new_int_var(0, supply[WILD], f"? as {a}") for a in placing}
+        wilds = {a: self.model.new_int_var(0, supply[WILD], f"blank tiles as {a}") for a in placing}
         for letter, variables in placing.items():
+            self.problem.deadline.check()
             self.model.add(LinearExpr.sum(variables) <= supply[letter] + wilds[letter])
             if self.problem.forfeits[letter] < 0:  # a `?` would gain, but real tiles go first
                 lacking = LinearExpr.sum(variables) - supply[letter]

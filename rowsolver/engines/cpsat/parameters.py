@@ -30,9 +30,9 @@ def changed(model: str, given: str | None) -> str:
     """All that are not at their defaults. `given` goes over ours, unless after `default`."""
     text, parameters, usual = (given or "").strip(), SatParameters(), SatParameters()
     own = re.sub(r"^default\b[\s,;]*", "", text)
-    try:
+    try:  # CP-SAT refuses the old name for the workers beside the new
         for each in (_OURS[model] if own == text else "", own, _ALWAYS):
-            text_format.Merge(each, parameters)
+            text_format.Merge(each.replace("num_search_workers", "num_workers"), parameters)
     except text_format.ParseError as error:
         raise InputError(f"CP-SAT cannot take these parameters: {str(error).rstrip('.')}") from None
     for field, value in parameters.ListFields():

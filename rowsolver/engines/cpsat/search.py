@@ -3,10 +3,8 @@
 from __future__ import annotations  # older OR-Tools has no name for a status's type
 
 import logging
-import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import wait
-from pathlib import Path
 
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExpr
@@ -19,24 +17,33 @@ from rowsolver.engines.cpsat.parameters import new_solver
 from rowsolver.engines.cpsat.span_model import SpanModel
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.errors import InputError
+from rowsolver.machine import LONG_CALL
 from rowsolver.machine.pools import threads
+from rowsolver.machine.stopwatch import Stopwatch
 from rowsolver.machine.thresholds import CPSAT_SAME_THREAD_CELLS
 from rowsolver.options import MODELS, SolveOptions
 
 log = logging.getLogger(__name__)
 
-PRICED = (
-    "It holds only the words that survived pricing, and asks for at least the best score known."
-)
-_MODELS = {"spans": SpanModel, "letters": LetterModel}
+MODEL_CLASSES = {"spans": SpanModel, "letters": LetterModel}
 _OBJECTIVE_BITS = 48  # CP-SAT reports its objective and bound as floats, which hold 53
 
 
 class Search:
-    """The settings for all the models of one row."""
+    """The settings for all the models of one row.
 
-    def __init__(self, best: Incumbent, options: SolveOptions, effort: Effort) -> None:
-        self.best, self._options, self._effort = best, options, effort
+    `rival` is given the chance of other work. It is told whether this thread would else be idle,
+    and tells whether it has more to do.
+    """
+
+    def __init__(
+        self,
+        best: Incumbent,
+        options: SolveOptions,
+        effort: Effort,
+        rival: Callable[[bool], bool] = lambda _: False,
+    ) -> None:
+        self.best, self._options, self._effort, self._rival = best, options, effort, rival
         self.model = options.model or MODELS[0]
 
     def best_of(self, offers: Iterable[Offer], share: float = 1) -> int | None:
@@ -44,7 +51,7 @@ class Search:
 
         Returns a bound on such fills, or None if there is none.
         """
-        model, size = _MODELS[self.model](self.best.problem), 0
+        model, size = MODEL_CLASSES[self.model](self.best.problem), 0
         for offer in offers:
             size += len(offer.candidates)
             if size > limits.CPSAT_CANDIDATES and self.model == "letters":
@@ -52,6 +59,7 @@ class Search:
             if not self.best.seconds_left or size > limits.CPSAT_CANDIDATES:
                 return self.best.bound
             model.offer(offer)
+            self._rival(False)
         model.finish()
         return self._maximise(model, share)
 
@@ -70,14 +78,8 @@ class Search:
             weights = [term.points >> shift for term in terms]
             total = LinearExpr.weighted_sum([term.variable for term in terms], weights)
             if floor is not None and terms is model.terms and not shift:
-                # An exported model must still have the best fill as a solution.
-                model.model.add(total >= floor + (self._options.export_model is None))
+                model.model.add(total > floor)
             model.model.maximize(total)
-            if self._options.export_model:
-                from rowsolver.engines.cpsat.linear import export
-
-                remark = self._remark(is_staged=bool(shift) or terms is not model.terms)
-                export(model.model, Path(self._options.export_model), remark)
             status, solver = self._solve(model.model, share)
             if status == cp_model.INFEASIBLE:
                 return None
@@ -97,26 +99,14 @@ class Search:
             low_bits = [term._replace(points=term.points % (1 << shift)) for term in terms]
             terms = [*low_bits, Term(excess, 1 << shift, slack)]
 
-    def _remark(self, is_staged: bool) -> str:
-        """What a reader of the exported model must know."""
-        problem, scale = self.best.problem, self.best.problem.matcher.scale
-        remarks = [f"The {self.model} model of a row of rowsolver."]
-        if problem.side_rules and self.model == "spans":
-            remarks.append(PRICED)
-        if is_staged:
-            remarks.append(
-                "The scores are too long for one model, so this has only their last bits."
-            )
-        return " ".join(remarks + [f"Its objective is {scale} times the score."] * (scale > 1))
-
     def _solve(self, model: CpModel, share: float) -> tuple[cp_model.CpSolverStatus, CpSolver]:
         solver = new_solver(self.model, self._options, share * self.best.seconds_left)
         is_quick = self.model == "spans" and not (
             self.best.problem.side_rules or self._options.parameters
         )
-        began = time.perf_counter()
+        watch = Stopwatch()
         is_small = is_quick and len(self.best.problem.pattern) <= CPSAT_SAME_THREAD_CELLS
-        status = solver.solve(model) if is_small else _interruptibly(solver, model)
+        status = solver.solve(model) if is_small else self._interruptibly(solver, model)
         if status == cp_model.MODEL_INVALID:
             raise InputError(f"CP-SAT refused the model: {solver.solution_info()}")
         effort = self._effort
@@ -124,20 +114,20 @@ class Search:
         effort.constraints = len(model.proto.constraints)
         effort.branches += solver.num_branches
         effort.conflicts += solver.num_conflicts
-        effort.solving_seconds += time.perf_counter() - began
+        effort.solving_seconds += watch.cpu_seconds
         return status, solver
 
-
-def _interruptibly(solver: CpSolver, model: CpModel) -> cp_model.CpSolverStatus:
-    """Solve on another thread, which leaves this one free to hear Ctrl-C."""
-    with threads(1) as pool:
-        search = pool.submit(solver.solve, model)
-        try:
-            while not wait([search], timeout=0.1).done:
-                pass
-        finally:
-            for _ in range(20):  # a stop that comes before the search begins is lost
-                solver.stop_search()
-                if wait([search], timeout=0.02).done:
-                    break
-        return search.result()
+    def _interruptibly(self, solver: CpSolver, model: CpModel) -> cp_model.CpSolverStatus:
+        """Solve on another thread, which leaves this one free to hear Ctrl-C and the clock."""
+        with threads(1, LONG_CALL) as pool:
+            search, is_busy = pool.submit(solver.solve, model), False
+            try:
+                while not wait([search], timeout=0.002 if is_busy else 0.02).done:
+                    self.best.problem.deadline.check()  # it does not look while it loads a model
+                    is_busy = self._rival(True)
+            finally:
+                for _ in range(15):  # a stop that comes before the search begins is lost
+                    solver.stop_search()
+                    if wait([search], timeout=0.02).done:
+                        break
+            return search.result()

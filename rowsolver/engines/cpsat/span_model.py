@@ -21,10 +21,8 @@ class SpanModel(RowModel):
         cells, starts, candidates = offer
         room = (len(self.problem.pattern) + 1) // (len(cells) + 1)
         if len(starts) == len(candidates) == 1 and not self._is_packing:  # as most are
-            (word, points), used = (
-                candidates[0],
-                self.model.new_bool_var(f"{cells} at {starts[0] + 1}"),
-            )
+            [(word, points)] = candidates
+            used = self.model.new_bool_var(f"{word} at {starts[0] + 1}")
             self._spans[cells], self._uses[cells] = {starts[0]: used}, {word: used}
             self.terms.append(Term(used, points, 1))
             return
@@ -33,8 +31,13 @@ class SpanModel(RowModel):
         if self._is_packing:
             spans = {0: self.model.new_int_var(0, room, f"words of {len(cells)} letters")}
         else:
-            spans = {start: self.model.new_bool_var(f"{cells} at {start + 1}") for start in starts}
-        uses = {word: self.model.new_int_var(0, most, word) for word, _ in candidates}
+            spans = {
+                n: self.model.new_bool_var(f"cells {n + 1} to {n + len(cells)}") for n in starts
+            }
+        where, uses = "anywhere" if self._is_packing else _places(starts), {}
+        for word, _ in candidates:
+            self.problem.deadline.check()
+            uses[word] = self.model.new_int_var(0, most, f"{word} {where}")
         self.model.add(LinearExpr.sum([*uses.values()]) == LinearExpr.sum([*spans.values()]))
         self._spans[cells], self._uses[cells] = spans, uses
         self.terms += [Term(uses[word], points, most) for word, points in candidates]
@@ -46,11 +49,13 @@ class SpanModel(RowModel):
         counts, placing = defaultdict(list), defaultdict(list)
         for cells, uses in self._uses.items():
             for word, count in uses.items():
+                self.problem.deadline.check()
                 counts[word].append(count)
                 for cell, letter in zip(cells, word, strict=True):
                     if cell == BLANK and self.problem.supply is not None:
                         placing[letter].append(count)
         for variables in counts.values() if self.problem.side_rules.no_repeats else ():
+            self.problem.deadline.check()
             if len(variables) > 1:
                 self.model.add(LinearExpr.sum(variables) <= 1)
         if self.problem.supply is not None:
@@ -66,11 +71,13 @@ class SpanModel(RowModel):
         taking: list[list[IntVar]] = [[] for _ in range(room)]
         ends = set()
         for cells, spans in self._spans.items():
+            self.problem.deadline.check()
             for start, used in spans.items():
                 ends.add(start + len(cells))
                 for cell in range(start, start + len(cells) + 1):
                     taking[cell].append(used)
         for cell, variables in enumerate(taking):
+            self.problem.deadline.check()
             if cell in self.problem.must_cover:
                 self.model.add_exactly_one(variables)
             elif len(variables) > 1 and cell in ends:  # or the next cell's says as much
@@ -86,3 +93,9 @@ class SpanModel(RowModel):
                 row[start : start + len(word)] = word
                 packed += len(word) + 1
         return "".join(row)
+
+
+def _places(starts: list[int]) -> str:
+    return "at " + " or ".join(
+        [str(start + 1) for start in starts[:3]] + ["more"] * (len(starts) > 3)
+    )

@@ -9,17 +9,16 @@ from rowsolver.engines.cpsat.model import Offer
 from rowsolver.engines.cpsat.search import Search
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.many import NO_WORD
-from rowsolver.engines.pricing.kernels import Graph
-from rowsolver.engines.pricing.relaxation import to_beat
-from rowsolver.engines.pricing.root import relax
+from rowsolver.engines.side_rules.kernels import Graph
+from rowsolver.engines.side_rules.relaxation import Relaxation, to_beat
 
 FIRST_WORDS = 100
 _GROWTH = 3
 
 
-def solve_by_pricing(search: Search) -> None:
+def solve_by_pricing(search: Search, whole: Relaxation) -> None:
     """CP-SAT solves at least one model, even if the prices have proved the first fill."""
-    best, whole = search.best, relax(search.best)
+    best = search.best
     count = FIRST_WORDS + whole.units.cells // 20
     while best.bound is not None:
         core, outside = whole.core(count, to_beat(best, whole.units))

@@ -8,7 +8,7 @@ price goes up. At 16 either word is worth 22, and the bound is 22 + 22 + 16 = 60
 from typing import NamedTuple
 
 from rowsolver.engines.many import NO_WORD, A
-from rowsolver.engines.pricing.units import WILD_TILE
+from rowsolver.engines.side_rules.units import WILD_TILE
 from rowsolver.machine.instructions import Bytes, Floats, Ints, Ints32, at
 from rowsolver.machine.jit import helper, kernel, routine
 
@@ -43,8 +43,8 @@ class Sweep(NamedTuple):
     leaders: Ints  # [group] -> the candidate that has it
 
 
-class Market(NamedTuple):
-    """The resources, and working space for finding their prices."""
+class Dual(NamedTuple):
+    """The resources, and working space for finding their prices: the dual problem."""
 
     supply: Ints
     forfeits: Ints  # [letter] -> what a `?` tile loses there
@@ -52,6 +52,14 @@ class Market(NamedTuple):
     point: Floats  # the trial prices, unrounded
     slope: Floats
     direction: Floats
+    progress: Ints  # the steps taken, and the best bound so far
+
+
+class Aim(NamedTuple):
+    steps: int  # at most
+    floor: int  # the bound need only get below this
+    level: int  # what steps aim at
+    steps_to_a_call: int
 
 
 @helper
@@ -82,27 +90,27 @@ def sweep_back(graph: Graph, prices: Ints, sweep: Sweep) -> int:
 
 
 @helper
-def best_use_of_wilds(market: Market, prices: Ints) -> int:
+def best_use_of_wilds(dual: Dual, prices: Ints) -> int:
     """A `?` tile is priced as the letter for which it would gain the most."""
     best, prices[WILD_TILE] = WILD_TILE, 0
     for letter in range(WILD_TILE):
-        if prices[letter] - market.forfeits[letter] > prices[WILD_TILE]:
-            best, prices[WILD_TILE] = letter, prices[letter] - market.forfeits[letter]
+        if prices[letter] - dual.forfeits[letter] > prices[WILD_TILE]:
+            best, prices[WILD_TILE] = letter, prices[letter] - dual.forfeits[letter]
     return best
 
 
 @helper
-def bound_and_slope(graph: Graph, market: Market, sweep: Sweep, votes: Ints) -> int:
+def bound_and_slope(graph: Graph, dual: Dual, sweep: Sweep, votes: Ints) -> int:
     """The bound at the trial prices. Its subgradient is the supply less what the best fill uses."""
-    letter, slope = best_use_of_wilds(market, market.trial), market.slope
-    bound = sweep_back(graph, market.trial, sweep)
+    letter, slope = best_use_of_wilds(dual, dual.trial), dual.slope
+    bound = sweep_back(graph, dual.trial, sweep)
     if bound == IMPOSSIBLE:
         return bound
     cell = 0
-    for resource in range(len(market.supply)):
-        bound += market.supply[resource] * market.trial[resource]
-        slope[resource] = market.supply[resource]
-    slope[letter] += market.supply[WILD_TILE]
+    for resource in range(len(dual.supply)):
+        bound += dual.supply[resource] * dual.trial[resource]
+        slope[resource] = dual.supply[resource]
+    slope[letter] += dual.supply[WILD_TILE]
     while cell < len(sweep.rest) - 1:
         span = graph.spans[sweep.choices[cell]]
         candidate = sweep.leaders[span[GROUP]]
@@ -120,47 +128,51 @@ def bound_and_slope(graph: Graph, market: Market, sweep: Sweep, votes: Ints) -> 
 
 @kernel
 def improve_prices(
-    graph: Graph, market: Market, prices: Ints, sweep: Sweep, aim: tuple[int, int, int], votes: Ints
-) -> int:
-    """Improve the prices. Returns their bound, and leaves their sweep.
+    graph: Graph, dual: Dual, prices: Ints, sweep: Sweep, aim: Aim, votes: Ints
+) -> bool:
+    """Improve the prices, and leave their sweep. Returns False if it has only paused.
 
-    `aim` is the most steps, a floor that the bound need only get below, and the level that steps
-    aim at. They are Polyak's, deflected by the last direction where they would turn back on it.
+    Steps are Polyak's, deflected by the last direction where they would turn back on it.
     `votes`, if it is not empty, counts how often the best fills have each symbol in each cell.
     """
-    (steps, floor, level), point, direction = aim, market.point, market.direction
-    for resource in range(len(market.supply)):
-        market.trial[resource], point[resource] = prices[resource], prices[resource]
-        direction[resource] = 0
-    best, last_norm = -IMPOSSIBLE, 0.0
-    for step in range(steps + 1):
-        bound = bound_and_slope(graph, market, sweep, votes)
+    (steps, floor, level, steps_to_a_call), point, direction = aim, dual.point, dual.direction
+    first, best, last_norm = dual.progress[0], dual.progress[1], 0.0
+    for resource in range(len(dual.supply)):
+        if not first:
+            dual.trial[resource], point[resource] = prices[resource], prices[resource]
+            direction[resource] = 0
+        last_norm += direction[resource] ** 2
+    for step in range(first, steps + 1):
+        if step == first + steps_to_a_call:
+            dual.progress[0] = step
+            return False
+        bound = bound_and_slope(graph, dual, sweep, votes)
         if bound < best:
-            best = bound
-            for resource in range(len(market.supply)):
-                prices[resource] = market.trial[resource]
+            dual.progress[1] = best = bound
+            for resource in range(len(dual.supply)):
+                prices[resource] = dual.trial[resource]
         if bound < floor or bound <= level or step == steps:
             break
         overlap = norm = 0.0
-        for resource in range(len(market.supply)):
+        for resource in range(len(dual.supply)):
             if point[resource] <= 0:  # no price may fall below zero
-                market.slope[resource] = min(0, market.slope[resource])
-            overlap += market.slope[resource] * direction[resource]
+                dual.slope[resource] = min(0, dual.slope[resource])
+            overlap += dual.slope[resource] * direction[resource]
         deflection = -overlap / last_norm if overlap < 0 else 0.0
-        for resource in range(len(market.supply)):
-            move = market.slope[resource] + deflection * direction[resource]
+        for resource in range(len(dual.supply)):
+            move = dual.slope[resource] + deflection * direction[resource]
             direction[resource] = min(0, move) if point[resource] <= 0 else move
             norm += direction[resource] ** 2
         if norm < 1e-9:
             break
-        for resource in range(len(market.supply)):
+        for resource in range(len(dual.supply)):
             moved = point[resource] - (bound - level) / norm * direction[resource]
             point[resource] = min(max(0, moved), HIGHEST_PRICE)
-            market.trial[resource] = int(point[resource] + 0.5)
+            dual.trial[resource] = int(point[resource] + 0.5)
         last_norm = norm
     if bound != best:
         sweep_back(graph, prices, sweep)
-    return best
+    return True
 
 
 @kernel

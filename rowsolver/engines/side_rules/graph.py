@@ -6,9 +6,9 @@ import numpy as np
 
 from rowsolver.engines.candidates import Span
 from rowsolver.engines.many import NO_WORD, A
-from rowsolver.engines.pricing.kernels import END, GROUP, START, Graph
-from rowsolver.engines.pricing.units import TILE_KINDS, Units
 from rowsolver.engines.problem import Problem
+from rowsolver.engines.side_rules.kernels import END, GROUP, START, Graph
+from rowsolver.engines.side_rules.units import TILE_KINDS, Units
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.patterns import BLANK
 
@@ -22,7 +22,7 @@ def graph_of(problem: Problem, units: Units, words_for: Callable[[Span], Ints]) 
         if symbol == BLANK or (padded[cell + 1] == BLANK and cell not in problem.must_cover)
     ]
     groups, blocks = [np.array([NO_WORD])], [np.zeros((1, 0), np.int32)]
-    for span in matcher.spans(problem.pattern):
+    for span in problem.spans:
         cells, starts, _ = span
         if len(words := words_for(span)):
             spans += [(start, start + len(cells) + 1, len(groups)) for start in starts]

@@ -23,7 +23,7 @@ class Units:
         self._points, largest = matcher.exact_points, matcher.largest
         self.shift = _WORD_BITS - largest.bit_length()
         self.largest = self.of(largest)
-        self.cells = len(problem.pattern)
+        self.cells, self.deadline = len(problem.pattern), problem.deadline
         self.lowest = -2 * self.largest * (self.cells + 1)  # no fill is below this
         self.point = max(self.of(1), self.largest >> 11)  # a difference that is worth some work
         self.forfeits: Ints = np.array([-self.of(-points) for points in matcher.forfeits])

@@ -1,15 +1,26 @@
 """The relaxed row at one set of prices: its bound, and which steps could still beat a fill."""
 
+from copy import copy
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.engines.deadline import KERNEL_WORK
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.many import NO_WORD
-from rowsolver.engines.pricing import kernels
-from rowsolver.engines.pricing.graph import part_of
-from rowsolver.engines.pricing.kernels import BLANK_SYMBOL, GROUP, IMPOSSIBLE, Graph, Market, Sweep
-from rowsolver.engines.pricing.units import TILE_KINDS, Units
+from rowsolver.engines.side_rules import kernels
+from rowsolver.engines.side_rules.graph import part_of
+from rowsolver.engines.side_rules.kernels import (
+    BLANK_SYMBOL,
+    GROUP,
+    IMPOSSIBLE,
+    Aim,
+    Dual,
+    Graph,
+    Sweep,
+)
+from rowsolver.engines.side_rules.units import TILE_KINDS, Units
 from rowsolver.machine.instructions import Floats, Ints, ints
 
 STEPS = 40  # towards one level
@@ -22,16 +33,20 @@ class Relaxation:
     def __init__(self, graph: Graph, units: Units, within: "Relaxation | None" = None) -> None:
         """The graph is a part of that of `within`, whose prices are the first to be tried."""
         self._resources = kept = np.arange(TILE_KINDS)  # as `within` numbers them
-        if (is_word := graph.uses >= TILE_KINDS).any():
-            words, places = np.unique(graph.uses[is_word], return_inverse=True)
-            self._resources = kept = np.concatenate([kept, words])
+        if graph.uses.max(initial=0) >= TILE_KINDS:  # number just the words that it has
+            ends, has_word = graph.use_starts[1:] - 1, graph.words != NO_WORD
+            words = graph.uses[ends := ends[has_word]]  # a candidate's last use is that of its word
+            is_kept = np.zeros(words.max() + 1, bool)
+            is_kept[words] = is_kept[kept] = True
+            self._resources = kept = np.flatnonzero(is_kept)
             graph = graph._replace(uses=graph.uses.copy())
-            graph.uses[is_word] = TILE_KINDS + places
+            graph.uses[ends] = (np.cumsum(is_kept, dtype=np.int32) - 1)[words]
         self.graph, self.units, groups = graph, units, len(graph.firsts) - 1
         self.prices: Ints = within.prices[kept] if within else ints(len(kept))
         self.words: Ints = within.words[kept] if within else kept - TILE_KINDS  # [resource]
         supply = np.concatenate([units.tiles, np.ones(len(kept) - TILE_KINDS, np.int64)])
-        self._market = Market(supply, units.forfeits, ints(len(kept)), *np.zeros((3, len(kept))))
+        point, slope, direction = np.zeros((3, len(kept)))
+        self._dual = Dual(supply, units.forfeits, ints(len(kept)), point, slope, direction, ints(2))
         self.sweep = Sweep(*ints(2, units.cells + 2), *ints(2, groups))
         self.improve(0, 0)
 
@@ -39,8 +54,13 @@ class Relaxation:
         self, steps: int, level: int, floor: int = IMPOSSIBLE, votes: Ints = _NO_VOTES
     ) -> None:
         """Take subgradient steps towards a level, until the bound is below `floor`."""
-        state = self.graph, self._market, self.prices, self.sweep
-        self.bound = kernels.improve_prices(*state, (steps, floor, level), votes)
+        graph, dual = self.graph, self._dual
+        size = len(graph.uses) + len(graph.words) + 4 * len(graph.spans) + 8 * len(self.prices)
+        aim, dual.progress[:] = Aim(steps, floor, level, 1 + KERNEL_WORK // size), (0, -IMPOSSIBLE)
+        self.units.deadline.check()
+        while not kernels.improve_prices(graph, dual, self.prices, self.sweep, aim, votes):
+            self.units.deadline.check()
+        self.bound = int(dual.progress[1])
         vars(self).pop("reduced_costs", None)
 
     def descend(self, gap: float, floor: int) -> None:
@@ -69,12 +89,12 @@ class Relaxation:
             self.improve(STEPS // 2, core.bound, floor)
         return gap if gap > self.units.point / 4 and self.bound >= floor else 0
 
-    @cached_property
-    def shares(self) -> Floats:
-        """[cell, symbol] -> the share of the best fills near these prices that have it there."""
-        votes = ints(self.units.cells + 1, BLANK_SYMBOL + 1)
-        self.improve(100, self.bound - self.units.point, votes=votes)
-        return np.asarray(votes / max(1, votes[-1, BLANK_SYMBOL]))
+    def polled(self) -> "Poll":
+        """Try prices near these. This relaxation stays as it is."""
+        near, votes = copy(self), ints(self.units.cells + 1, BLANK_SYMBOL + 1)
+        near.prices, near.sweep = self.prices.copy(), Sweep(*map(np.copy, self.sweep))
+        near.improve(100, self.bound - self.units.point, votes=votes)
+        return Poll(near, votes / max(1, votes[-1, BLANK_SYMBOL]))
 
     @cached_property
     def reduced_costs(self) -> tuple[Ints, Ints]:
@@ -90,6 +110,7 @@ class Relaxation:
         Steps with no word are always kept, so that there is a fill.
         """
         graph, (of_spans, of_words) = self.graph, self.reduced_costs
+        self.units.deadline.check()
         gap = widest = min(self.bound - floor, -IMPOSSIBLE // 2)
         if count < len(of_words):
             gap = min(gap, int(np.partition(of_words, count)[count]))
@@ -101,6 +122,11 @@ class Relaxation:
         )
         part = Relaxation(part_of(graph, spans, np.flatnonzero(chosen)), self.units, self)
         return part, self.bound - int(least) if least <= widest else None
+
+
+class Poll(NamedTuple):
+    relaxed: Relaxation  # at the best of the prices tried
+    shares: Floats  # [cell, symbol] -> the share of their best fills that have it there
 
 
 def to_beat(best: Incumbent, units: Units) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.engines.pricing.units import WILD_TILE
+from rowsolver.engines.side_rules.units import WILD_TILE
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, shortage
 from rowsolver.machine.jit import helper, kernel
 

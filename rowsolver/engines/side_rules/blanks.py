@@ -1,19 +1,19 @@
 """Rows of blanks, in which words can stand in any order: only their lengths need add up."""
 
 import sys
+from collections.abc import Callable, Generator, Iterator
 from itertools import accumulate
 
 import numpy as np
 
 from rowsolver.engines.candidates import Span
-from rowsolver.engines.dp.side_rules import blank_kernel as kernel
-from rowsolver.engines.dp.side_rules.blank_kernel import ROW, VECTORS, Stack, Words
 from rowsolver.engines.incumbent import Incumbent
-from rowsolver.engines.pricing.kernels import IMPOSSIBLE
-from rowsolver.engines.pricing.relaxation import to_beat
-from rowsolver.engines.pricing.root import relax
-from rowsolver.engines.pricing.units import WILD_TILE, Units
 from rowsolver.engines.problem import Problem
+from rowsolver.engines.side_rules import blank_kernel as kernel
+from rowsolver.engines.side_rules.blank_kernel import ROW, VECTORS, Stack, Words
+from rowsolver.engines.side_rules.kernels import IMPOSSIBLE
+from rowsolver.engines.side_rules.relaxation import Relaxation, to_beat
+from rowsolver.engines.side_rules.units import WILD_TILE, Units
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.patterns import BLANK
 
@@ -32,6 +32,7 @@ def solve_knapsack(best: Incumbent) -> None:
             ints(room + 1),
         )
         for count, gain in enumerate(accumulate(problem.matcher.exact_points[words]), 1):
+            problem.deadline.check()
             width = count * (length + 1)
             is_better = before[:-width] + gain > totals[width:]
             totals[width:][is_better] = before[:-width][is_better] + gain
@@ -51,25 +52,25 @@ def usable_room(problem: Problem) -> int:
     return min(len(problem.pattern) + 1, tiles + tiles // problem.vocabulary.rules.minlen)
 
 
-def solve_blanks(best: Incumbent) -> None:
+def solve_blanks(best: Incumbent, root: Callable[[], Relaxation]) -> Iterator[None]:
     """The letters' own values are often good prices, so they are tried before any are sought."""
-    search = _Search(best)
+    search = _WordSets(best)
     values = np.maximum(search.units.forfeits, 0)
     vectors = [0 * values, values, np.maximum(values - search.units.point, 0), values // 2]
     search.set_prices(vectors)
-    if search.run(to_beat(best, search.units), _FIRST_TURNS):
+    if (yield from search.run(to_beat(best, search.units), _FIRST_TURNS)):
         best.limit()
     elif best.seconds_left:
-        prices = relax(best).prices[:WILD_TILE]
+        prices = root().prices[:WILD_TILE]
         search.set_prices([*vectors, prices, (prices + values) // 2, np.minimum(prices, values)])
     while not best.is_proved and best.bound is not None and best.seconds_left:
         gap = best.bound - (best.points or 0)  # ruling out a high total is quick, so halve this
         aim = best.bound - (gap // 2 if gap > max(1, best.bound // 100) else gap)
-        if search.run(search.units.of(aim + 1), sys.maxsize):
+        if (yield from search.run(search.units.of(aim + 1), sys.maxsize)):
             best.limit(aim)
 
 
-class _Search:
+class _WordSets:
     def __init__(self, best: Incumbent) -> None:
         self._best, self.units = best, Units(best.problem)
         problem, self._room = best.problem, usable_room(best.problem)
@@ -103,13 +104,14 @@ class _Search:
         for length in range(1, len(self._sizes)):  # an unbounded knapsack, in room and in tiles
             nets = words.nets[words.firsts[length] :][: self._sizes[length]]
             words.tops[length] = nets.max(axis=0, initial=IMPOSSIBLE)
+            self.units.deadline.check()
             most = words.most[length]
             most[:] = words.most[length - 1]
             for room in range(length + 1, self._room + 1):
                 with_one = most[room - length - 1, :-length] + words.tops[length]
                 np.maximum(most[room, length:], with_one, out=most[room, length:])
 
-    def run(self, floor: int, turns: int) -> bool:
+    def run(self, floor: int, turns: int) -> Generator[None, None, bool]:
         """Whether it met every set that reaches `floor`, and could beat the best fill."""
         best, words, longest = self._best, self._words, len(self._sizes) - 1
         depths = self._room // (best.problem.vocabulary.rules.minlen + 1) + 2
@@ -135,6 +137,7 @@ class _Search:
                 chosen = self._numbers[stack.frames[1 : stack.depth[0] + 1, kernel.WORD]]
                 best.offer(_row_of(best.problem, chosen.tolist()))
             spent += 1 if state == kernel.PAUSED else 1 / 500
+            yield
         return False
 
 

@@ -5,7 +5,7 @@ left, that fill is proved, and the tree of cases is the evidence that a certific
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import count
 from string import ascii_lowercase
 
@@ -13,11 +13,12 @@ import numpy as np
 
 from rowsolver import limits
 from rowsolver.engines.incumbent import Incumbent
-from rowsolver.engines.pricing.beam import search_beam
-from rowsolver.engines.pricing.graph import split
-from rowsolver.engines.pricing.kernels import BLANK_SYMBOL
-from rowsolver.engines.pricing.relaxation import STEPS, Relaxation, to_beat
-from rowsolver.engines.pricing.units import TILE_KINDS, WILD_TILE
+from rowsolver.engines.side_rules.beam import search_beam
+from rowsolver.engines.side_rules.graph import split
+from rowsolver.engines.side_rules.kernels import BLANK_SYMBOL
+from rowsolver.engines.side_rules.relaxation import STEPS, Poll, Relaxation, to_beat
+from rowsolver.engines.side_rules.units import TILE_KINDS, WILD_TILE
+from rowsolver.machine.instructions import Floats
 from rowsolver.patterns import BLANK
 
 Split = tuple[int, str]  # a cell, and a symbol that it holds or does not
@@ -39,25 +40,29 @@ class Case:
 
 class Tree:
     def __init__(self, best: Incumbent, whole: Relaxation) -> None:
-        self._best, self._units = best, whole.units
+        self._best, self.units = best, whole.units
         self._order, self._bytes = count(), 0
         self._waiting: list[tuple[int, int, Case, Relaxation]] = []
         self._root = self._case(whole)
 
     @property
     def _floor(self) -> int:
-        return to_beat(self._best, self._units)
+        return to_beat(self._best, self.units)
 
-    def grow(self) -> None:
-        """Split the case with the highest bound, until none is left or a limit is reached."""
+    def grow(self) -> Iterator[None]:
+        """Split the case with the highest bound, until none is left or a limit is reached.
+
+        It yields wherever other work can be done.
+        """
         while self._waiting and -self._waiting[0][0] >= self._floor:
-            self._best.limit(self._units.as_points(-self._waiting[0][0]))
+            self._best.limit(self.units.as_points(-self._waiting[0][0]))
             if not self._best.seconds_left or self._bytes > limits.OPEN_CASES_MEGABYTES << 20:
                 return
             *_, case, relaxed = heapq.heappop(self._waiting)
             self._bytes -= _size_of(relaxed)
-            parts = self._split(case, relaxed)
-            case.parts = [*map(self._case, parts)]
+            if choice := (yield from self._split(relaxed)):
+                case.split, case.parts = choice[0], [*map(self._case, choice[1])]
+            yield
         self._best.limit()
 
     def cases(self) -> Iterator[Case]:
@@ -73,32 +78,38 @@ class Tree:
             self._bytes += _size_of(relaxed)
         return case
 
-    def _split(self, case: Case, relaxed: Relaxation) -> list[Relaxation]:
+    def _split(
+        self, relaxed: Relaxation
+    ) -> Generator[None, None, tuple[Split, list[Relaxation]] | None]:
         """Fills and splits are sought among the best words only, which is much quicker."""
-        best_words = _BEST_WORDS + self._units.cells
+        best_words = _BEST_WORDS + self.units.cells
         few, outside = relaxed.core(best_words, self._floor)
-        search_beam(self._best, few, _BEAM_WIDTH)
+        search_beam(self._best, poll := few.polled(), _BEAM_WIDTH)
+        yield
         if relaxed.bound < (floor := self._floor):
-            return []
-        core = few if outside is None else relaxed.core(len(relaxed.graph.words), floor)[0]
-        if core.bound < floor:  # better prices turned up, and any split passes them on
-            case.split = self._units.cells, BLANK
-        else:
-            case.split = self._strongest_split(few) or self._any_split(core)
-        parts = _parts(core, case.split) if case.split else []
+            return None
+        core = poll.relaxed if outside is None else relaxed.core(len(relaxed.graph.words), floor)[0]
+        # If better prices have turned up, any split passes them on.
+        choice = (self.units.cells, BLANK) if core.bound < floor else self._strongest_split(poll)
+        if not choice:
+            core, shares = poll if outside is None else core.polled()
+            if not (choice := self._any_split(core, shares)):
+                return None
+        parts = _parts(core, choice)
         for part in parts:
-            gap = np.clip((part.bound - floor) / 2, self._units.point, 2 * self._units.point)
+            yield
+            gap = np.clip((part.bound - floor) / 2, self.units.point, 2 * self.units.point)
             if part.bound >= floor and (gap := part.generate_columns(gap, floor, best_words)):
                 part.generate_columns(gap, floor, best_words)
-        return parts
+        return choice, parts
 
-    def _strongest_split(self, relaxed: Relaxation) -> Split | None:
+    def _strongest_split(self, poll: Poll) -> Split | None:
         """Strong branching, on what about half of the best fills near these prices have."""
-        doubt = np.minimum(relaxed.shares, 1 - relaxed.shares)
+        relaxed, doubt = poll.relaxed, np.minimum(poll.shares, 1 - poll.shares)
         doubt[self._best.problem.is_given] = 0
         doubt[:, BLANK_SYMBOL] += 0.2 * (doubt[:, BLANK_SYMBOL] > 0)  # a blank cuts the row in two
         gains: dict[Split, float] = {}
-        by_cell, floor, point = doubt.max(axis=1), self._floor, self._units.point
+        by_cell, floor, point = doubt.max(axis=1), self._floor, self.units.point
         while len(gains) < _SPLITS_TRIED and by_cell[cell := int(by_cell.argmax())] > 0:
             by_cell[max(0, cell - _CELLS_APART) : cell + _CELLS_APART + 1] = 0
             choice = cell, _SYMBOLS[doubt[cell].argmax()]
@@ -108,9 +119,9 @@ class Tree:
                 gains[choice] *= max(0, relaxed.bound - max(part.bound, floor)) + point / 4
         return max(gains, key=gains.__getitem__, default=None)
 
-    def _any_split(self, relaxed: Relaxation) -> Split | None:
+    def _any_split(self, relaxed: Relaxation, shares: Floats) -> Split | None:
         """Failing that, one that parts two fills. If only one is left, it is judged as it is."""
-        problem, symbols = self._best.problem, relaxed.shares.argmax(axis=1)
+        problem, symbols = self._best.problem, shares.argmax(axis=1)
         cells = zip(problem.pattern, symbols, strict=False)
         row = "".join(_SYMBOLS[symbol] if cell == BLANK else cell for cell, symbol in cells)
         for choice in enumerate(row):

@@ -13,15 +13,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.engines.deadline import KERNEL_WORK
 from rowsolver.engines.incumbent import Incumbent
-from rowsolver.engines.pricing.graph import groups_of, row_of
-from rowsolver.engines.pricing.kernels import END, GROUP, IMPOSSIBLE, START, Graph, net_value
-from rowsolver.engines.pricing.relaxation import Relaxation, to_beat
-from rowsolver.engines.pricing.units import TILE_KINDS, WILD_TILE
+from rowsolver.engines.side_rules.graph import groups_of, row_of
+from rowsolver.engines.side_rules.kernels import GROUP, IMPOSSIBLE, START, Graph, net_value
+from rowsolver.engines.side_rules.relaxation import Poll, Relaxation, to_beat
+from rowsolver.engines.side_rules.units import TILE_KINDS, WILD_TILE
 from rowsolver.machine.instructions import Floats, Ints, Ints32, at, ints
 from rowsolver.machine.jit import helper, kernel
 
 _IMBALANCE = 8  # points, for a tile that is short or spare against the need
+_MOST_TRIES = 50_000_000  # of a word on a label. A larger graph gets a narrower beam
 RANK, BOUND, SCORE, KEY, PARENT, CANDIDATE, WORD = range(7)  # the fields of a label
 _KEYS = np.random.default_rng(0).integers(1 << 44, size=TILE_KINDS)
 
@@ -34,32 +36,44 @@ class Beam(NamedTuple):
     keys: Ints  # [tile] -> a random number, for telling labels apart
     forfeits: Ints
     needs: Floats  # [cell, letter] -> how many the best fills place from there on
-    weights: (
-        Floats  # [cell, letter, 1 if it is spare] -> the penalty for each tile off that, squared
-    )
+    weights: Floats  # [cell, letter, 1 if it is spare] -> the penalty for a tile off that, squared
     scarce: Ints  # [candidate] -> its word's resource, if that word could come twice; else 0
+    users: Ints  # [resource] -> a bit for each label at the current start that has used that word
+    paused_at: Ints  # the span, and how many of its candidates are done
 
 
-def search_beam(best: Incumbent, relaxed: Relaxation, width: int) -> None:
-    """Offer the best fill that it finds."""
+def search_beam(best: Incumbent, poll: Poll, width: int) -> None:
+    """Offer the best fill that it finds. If time runs out, that may have only the row's start."""
+    relaxed, shares = poll
     graph, units, cells = relaxed.graph, relaxed.units, relaxed.units.cells + 2
-    placed = relaxed.shares[:, :WILD_TILE] * ~best.problem.is_given[:, None]
+    pairs = int(np.diff(graph.firsts)[graph.spans[:, GROUP]].sum())  # of a span and a word
+    width = min(width, 1 + _MOST_TRIES // pairs)
+    placed = shares[:, :WILD_TILE] * ~best.problem.is_given[:, None]
     needs = np.cumsum(np.vstack([placed, 0 * placed[0]])[::-1], axis=0)[::-1].copy()
     short = _IMBALANCE * units.point / (needs + 1) * (best.problem.supply is not None)
     weights = np.dstack([short, short * np.minimum(1, relaxed.prices[:WILD_TILE] / units.point)])
     labels, tiles = np.empty((cells, 7, width), np.int64), np.empty((cells, width, 32), np.int32)
     labels[0, :, 0], labels[0, BOUND, 0], tiles[0, 0, :TILE_KINDS] = 0, relaxed.bound, units.tiles
     counts, left = np.eye(1, cells, dtype=np.int64)[0], tiles[0, 0].copy()
-    beam = Beam(
-        labels, tiles, counts, left, _KEYS, units.forfeits, needs, weights, _scarce(relaxed)
-    )
-    _search(graph, relaxed.prices, relaxed.sweep.rest, beam, to_beat(best, units))
-    if counts[-1]:
-        cell, label, taken = cells - 1, int(labels[-1, SCORE, : counts[-1]].argmax()), []
+    rest = needs, weights, _scarce(relaxed), ints(len(relaxed.prices)), ints(2)
+    beam = Beam(labels, tiles, counts, left, _KEYS, units.forfeits, *rest)
+    state = graph, relaxed.prices, relaxed.sweep.rest, beam, to_beat(best, units)
+    try:
+        while not _search(*state, KERNEL_WORK):
+            units.deadline.check()
+    finally:
+        _offer_furthest(best, graph, beam)
+
+
+def _offer_furthest(best: Incumbent, graph: Graph, beam: Beam) -> None:
+    problem, labels, taken = best.problem, beam.labels, []
+    end = cell = int(np.flatnonzero(beam.counts)[-1])
+    if end > max(problem.must_cover, default=0):
+        label = int(labels[cell, SCORE, : beam.counts[cell]].argmax())
         while cell:
             taken.append(int(labels[cell, CANDIDATE, label]))
-            cell, label = divmod(int(labels[cell, PARENT, label]), width)
-        best.offer(row_of(best.problem, graph, taken[::-1]))
+            cell, label = divmod(int(labels[cell, PARENT, label]), labels.shape[2])
+        best.offer(row_of(problem, graph, taken[::-1]) + problem.pattern[end - 1 :])
 
 
 def _scarce(relaxed: Relaxation) -> Ints:
@@ -73,10 +87,16 @@ def _scarce(relaxed: Relaxation) -> Ints:
 
 
 @helper
-def _has_used(labels: Ints, cell: int, label: int, word: int) -> bool:
-    while cell and labels[cell, WORD, label] != word:
-        cell, label = divmod(labels[cell, PARENT, label], labels.shape[2])
-    return cell > 0
+def _mark_used(beam: Beam, start: int, is_used: int) -> int:
+    """Set or clear `users` for the labels at a cell. Returns the work done."""
+    labels, work = beam.labels, 0
+    for last in range(beam.counts[start] if len(beam.users) > TILE_KINDS else 0):
+        cell, label = start, last
+        while cell:
+            word, work = labels[cell, WORD, label], work + 10
+            beam.users[word] = (beam.users[word] | 1 << last) * is_used
+            cell, label = divmod(labels[cell, PARENT, label], labels.shape[2])
+    return work
 
 
 @helper
@@ -117,25 +137,37 @@ def _place_for(beam: Beam, cell: int, key: int, score: int) -> int:
 
 
 @kernel
-def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int) -> None:
+def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int, work: int) -> bool:
+    """Returns False if it has paused, after so much work."""
     labels, left, width = beam.labels, beam.left, beam.labels.shape[2]
-    for span in graph.spans:
-        start, end, group = span[START], span[END], span[GROUP]
+    marked = graph.spans[beam.paused_at[0], START]
+    for span in range(beam.paused_at[0], len(graph.spans)):
+        start, end, group = graph.spans[span]
         if rest[end] == IMPOSSIBLE or not beam.counts[start]:
             continue
+        if start != marked:
+            work -= _mark_used(beam, marked, 0) + _mark_used(beam, start, 1)
+            marked = start
+        first, beam.paused_at[1] = graph.firsts[group] + beam.paused_at[1], 0
         least = _least_rank(beam, end)
         highest = IMPOSSIBLE
         for bound in labels[start, BOUND, : beam.counts[start]]:
             highest = max(highest, bound)
-        for candidate in range(graph.firsts[group], graph.firsts[group + 1]):
+        for candidate in range(first, graph.firsts[group + 1]):
+            if work < 0:
+                beam.paused_at[0], beam.paused_at[1] = span, candidate - graph.firsts[group]
+                return False
+            work -= 10
             word = beam.scarce[candidate]
             # A word that is priced should be used somewhere, so a near tie goes to using it now.
             change = net_value(graph, prices, candidate) + rest[end] - rest[start]
             change += prices[word] // 8 if word else 0
             for label in range(beam.counts[start] if highest + change >= max(least, floor) else 0):
                 bound = labels[start, BOUND, label] + change
-                if bound < max(least, floor):
+                work -= 1
+                if bound < max(least, floor) or (word and beam.users[word] >> label & 1):
                     continue
+                work -= 100
                 score = labels[start, SCORE, label] + graph.values[candidate]
                 key = labels[start, KEY, label] + word
                 for tile in range(32):
@@ -150,7 +182,7 @@ def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int) -> N
                 if left[WILD_TILE] < 0 or bound < floor:
                     continue
                 rank = bound - _imbalance(beam, end)
-                if rank < least or (word and _has_used(labels, start, label, word)):
+                if rank < least:
                     continue
                 place = _place_for(beam, end, key, score)
                 if place >= 0:
@@ -160,3 +192,4 @@ def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int) -> N
                     for tile in range(32):
                         beam.tiles[end, place, tile] = left[tile]
                     least = _least_rank(beam, end)
+    return True
