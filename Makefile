@@ -22,9 +22,10 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks
 
+# In a folder of its own, because numba loads mutmut's `coverage` wherever it finds it.
 mutants: $(READY)
-	$(BIN)/python -m pip install --quiet mutmut
-	$(BIN)/python -m tests.mutation
+	test -d $(VENV)/mutmut || $(BIN)/python -m pip install --quiet --target $(VENV)/mutmut mutmut
+	PYTHONPATH=$(abspath $(VENV))/mutmut $(BIN)/python -m tests.mutation
 
 dist: $(READY)
 	$(BIN)/python -m build

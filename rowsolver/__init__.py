@@ -5,7 +5,7 @@
 cats-quiz (60)
 """
 
-from importlib import import_module
+from rowsolver.doors import lazily
 
 __version__ = "1.2.0"
 
@@ -25,14 +25,7 @@ if TYPE_CHECKING:
     from rowsolver.wordlists.catalog import load_words
     from rowsolver.wordlists.wordlist import WordList
 else:
-    # Names load on first use, so that the command hears Ctrl-C from its first moment.
-    _HOMES = "errors fill scoring rules side_rules options wordlists.catalog referee solver sweeps"
-
-    def __getattr__(name):
-        for home in [*_HOMES.split(), "proof.verifying", "explain"] if name in __all__ else []:
-            if hasattr(module := import_module(f"{__name__}.{home}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    __getattr__ = lazily(__name__)
 
     def __dir__():
         return sorted({*globals(), *__all__})

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping
 
 from rowsolver.errors import InputError
-from rowsolver.files.user_code import failure, load_function
+from rowsolver.files.user_code import failure, function_name, load_function
 from rowsolver.limits import SCORE_DIGITS
 
 _LETTERS_WORTH = {1: "aeilnorstu", 2: "dg", 3: "bcmp", 4: "fhvwy", 5: "k", 8: "jx", 10: "qz"}
@@ -155,12 +155,12 @@ def scoring_named(name: str) -> Scoring:
     """`course`, `letters`, `squares`, or `FILE.py:FUNCTION`."""
     if name in FORMULAS:
         return FORMULAS[name]
-    file, _, function = name.rpartition(":")  # the last colon: a Windows path has one too
-    if not file or not function.isidentifier():
+    if not (named := function_name(name)):
         known = ", ".join(FORMULAS)
         raise InputError(f"there is no scoring {name!r}: use {known} or FILE.py:FUNCTION")
-    load_function(Path(file).absolute(), function)  # refuse now, and not in the middle of a job
-    return FileFunction(name, Path(file).absolute(), function)
+    path = Path(named.file).absolute()
+    load_function(path, named.function)  # refuse now, and not in the middle of a job
+    return FileFunction(name, path, named.function)
 
 
 def shortfall(best: float, score: float) -> float:

@@ -29,7 +29,7 @@ pytest_add_cli_args_test_selection = [
 """
 
 if __name__ == "__main__":
-    mutmut = Path(sys.executable).with_name("mutmut")
+    mutmut = [sys.executable, "-m", "mutmut"]
     with TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns(".*", "docs")
         copy = shutil.copytree(ROOT, Path(folder, "copy"), ignore=ignored)
@@ -38,7 +38,7 @@ if __name__ == "__main__":
 
         def ask(*command):
             return subprocess.run(
-                [mutmut, *command], cwd=copy, capture_output=True, text=True
+                [*mutmut, *command], cwd=copy, capture_output=True, text=True
             ).stdout
 
         progress = ask("run")

@@ -15,9 +15,9 @@ import numpy as np
 
 from rowsolver.board.game import Game
 from rowsolver.board.match import play_games
+from rowsolver.board.movegen.leaves import TABLE_FILE, LeaveTable, terms
 from rowsolver.board.players.strategies import best_equity
 from rowsolver.board.rules import GAMES, RACK_SIZE, TILES
-from rowsolver.board.search.leaves import TABLE_FILE, LeaveTable, terms
 from rowsolver.files.atomic import write_text
 from rowsolver.machine.instructions import Floats
 from rowsolver.wordlists.catalog import load_board_words

@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rowsolver.board.board import Board, Exchange, Move, Play
 from rowsolver.board.position import Position
-from rowsolver.board.rules import LARGEST_BOARD
+from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
 from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.board.state import GameState, TurnRecord, position_of
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 
 if TYPE_CHECKING:
-    from rowsolver.board.search.finder import PlayFinder
+    from rowsolver.board.movegen.finder import PlayFinder
 
 HIDDEN = "."  # a tile that the other player exchanged
 
@@ -32,11 +32,44 @@ class _TurnFields(NamedTuple):
     finder: "PlayFinder"
 
 
-class Turn(_TurnFields):
-    """What the player on turn may know. `lead` is their score less the best other's."""
+class Seat(NamedTuple):
+    """Whose turn it is, in which game."""
 
-    _records: tuple[TurnRecord, ...] = ()
-    _seed, _player, _players = "", 0, 2
+    records: tuple[TurnRecord, ...] = ()
+    deal: str = ""
+    player: int = 0
+    players: int = 2
+
+
+class Turn(_TurnFields):
+    """What the player on turn may know. `lead` is their score less the best other's.
+
+    Programs unpack its five fields, so the `seat` is no sixth.
+    """
+
+    _seat = Seat()
+
+    def __new__(
+        cls,
+        board: Board,
+        rack: str,
+        tiles_in_bag: int,
+        lead: int,
+        finder: "PlayFinder",
+        *,
+        seat: Seat = _seat,
+    ) -> Self:
+        turn = tuple.__new__(cls, (board, rack, tiles_in_bag, lead, finder))
+        turn._seat = seat
+        return turn
+
+    @property
+    def players(self) -> int:
+        return self._seat.players
+
+    @property
+    def has_whole_rack(self) -> bool:
+        return len(self.rack) == RACK_SIZE or len(self.unseen) <= RACK_SIZE
 
     @property
     def exchange_limit(self) -> int:
@@ -52,12 +85,12 @@ class Turn(_TurnFields):
     @cached_property
     def history(self) -> tuple[TurnRecord, ...]:
         """The turns so far. The other player's racks, leaves and exchanged tiles are hidden."""
-        return tuple(r if r.player == self._player else _hidden(r) for r in self._records)
+        return tuple(r if r.player == self._seat.player else _hidden(r) for r in self._seat.records)
 
     @cached_property
     def random(self) -> Random:
         """The same numbers whenever this turn of this game is played, and unrelated to the bag."""
-        return Random(f"turn {len(self._records)} of {self._seed}")
+        return Random(f"turn {len(self._seat.records)} of {self._seat.deal}")
 
     def plays(self) -> list[Play]:
         """Every legal play, the highest score first."""
@@ -84,10 +117,14 @@ def turn_at(position: Position, finder: "PlayFinder") -> Turn:
 def turn_in(state: GameState, finder: "PlayFinder", deal: str) -> Turn:
     player, scores = state.player, state.scores
     lead = scores[player] - max(scores[:player] + scores[player + 1 :])
-    turn = Turn(state.board, state.racks[player], len(state.bag), lead, finder)
-    turn._records, turn._seed = state.history, deal
-    turn._player, turn._players = player, len(scores)
-    return turn
+    seat = Seat(state.history, deal, player, len(scores))
+    return Turn(state.board, state.racks[player], len(state.bag), lead, finder, seat=seat)
+
+
+def position_in(turn: Turn) -> Position:
+    """The other way round. It has the lead for the scores."""
+    scoreless = sum(1 for _ in takewhile(lambda record: not record.score, turn.history[::-1]))
+    return Position(turn.board, turn.rack, None, (turn.lead, 0), scoreless)
 
 
 def game_of(state: GameState, first: int, seconds: Sequence[float]) -> "Game":
@@ -97,6 +134,10 @@ def game_of(state: GameState, first: int, seconds: Sequence[float]) -> "Game":
     return Game(
         totals, first, state.history, ends, state.racks, state.bag, state.board, (*seconds,)
     )
+
+
+def scores_line(labels: Sequence[str], scores: Sequence[int]) -> str:
+    return ", ".join(map("{} {}".format, labels, scores))
 
 
 Strategy = Callable[[Turn], Move]

@@ -8,24 +8,29 @@ from functools import cache, partial
 import numpy as np
 
 from rowsolver.board.board import Board, Exchange, Move, Play, move_name
+from rowsolver.board.endgame.pre_endgame import PreEndgame, result_of
+from rowsolver.board.endgame.solver import search_endgame
 from rowsolver.board.formats.gcg import Kind
-from rowsolver.board.formats.replay import Step
-from rowsolver.board.game import Turn, turn_at
+from rowsolver.board.formats.replay import ReplayedEvent
+from rowsolver.board.game import turn_at
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position, points_of
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.scorer import IllegalPlay, TrustingScorer
-from rowsolver.board.search.endgame import search_endgame
-from rowsolver.board.search.equity import Equity
-from rowsolver.board.search.finder import PlayFinder
-from rowsolver.board.search.pre_endgame import PreEndgame, result_of
-from rowsolver.board.search.simulation import TO_THE_END_BELOW, Plan
-from rowsolver.board.search.winning import CURVE, chance_of, searched, simulated
+from rowsolver.board.simulation.ranking import (
+    CURVE,
+    TO_THE_END_BELOW,
+    Plan,
+    chance_of,
+    searched,
+    simulated,
+)
 from rowsolver.wordlists.wordlist import WordList
 
 BINGOS_NAMED = 3
 EQUITY_FROM = RACK_SIZE  # tiles in the bag; with fewer, a leave's usual worth says little
-RIVALS, TRIALS = 6, 96
-_NO_TIME = "it was not proved in time"
+TRIALS = 200
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,10 @@ class Verdict:
     """On one event. Its `loss` is in equity, or in spread if `exact`.
 
     `win` is the chance of winning before the move, and `win_loss` what the move cost of it. With
-    one tile in the bag, that is the only measure.
+    one tile in the bag, that is the only measure. With no proof, a late turn's are an `estimate`.
     """
 
-    step: Step
+    step: ReplayedEvent
     best: Move = None
     loss: float | None = None
     exact: bool = False
@@ -46,10 +51,20 @@ class Verdict:
     excuse: str = ""  # why a turn was not judged
     win: float | None = None
     win_loss: float | None = None
+    estimate: bool = False
+    likeliest: tuple[Move, ...] = ()  # the move that `win_loss` is against, if it is not `best`
+
+    @property
+    def is_judged(self) -> bool:
+        return self.loss is not None or self.exact
+
+    @property
+    def is_best_found(self) -> bool:
+        return self.is_judged and not self.could_be_better
 
     @property
     def could_be_better(self) -> bool:
-        return bool(self.loss or (self.exact and self.win_loss))
+        return bool(self.loss or self.win_loss or (self.is_judged and self.unknown_words))
 
     @property
     def better_board(self) -> Board | None:
@@ -59,13 +74,15 @@ class Verdict:
 
     @property
     def best_name(self) -> str | None:
-        return None if self.loss is None and not self.exact else move_name(self.best)
+        return move_name(self.best) if self.is_judged else None
 
     @property
     def remarks(self) -> list[str]:
         missed = ", ".join(f"{play} ({play.score})" for play in self.missed_bingos)
         return [
             *["exact"] * self.exact,
+            *["estimate"] * self.estimate,
+            *(f"likeliest to win: {move_name(move)}" for move in self.likeliest),
             *[f"missed bingo: {missed}"] * bool(missed),
             *[f"not in the list: {', '.join(self.unknown_words)}"] * bool(self.unknown_words),
             *self.faults,
@@ -73,13 +90,13 @@ class Verdict:
         ]
 
 
-class Judge:
+class Reviewer:
     def __init__(self, words: WordList, finder: PlayFinder, seconds: float) -> None:
         self._words, self._finder, self._seconds = words, finder, seconds
         # One turn's result is the next one's position.
         self._solved = cache(partial(search_endgame, finder, seconds=seconds))
 
-    def verdicts(self, steps: list[Step]) -> Iterator[Verdict]:
+    def verdicts(self, steps: list[ReplayedEvent]) -> Iterator[Verdict]:
         drift = Counter[int]()  # a wrong total is reported once, and not on every line after it
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             player, faults = step.event.player, [step.event.fault] * bool(step.event.fault)
@@ -123,32 +140,41 @@ class Judge:
             return self._in_the_endgame(verdict, replace(position, other_rack=turn.unseen), move)
         if turn.tiles_in_bag == 1:
             return self._with_one_tile(verdict, position, move)
-        return self._by_equity(verdict, turn, move)
+        return self._by_simulation(verdict, position, move)
 
-    def _by_equity(self, verdict: Verdict, turn: Turn, move: Move) -> Verdict:
-        equity = Equity(turn)
-        moves = [*dict.fromkeys([move, *equity.ranked(RIVALS)])]
-        chances = simulated(turn, moves, Plan(TRIALS, 0, keeps_first=True))
-        played = next(each.win for each in chances if each.move == move)
-        win = max(played, chances[0].win)
-        if turn.tiles_in_bag < EQUITY_FROM:
-            excuse = "too late for equity, and too early to be exact"
-            return replace(verdict, win=round(win, 3), excuse=excuse)
-        loss = max(0.0, round(equity.of(best := equity.best()) - equity.of(move), 1))
-        return replace(
-            verdict, best=best, loss=loss, win=round(win, 3), win_loss=round(win - played, 3)
-        )
+    def _by_simulation(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
+        """While there is equity to go by, it names the best move and measures the loss."""
+        outcomes = simulated(self._finder, position, 1, Plan(TRIALS, own=[move]), to_win=True)
+        played = next(each for each in outcomes if each.chance.move == move)
+        rival = next((o for o in outcomes if not (o is played and verdict.unknown_words)), played)
+        best, win = rival.chance.move, max(played.chance.win, rival.chance.win)
+        cost = round(win - played.chance.win, 3)
+        verdict = replace(verdict, best=best, win=round(win, 3), win_loss=cost)
+        loss = rival.estimate.spread - played.estimate.spread
+        if position.tiles_in_bag >= EQUITY_FROM:
+            equity = Equity(turn_at(position, self._finder))
+            loss = equity.of(first := equity.best()) - equity.of(move)
+            if round(loss, 1) > 0 or verdict.unknown_words:
+                likeliest = (best,) if cost and best != first else ()
+                return replace(
+                    verdict, best=first, loss=max(0.0, round(loss, 1)), likeliest=likeliest
+                )
+            loss = 0.0
+        if not played.is_behind and not verdict.unknown_words:
+            verdict, loss = replace(verdict, best=move, win_loss=0.0), 0.0
+        is_estimate = position.tiles_in_bag < EQUITY_FROM or verdict.best != move
+        return replace(verdict, loss=max(0.0, round(loss, 1)), estimate=is_estimate)
 
     def _with_one_tile(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
         search = PreEndgame(self._finder, self._seconds)
         [played] = searched(search, position, 1, [move])
-        best = played if played.low == 1 else searched(search, position, 1)[0]
+        is_enough = played.low == 1 and not verdict.unknown_words
+        best = played if is_enough else searched(search, position, 1)[0]
         if not (best.proved and played.proved):
-            return replace(verdict, win=round(max(best.win, played.win), 3), excuse=_NO_TIME)
-        best = played if played.win >= best.win else best
-        return replace(
-            verdict, best=best.move, exact=True, win=best.win, win_loss=best.win - played.win
-        )
+            return self._by_simulation(verdict, position, move)
+        better = move if played.win >= best.win and not verdict.unknown_words else best.move
+        win = max(best.win, played.win)
+        return replace(verdict, best=better, exact=True, win=win, win_loss=win - played.win)
 
     def _in_the_endgame(self, verdict: Verdict, position: Position, move: Move) -> Verdict:
         best, lead = self._solved(position), position.scores[0] - position.scores[1]
@@ -159,16 +185,18 @@ class Judge:
             value = play.score + 2 * theirs
         elif after.scoreless_turns >= position.board.rules.scoreless_to_end:
             value = theirs - mine
-        elif is_proved:
+        else:
             rest = self._solved(after)
-            value, is_proved = (play.score if play else 0) - rest.value, rest.proved
-        if not is_proved:
-            win = round(float(chance_of(np.array(lead + best.value), 0)), 3)
-            return replace(verdict, win=win, excuse=_NO_TIME)
-        loss, win = max(0, best.value - value), float(result_of(lead + max(value, best.value)))
-        better = move if not loss and not verdict.unknown_words else best.line[0]
-        win_loss = win - float(result_of(lead + value))
-        return replace(verdict, best=better, loss=loss, exact=True, win=win, win_loss=win_loss)
+            value, is_proved = (play.score if play else 0) - rest.value, is_proved and rest.proved
+        is_same = move == best.line[0] or (value >= best.value and not verdict.unknown_words)
+        loss = 0 if is_same else max(0, best.value - value)
+        leads = lead + value + loss, lead + value
+        win, left = map(
+            float, map(result_of, leads) if is_proved else chance_of(np.array(leads), 0)
+        )
+        verdict = replace(verdict, exact=is_proved, estimate=not is_proved, win=round(win, 3))
+        better = move if is_same else best.line[0]
+        return replace(verdict, best=better, loss=loss, win_loss=round(win - left, 3))
 
 
 def _from_the_scores(position: Position) -> float:

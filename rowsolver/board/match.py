@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rowsolver.board.board import Board
-from rowsolver.board.game import Game, Strategy, play_game
+from rowsolver.board.game import Game, Strategy, play_game, turn_at
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.players.strategies import SHIPPED, expert
+from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.board.scorer import Scorer
-from rowsolver.board.search.finder import PlayFinder
 from rowsolver.errors import InputError
 from rowsolver.limits import require_between
+from rowsolver.machine.instructions import ints
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.machine.thresholds import GAMES_TO_A_PROCESS
 from rowsolver.wordlists.wordlist import WordList, as_word_list
@@ -32,11 +35,24 @@ class _Match:
 
     @cached_property
     def _judges(self) -> tuple[PlayFinder, Scorer | None]:
+        compile_kernels(self.players)
         return PlayFinder(self.words, self.rules), Scorer(self.words) if self.verify else None
 
     def play(self, number: int) -> Game:
         finder, scorer = self._judges
         return play_game(finder, self.players, self.seed, number, scorer, self.paired)
+
+
+def compile_kernels(players: Sequence[Strategy]) -> None:
+    """Before any move is timed."""
+    position = Position(Board(), "AT", "AT")
+    Equity(turn := turn_at(position, PlayFinder(["at"]))).best()
+    if expert in players:
+        from rowsolver.board.endgame.solver import search_endgame
+        from rowsolver.board.simulation.playouts import Playouts
+
+        Playouts(turn, 1).spreads(None, ints(0, 0))
+        search_endgame(turn.finder, position)
 
 
 def play_games(
@@ -69,7 +85,7 @@ def play_games(
     if jobs == 1 and not apart:
         yield from map(match.play, range(games))
         return
-    PlayFinder(["at"], rules).best(Board(rules=rules), "AT")  # compile once, and not in each worker
+    compile_kernels(players)  # once, with its notice, and not in each worker
     yield from in_processes(
         match.play, iter(range(games)), jobs, 1 if is_slow else _GAMES_TO_A_TASK
     )

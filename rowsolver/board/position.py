@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rowsolver.board.board import EMPTY, Board, Exchange, Move, Play
@@ -22,7 +23,7 @@ class Position:
     def seen(self) -> Counter[str]:
         """The tiles on the board and on the rack."""
         squares = "".join(self.board.rows).replace(EMPTY, "")
-        return Counter(re.sub("[a-z]", WILD, squares) + (self.rack or ""))
+        return Counter(as_rack_tiles(squares) + (self.rack or ""))
 
     def unseen(self) -> str:
         """The tiles in the bag and on the other rack, in alphabetical order."""
@@ -30,8 +31,8 @@ class Position:
 
     @property
     def tiles_in_bag(self) -> int:
-        """If the other rack is as full as it can be."""
-        return max(0, len(self.unseen()) - RACK_SIZE)
+        """While the bag has any, both racks are full, however little of them is given."""
+        return max(0, len(self.unseen()) + len(self.rack or "") - 2 * RACK_SIZE)
 
     def after(self, move: Move) -> "Position":
         """As the other player finds it. The mover's draw is unknown, so they keep their leave."""
@@ -64,6 +65,16 @@ class Position:
 
 def without(rack: str, tiles: str) -> str:
     return "".join((Counter(rack) - Counter(tiles)).elements())
+
+
+def as_rack_tiles(squares: Iterable[str]) -> str:
+    """The tiles of these squares, as a rack has them."""
+    return "".join(tile if tile.isupper() else WILD for tile in squares)
+
+
+def in_groups(tiles: str) -> str:
+    """As in "AA B EEE"."""
+    return " ".join(tile * count for tile, count in Counter(tiles).items())
 
 
 def points_of(tiles: str | None, rules: RuleSet) -> int:

@@ -93,6 +93,18 @@ class GameState:
         self.player = (player + 1) % len(self.racks)
         self.scoreless_turns = 0 if score else self.scoreless_turns + 1
 
+    def deal(self, player: int, tiles: str) -> None:
+        """Make sure that a rack has these tiles: swap others for them, with the bag if it can."""
+        holders = [self.bag, *self.racks]
+        spare = without(self.racks[player], tiles)
+        for number, wanted in enumerate(without(tiles, self.racks[player])):
+            others = [n for n, held in enumerate(holders) if n != player + 1 and wanted in held]
+            if not others or number == len(spare):
+                raise InputError(f"the tiles left in the game cannot make the rack {tiles}")
+            holders[others[0]] = holders[others[0]].replace(wanted, spare[number], 1)
+            holders[player + 1] = holders[player + 1].replace(spare[number], wanted, 1)
+        self.bag, self.racks = holders[0], tuple("".join(sorted(rack)) for rack in holders[1:])
+
     def take_back(self) -> None:
         """Undo the last move. Making it again draws the same tiles."""
         if self._before is None:

@@ -16,8 +16,7 @@ from rowsolver.files.pattern_files import read_patterns
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
 if TYPE_CHECKING:
-    from rowsolver.batch import Summary
-    from rowsolver.batch.chunk import Subtotals
+    from rowsolver.batch import Subtotals, Summary
 
 SEEDS_ON_A_TERMINAL = 40
 

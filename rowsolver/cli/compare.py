@@ -18,13 +18,13 @@ from rowsolver.files.atomic import write_text
 from rowsolver.files.columns import counted, duration
 from rowsolver.files.escaping import printable
 from rowsolver.files.record_files import record_writer
+from rowsolver.files.user_code import file_in
 from rowsolver.options import SolveOptions
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 from rowsolver.sweeps import described
 
 if TYPE_CHECKING:
-    from rowsolver.compare import Comparison, Study
-    from rowsolver.compare.findings import Findings
+    from rowsolver.compare import Comparison, Findings, Study
 
 ROWS_ON_A_TERMINAL = 200
 _COLOURS = {"agree": "green", "disagree": "red", "inconclusive": "yellow"}
@@ -58,16 +58,14 @@ def compare(
     Example:
       rowsolver compare --patlen 20,40,80 --rounds 5 --report study.html
     """
-    from rowsolver.compare import Study
-    from rowsolver.compare.findings import Findings
-    from rowsolver.compare.records import columns_with
+    from rowsolver.compare import Findings, Study, columns_with
 
     sweep, models = options.combinations(), [*dict.fromkeys(map(str.strip, model.split(",")))]
     rows = sum(each.stop - each.start for each in parse_seeds(seeds))
     rows *= len(sweep) * len(models) * options.rounds
     if is_given := bool(patterns) or file is not None:
         arg.refuse_with(context, "on given patterns", "seeds", "rounds", "patlen", "mb", "bp")
-    read = [("--engine", name.rpartition(":")[0]) for name in engine or []]
+    read = [("--engine", file_in(name)) for name in engine or []]
     written = {"--output": output, "--report": report}
     arg.require_apart(written, *options.files_read(), ("--input", file), *read)
     to = arg.records_to(context, output, as_json)
@@ -76,7 +74,7 @@ def compare(
     words, how = options.load(), SolveOptions(time_limit=time_limit, parameters=parameters)
     more: dict[str, Any] = {"engines": engine or [], "relax": bool(report), "jobs": jobs}
     study, findings = Study(words, side_rules, how, models=models, **more), Findings(models)
-    command = _command(context, words.name, patterns or [])
+    command = _command(context, words.name, patterns or [], study.jobs)
     # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
     is_brief = sys.stdout.isatty() and not as_json and not is_given and rows > ROWS_ON_A_TERMINAL
 
@@ -120,13 +118,11 @@ def compare(
     raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
 
 
-def _command(context: typer.Context, words: str, patterns: list[str]) -> str:
+def _command(context: typer.Context, words: str, patterns: list[str], jobs: int) -> str:
     """All that was typed and that decides a result."""
-    from rowsolver.machine.pools import job_count
-
     typed = ["rowsolver", "compare", "--words", words]
     if context.params["jobs"] is None:  # other rows that run at the same time change the times
-        typed += ["--jobs", str(job_count(None))]
+        typed += ["--jobs", str(jobs)]
     for each in context.command.params:
         value = context.params[each.name or ""]
         if arg.was_typed(context, each.name or "") and each.name not in _NOT_REPEATED:

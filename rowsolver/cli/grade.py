@@ -78,9 +78,7 @@ def grade(
       rowsolver grade hand-in --output ranking.csv --feedback pages
     """
     from rowsolver import course
-    from rowsolver.course.grading import Interrupted
-    from rowsolver.course.lateness import parse_deadline
-    from rowsolver.course.options import require_room
+    from rowsolver.course import Interrupted, parse_deadline, require_room
 
     if file is not None:
         arg.refuse_with(context, "with --input", "seed", "rounds", "patlen", "mb", "bp")

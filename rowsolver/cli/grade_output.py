@@ -7,9 +7,7 @@ from rowsolver.files.columns import counted, listed
 from rowsolver.files.escaping import printable
 
 if TYPE_CHECKING:
-    from rowsolver.course.concluding import Grading
-    from rowsolver.course.exam import Exam
-    from rowsolver.course.ranking import Place
+    from rowsolver.course import Exam, Grading, Place
 
 
 def print_grading(grading: "Grading", as_json: bool) -> None:
@@ -32,7 +30,7 @@ def print_grading(grading: "Grading", as_json: bool) -> None:
 
 
 def _print_student(place: "Place", as_json: bool) -> None:
-    from rowsolver.course.returning.records import student_record
+    from rowsolver.course import student_record
 
     record: dict[str, Any] = student_record(place.student) | {"late": place.is_late}
     record["notes"] = [*place.changes, *record["notes"]]
@@ -48,9 +46,13 @@ def _print_student(place: "Place", as_json: bool) -> None:
 
 
 def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
-    from rowsolver.course.returning.feedback import feedback_lines
-    from rowsolver.course.returning.records import place_record, ranking_table, round_record
-    from rowsolver.course.testing.causes import counterexample_record
+    from rowsolver.course import (
+        counterexample_record,
+        feedback_lines,
+        place_record,
+        ranking_table,
+        round_record,
+    )
 
     if as_json:
         for place in places:

@@ -12,6 +12,7 @@ from rowsolver.cli.arguments import flag, option
 from rowsolver.errors import InputError
 from rowsolver.files.accents import without_accents
 from rowsolver.files.pattern_files import read_patterns
+from rowsolver.files.user_code import file_in
 from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.rules import Rules
 from rowsolver.scoring import FORMULAS, course_score
@@ -96,7 +97,7 @@ class ScoringOptions(WordOptions):
 
     def files_read(self) -> list[tuple[str, str | None]]:
         bans = [("--ban", ban) for ban in self.ban or []]
-        return [*super().files_read(), ("--scoring", self.scoring.rpartition(":")[0]), *bans]
+        return [*super().files_read(), ("--scoring", file_in(self.scoring)), *bans]
 
     def flags(self, words: WordList) -> list[str]:
         """The options again, for a command that repeats this one."""

@@ -43,9 +43,7 @@ def submit(
       rowsolver submit scrabblerow.py --output mine
       rowsolver submit --author "Lastname, Firstname" --student-id 012345678 --output hand-in
     """
-    from rowsolver.course.exam import Paper
-    from rowsolver.course.hand_in import submit_ours, submit_own
-    from rowsolver.course.returning.records import grade_record
+    from rowsolver.course import Paper, grade_record, submit_ours, submit_own
 
     if file:
         arg.refuse_with(context, "with FILE, which is copied unchanged", "author", "student_id")

@@ -42,10 +42,7 @@ def test(
       rowsolver test --start
       rowsolver test
     """
-    from rowsolver.course.exam import Paper
-    from rowsolver.course.hand_in import write_starter
-    from rowsolver.course.testing.checkup import check_up
-    from rowsolver.course.testing.report import checkup_record, report_lines
+    from rowsolver.course import Paper, check_up, checkup_record, report_lines, write_starter
     from rowsolver.wordlists.catalog import load_words
 
     if start:

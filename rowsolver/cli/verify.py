@@ -31,7 +31,7 @@ def verify(
       rowsolver verify proof.json
     """
     import rowsolver
-    from rowsolver.proof.checker import in_words, parse
+    from rowsolver.proof import in_words, parse
 
     text = read_text(file, limits.CERTIFICATE_BYTES)
     words = load_words(options.words, fold_accents=options.fold_accents)

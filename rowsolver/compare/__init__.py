@@ -2,7 +2,10 @@
 
 from rowsolver.compare.comparer import Comparer
 from rowsolver.compare.comparison import Attempt, Comparison
+from rowsolver.compare.findings import Findings
+from rowsolver.compare.records import columns_with
 from rowsolver.compare.study import Study
 from rowsolver.engines.base import Effort
 
+# The other names are for the command line, and may change.
 __all__ = ["Attempt", "Comparer", "Comparison", "Effort", "Study"]

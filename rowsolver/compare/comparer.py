@@ -13,6 +13,7 @@ from rowsolver.engines import Engines
 from rowsolver.engines.base import Effort
 from rowsolver.errors import NoLegalFill, OutOfTime
 from rowsolver.files.bundled import HAND_IN
+from rowsolver.files.user_code import file_in
 from rowsolver.fill import Fill
 from rowsolver.machine.stopwatch import Stopwatch, trusted
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, SolveOptions
@@ -122,7 +123,7 @@ class Comparer:
         answer, seconds, cpu = self._own[name].answer(pattern, limit or limits.HAND_IN_SECONDS)
         self.setup_seconds[name], cpu = self._own[name].setup_seconds, trusted(cpu, seconds)
         if not isinstance(answer, str):
-            fault = str(answer).replace(HAND_IN.name, Path(name.rpartition(":")[0]).name)
+            fault = str(answer).replace(HAND_IN.name, Path(file_in(name)).name)
             return Attempt(None, seconds, False, fault, None, cpu, answer.status == "timed out")
         ruling = self._referee.check(pattern, answer)
         fill = Fill(pattern, answer, ruling.score, (), optimal=False)

@@ -9,6 +9,7 @@ from pathlib import Path
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.bundled import HAND_IN
+from rowsolver.files.user_code import function_name
 from rowsolver.rules import Rules
 from rowsolver.running.answers import Answer, Status, Stopped, Trouble
 from rowsolver.running.homes import Homes, Tester
@@ -22,8 +23,8 @@ class Contender:
     """`name` is FILE.py:FUNCTION. After a crash or a time-out, the next row gets a new process."""
 
     def __init__(self, name: str, words: WordList, rules: Rules) -> None:
-        file, _, self._function = name.rpartition(":")
-        if not self._function.isidentifier() or not Path(file).is_file():
+        file, self._function = function_name(name) or ("", "")
+        if not Path(file).is_file():
             raise InputError(
                 f"cannot run {name!r}: give a file that exists, as in mine.py:fill_words"
             )

@@ -10,7 +10,7 @@ from rowsolver.machine.intervals import Z, student
 FEWEST_ROWS = 6  # below this, not even the lowest and highest ratio hold the median 95 times in 100
 
 
-class Estimate(NamedTuple):
+class Ratio(NamedTuple):
     value: float
     low: float | None = None
     high: float | None = None
@@ -20,19 +20,19 @@ class Estimate(NamedTuple):
         return f"{value} times" + ("" if self.low is None else f" ({low} to {high})")
 
 
-def median_of(ratios: Sequence[float]) -> Estimate:
+def median_of(ratios: Sequence[float]) -> Ratio:
     """The interval lies between two of the ratios, as the sign test has it."""
     ordered, count = sorted(ratios), len(ratios)
     if count < FEWEST_ROWS:
-        return Estimate(median(ordered))
+        return Ratio(median(ordered))
     outside = max(0, math.floor((count - 1 - Z * math.sqrt(count)) / 2))
-    return Estimate(median(ordered), ordered[outside], ordered[-1 - outside])
+    return Ratio(median(ordered), ordered[outside], ordered[-1 - outside])
 
 
-def geometric_mean_of(ratios: Sequence[float]) -> Estimate:
+def geometric_mean_of(ratios: Sequence[float]) -> Ratio:
     """The interval is Student's, on the logarithms."""
     logs = [*map(math.log, ratios)]
     if len(logs) < FEWEST_ROWS:
-        return Estimate(math.exp(fmean(logs)))
+        return Ratio(math.exp(fmean(logs)))
     reach = student(len(logs) - 1) * stdev(logs) / math.sqrt(len(logs))
-    return Estimate(*(math.exp(fmean(logs) + side * reach) for side in (0, -1, 1)))
+    return Ratio(*(math.exp(fmean(logs) + side * reach) for side in (0, -1, 1)))

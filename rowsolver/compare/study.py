@@ -25,7 +25,7 @@ from rowsolver.wordlists.wordlist import as_word_list
 _TASK_SECONDS = 0.1
 
 
-class Case(NamedTuple):
+class StudyRow(NamedTuple):
     """A row to compare. A given pattern has no seed."""
 
     combination: Combination
@@ -52,7 +52,7 @@ class Study:
         relax: bool = False,
         jobs: int | None = 1,
     ) -> None:
-        self.words, self.side_rules, self._jobs = as_word_list(words), side_rules, job_count(jobs)
+        self.words, self.side_rules, self.jobs = as_word_list(words), side_rules, job_count(jobs)
         self.options = {
             m: replace(options, model=m) for m in models or [options.model or MODELS[0]]
         }
@@ -77,7 +77,7 @@ class Study:
         sweep: Sequence[Combination] = (),
         seeds: str | Iterable[int] = (DEFAULT_SEED,),
         patterns: Iterable[str] | None = None,
-    ) -> Generator[tuple[Case, Comparison], None, None]:
+    ) -> Generator[tuple[StudyRow, Comparison], None, None]:
         """The same rows as they finish, in the same order for any number of jobs."""
         cases, done, seconds = self._cases(sweep or usual_sweep(), seeds, patterns), 0, 0.0
         with closing(self):
@@ -85,13 +85,15 @@ class Study:
                 yield case, result
                 done += 1
                 seconds += sum(each.seconds for each in result.every_attempt.values())
-                if self._jobs > 1 and seconds > thresholds.COMPARE_ALONE_SECONDS:
+                if self.jobs > 1 and seconds > thresholds.COMPARE_ALONE_SECONDS:
                     break
         if following := list(islice(cases, 1)):
             size = 1 + int(_TASK_SECONDS * done / seconds)
-            yield from in_processes(self._compare, chain(following, cases), self._jobs, size)
+            yield from in_processes(self._compare, chain(following, cases), self.jobs, size)
 
-    def record(self, case: Case, result: Comparison, command: str | None = None) -> dict[str, Any]:
+    def record(
+        self, case: StudyRow, result: Comparison, command: str | None = None
+    ) -> dict[str, Any]:
         """`command` repeats the run. Without it, the record has one that repeats just its row."""
         rules, settings = case.combination.rules, case.combination.settings
         about = {**case._asdict(), **vars(self.side_rules), **self.conditions(case.model)}
@@ -102,7 +104,7 @@ class Study:
     def conditions(self, model: str) -> dict[str, str | int]:
         return conditions(model, self.options[model].parameters)
 
-    def command_for(self, case: Case, word_flags: Sequence[str] = ()) -> str:
+    def command_for(self, case: StudyRow, word_flags: Sequence[str] = ()) -> str:
         rules, options = case.combination.rules, self.options[case.model]
         bans = ["--ban", ",".join(sorted(rules.banned))] * bool(rules.banned)
         flags = [*word_flags] or ["--words", self.words.name, "--scoring", rules.score.name, *bans]
@@ -122,7 +124,7 @@ class Study:
         sweep: Sequence[Combination],
         seeds: str | Iterable[int],
         patterns: Iterable[str] | None,
-    ) -> Iterator[Case]:
+    ) -> Iterator[StudyRow]:
         counts = cache(lambda rules: count_letters(rules.in_range(self.words)))
         ranges = parse_seeds(seeds) if isinstance(seeds, str) else [list(seeds)]
         if patterns is None:
@@ -137,9 +139,9 @@ class Study:
                         seed, counts(each.rules), each.settings
                     )
                     rows = drawn or patterns or ()
-                    yield from (Case(each, model, seed, *row) for row in enumerate(rows, 1))
+                    yield from (StudyRow(each, model, seed, *row) for row in enumerate(rows, 1))
 
-    def _compare(self, case: Case) -> tuple[Case, Comparison]:
+    def _compare(self, case: StudyRow) -> tuple[StudyRow, Comparison]:
         rules, options = case.combination.rules, self.options[case.model]
         if self._current is None or self._current[0] != rules:
             self.close()

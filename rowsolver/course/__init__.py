@@ -3,7 +3,7 @@
 `grade(download, GradeOptions(...))` does what `rowsolver grade` does: see docs/grading.md.
 """
 
-from importlib import import_module
+from rowsolver.doors import lazily
 
 NO_STRING_WARNING = (
     "A result that is no string would end the course's own tester with a traceback and no total."
@@ -12,14 +12,26 @@ NO_STRING_WARNING = (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rowsolver.course.concluding import Grading
-    from rowsolver.course.grading import grade
-    from rowsolver.course.options import GradeOptions
+    from rowsolver.course.exam import Exam, Paper
+    from rowsolver.course.grading import Interrupted, grade
+    from rowsolver.course.hand_in import submit_ours, submit_own, write_starter
+    from rowsolver.course.lateness import parse_deadline
+    from rowsolver.course.options import GradeOptions, require_room
+    from rowsolver.course.ranking import Place
+    from rowsolver.course.returning.feedback import feedback_lines
+    from rowsolver.course.returning.records import (
+        grade_record,
+        place_record,
+        ranking_table,
+        round_record,
+        student_record,
+    )
+    from rowsolver.course.testing.causes import counterexample_record
+    from rowsolver.course.testing.checkup import check_up
+    from rowsolver.course.testing.report import checkup_record, report_lines
+
 else:
-    # The tester imports this file on a bare Python, so the rest loads on first use.
-    def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.grading"), name)
+    __getattr__ = lazily(__name__)
 
-
+# The other names are for the command line, and may change.
 __all__ = ["GradeOptions", "Grading", "grade"]

@@ -21,7 +21,7 @@ from rowsolver.fill import Fill
 from rowsolver.options import SolveOptions
 from rowsolver.side_rules import SideRules
 
-FIRST_TRY_SECONDS = 0.4  # about as long as OR-Tools takes to load
+FIRST_TRY_SECONDS = 0.7  # most rows need less, and are spared loading OR-Tools
 
 
 class _ProvedByDp(Exception):

@@ -9,9 +9,25 @@ from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from rowsolver.errors import InputError
+
+
+class FunctionName(NamedTuple):
+    file: str
+    function: str
+
+
+def function_name(text: str) -> FunctionName | None:
+    """Reads FILE.py:FUNCTION, by its last colon: a Windows path has one too."""
+    file, _, function = text.rpartition(":")
+    return FunctionName(file, function) if file and function.isidentifier() else None
+
+
+def file_in(text: str) -> str:
+    """The FILE of FILE.py:FUNCTION, if the text has that form."""
+    return (function_name(text) or FunctionName("", "")).file
 
 
 def load_function(path: Path, name: str) -> Callable[..., Any]:

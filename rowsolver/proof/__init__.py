@@ -1,1 +1,3 @@
 """Certificates: writing them, and the checker, which imports nothing of ours."""
+
+from rowsolver.proof.checker import in_words, parse

@@ -10,8 +10,7 @@ import numpy as np
 from rowsolver import load_words
 from rowsolver.board import PlayFinder, leave, play_game
 from rowsolver.board.rules import TILES
-from rowsolver.board.search.simulation import playouts_of
-from rowsolver.board.search.winning import CURVE, EXACT_UP_TO, chance_of
+from rowsolver.board.simulation.ranking import CURVE, EXACT_UP_TO, chance_of, playouts_of
 from tests.benchmarks.measuring import table
 from tests.support import find_list
 

@@ -9,9 +9,9 @@ from functools import cache
 import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, RuleSet, Scorer
+from rowsolver.board.endgame.solver import search_endgame
 from rowsolver.board.formats.cgp import parse_cgp
 from rowsolver.board.position import Position
-from rowsolver.board.search.endgame import search_endgame
 from tests.board.oracle import brute_force
 from tests.support import CASES, wait_until
 
@@ -114,4 +114,4 @@ def test_the_command_infers_the_other_rack(cli, enable_words):
     ]
     best = cli("board", "best", cgp, "--words", enable_words.name, "--by", "equity", "--json")
     assert (best.records[0]["play"], best.records[0]["equity"]) == ("3A AISLE", 28)
-    assert "bag still has 88" in cli("board", "endgame", "empty", "AEINR").err
+    assert "bag still has 86" in cli("board", "endgame", "empty", "AEINR").err

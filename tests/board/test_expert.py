@@ -31,8 +31,9 @@ def finder(everyday):
 
 @pytest.fixture
 def hasty(monkeypatch):
-    for least, stages in thinking.STAGES.items():
-        brief = [s._replace(moves=4, effort=s.effort._replace(trials=1)) for s in stages]
+    monkeypatch.setattr("rowsolver.board.simulation.race.CANDIDATES", {0: 4})
+    for least, (first, _, last) in thinking.STAGES.items():
+        brief = first._replace(trials=1), 4, last._replace(trials=1)
         monkeypatch.setitem(thinking.STAGES, least, brief)
     monkeypatch.setattr(thinking, "LEAVES", 40)
 

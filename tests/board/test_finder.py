@@ -7,8 +7,8 @@ import pytest
 
 from rowsolver import InputError
 from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
-from rowsolver.board.search.finder import ranked_plays
-from rowsolver.board.search.leaves import tiles_kept
+from rowsolver.board.movegen.finder import ranked_plays
+from rowsolver.board.movegen.leaves import tiles_kept
 from tests.board.oracle import brute_force
 from tests.support import CASES
 

@@ -18,7 +18,7 @@ from rowsolver.board import (
     play_games,
 )
 from rowsolver.board.fit_leaves import fit
-from rowsolver.board.search.leaves import leave_table, tiles_kept
+from rowsolver.board.movegen.leaves import leave_table, tiles_kept
 from rowsolver.board.statistics import Standing
 
 

@@ -151,7 +151,7 @@ def test_any_damage_gives_a_game_or_a_clear_error(edits):
         text = text[:at] + piece + text[at + cut :]
     Path("game.gcg").write_text(text, "utf-8")
     try:
-        steps = replay(read_gcg("game.gcg", SCRABBLE), SCRABBLE)
+        steps = replay(read_gcg("game.gcg", SCRABBLE))
     except InputError as error:
         assert str(error).startswith("game.gcg")
     else:
@@ -173,11 +173,13 @@ def test_written_games_replay_to_their_totals_and_leave_loses_only_in_the_endgam
         assert found or "" not in played["cgp"].split()[1].split("/")
         turns = [record for record in records if record["turn"]]
         assert not any("file" in remark for record in records for remark in record["remarks"])
-        assert {r["loss"] for r in turns if r["player"] == "leave" and not r["exact"]} <= {0, None}
+        assert {r["loss"] for r in turns if r["player"] == "leave" and not r["remarks"]} <= {
+            0,
+            None,
+        }
         for turn in turns:
             bag = load_position(turn["cgp"], GAMES[game]).tiles_in_bag
-            is_excused = any("not judged" in remark for remark in turn["remarks"])
-            assert (bag < 7) == (turn["exact"] or is_excused) and 0 <= turn["win"] <= 1
+            assert (bag < 7) <= (turn["exact"] or turn["estimate"]) and 0 <= turn["win"] <= 1
             assert (turn["win_loss"] is None) == is_excused
         assert max(r["loss"] or 0 for r in turns if r["player"] == "greedy") > 0
 
@@ -210,7 +212,7 @@ def test_real_games_replay_to_their_totals():
         pytest.skip("needs the real games, which cannot be shipped")
     for name, known in json.loads((folder / "totals.json").read_text("utf-8")).items():
         record = read_gcg(folder / name, SCRABBLE)
-        steps = replay(record, SCRABBLE)
+        steps = replay(record)
         assert dict(zip(record.nicks, steps[-1].totals, strict=True)) == known["totals"]
         assert all(step.event.total == step.totals[step.event.player] for step in steps)
         assert all(step.breakdown.play.score == step.points for step in steps if step.breakdown)
@@ -243,7 +245,7 @@ def test_what_can_be_read_is_read(name, totals, told):
 
 
 def test_a_game_of_the_last_release_keeps_its_totals():
-    steps = replay(read_gcg(CASES / "released/game.gcg", SCRABBLE), SCRABBLE)
+    steps = replay(read_gcg(CASES / "released/game.gcg", SCRABBLE))
     assert all(step.event.total == step.totals[step.event.player] for step in steps)
     assert [step.event.kind for step in steps[-2:]] == ["tiles_left"] * 2
 

@@ -7,9 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from rowsolver.board import SCRABBLE, GameState, PlayFinder, greedy, leave, load_position, play_game
+from rowsolver.board import (
+    SCRABBLE,
+    WWF,
+    GameState,
+    PlayFinder,
+    greedy,
+    leave,
+    load_position,
+    play_game,
+)
 from rowsolver.board.formats.gcg import read_gcg
 from rowsolver.board.formats.replay import replay
+from tests.board.test_gcg import GAME
 from tests.support import ROWSOLVER
 
 PLAY = ["board", "play", "--words", "scowl-20", "--seed", "5", "--players"]
@@ -46,7 +56,7 @@ def test_a_whole_game_through_a_terminal():
     assert game.wait() == 0
     os.close(ours)
     human, other = map(int, re.search(r"over: human (\d+), greedy (\d+)", heard).groups())
-    steps = replay(read_gcg("out/game-1.gcg", SCRABBLE), SCRABBLE)
+    steps = replay(read_gcg("out/game-1.gcg", SCRABBLE))
     assert (str(steps[0]), steps[-1].totals[0] - steps[-1].totals[1]) == ("pass", human - other)
 
 
@@ -69,6 +79,39 @@ def test_a_game_that_is_stopped_is_saved_beside_any_other(cli, monkeypatch, stop
     assert f"is {load_position('game-2.gcg').rack}>" in prompts[-1]
 
 
+def typing(monkeypatch, *lines):
+    answers = iter(lines)
+    monkeypatch.setattr("builtins.input", lambda _: next(answers))
+
+
+def test_a_resumed_game_is_the_same_as_one_played_through(cli, monkeypatch):
+    typing(monkeypatch, *["pass"] * 99)
+    whole = cli(*PLAY, "human,greedy", "--game", "wwf")
+    rack = GameState(WWF, "5/0").racks[0]
+    points = sum(WWF.values.get(tile, 0) for tile in rack)
+    assert f"human loses {points} for the tiles left, {rack}." in whole.out
+    typing(monkeypatch, "pass", "pass", "tiles", "quit", *["pass"] * 99)
+    begun = cli(*PLAY, "human,greedy", "--game", "wwf")
+    unseen = load_position("game-2.gcg").unseen()
+    assert re.search(rf"{len(unseen)} unseen: (.*)", begun.out)[1].replace(" ", "") == unseen
+    assert cli(*PLAY[:4], "--resume", "game-2.gcg").status == 0
+    assert Path("game-2.gcg").read_text() == Path("game-1.gcg").read_text()
+    assert "is over" in cli(*PLAY[:4], "--resume", "game-2.gcg").err
+
+
+def test_another_programs_game_goes_on_in_a_file_of_its_own(cli, monkeypatch):
+    Path("club.gcg").write_text(GAME, "utf-8")
+    assert "say who" in cli(*PLAY[:4], "--resume", "club.gcg").err
+    typing(monkeypatch, "quit")
+    result = cli(*PLAY, "greedy,human", "--resume", "club.gcg")
+    saved, old = load_position("game-1.gcg"), load_position("club.gcg")
+    assert (saved.board, saved.rack) == (
+        old.board,
+        "??ADEUZ",
+    ) and "greedy 12, human 0" in result.out
+    assert (saved.scores, Path("club.gcg").read_text("utf-8")) == (old.scores, GAME)
+
+
 @pytest.mark.parametrize("count", [3, 4])
 def test_three_and_four_players(cli, everyday, count):
     seen = []
@@ -84,5 +127,5 @@ def test_three_and_four_players(cli, everyday, count):
     )
     names = ",".join(["leave"] * count)
     scores = json.loads(cli(*PLAY, names, "--gcg", "out", "--json").out)["scores"]
-    assert [*replay(read_gcg("out/game-1.gcg", SCRABBLE), SCRABBLE)[-1].totals] == scores
+    assert [*replay(read_gcg("out/game-1.gcg", SCRABBLE))[-1].totals] == scores
     assert "needs a game of two" in cli(*PLAY, "expert,leave,leave").err

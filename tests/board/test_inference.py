@@ -10,8 +10,8 @@ import pytest
 
 from rowsolver.board import SCRABBLE, Exchange, GameState, PlayFinder, RuleSet, leave
 from rowsolver.board.game import turn_in
-from rowsolver.board.search.inference import likely_leaves
-from rowsolver.board.search.leaves import leave_table
+from rowsolver.board.movegen.leaves import leave_table
+from rowsolver.board.simulation.inference import likely_leaves
 from tests.board.oracle import brute_force
 
 WORDS = ["at", "as", "ax", "ex", "ta", "ate", "eat", "sat", "tax", "sex", "axe", "tea", "seat"]

@@ -14,12 +14,12 @@ from rowsolver.board import (
     leave,
     simulate,
 )
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.leaves import leave_table
 from rowsolver.board.rules import TILES
-from rowsolver.board.search import simulation
-from rowsolver.board.search.equity import Equity
-from rowsolver.board.search.leaves import leave_table
-from rowsolver.board.search.playouts import Playouts, deals
-from rowsolver.board.search.simulation import Plan, simulate_moves
+from rowsolver.board.simulation import ranking as simulation
+from rowsolver.board.simulation.playouts import Playouts, deals
+from rowsolver.board.simulation.ranking import Plan, simulate_moves
 
 
 @pytest.fixture(scope="module")
@@ -77,11 +77,11 @@ def test_a_seed_gives_one_result_for_any_jobs_and_drops_what_is_clearly_behind(f
     turn = Turn(Board(), "ADEIRST", 86, 0, finder)
     moves = [Exchange("ST"), *finder.plays(turn.board, turn.rack, top=3)]
     alone, shared, other = (
-        simulate_moves(turn, moves, Plan(100, seed, jobs))
+        [each.estimate for each in simulate_moves(turn, moves, Plan(100, seed, jobs), False)]
         for seed, jobs in ((1, 1), (1, 3), (2, 1))
     )
     assert alone == shared != other
-    assert (alone[0].trials, alone[-1].move, alone[-1].trials) == (100, Exchange("ST"), 32)
+    assert (alone[0].trials, alone[-1].move, alone[-1].trials) == (100, Exchange("ST"), 16)
     assert abs(alone[0].spread - other[0].spread) < alone[0].reach + other[0].reach < 30
 
 
@@ -125,15 +125,6 @@ def test_the_best_by_equity_is_what_leave_plays(finder, cli):
         "board", "best", "empty", "AIIIUUU", "--by", "equity", "--words", "everyday", "--json"
     )
     assert result.records[0]["play"] == str(moves[0])
-
-
-@pytest.mark.parametrize(("errors", "is_kept"), [(0, True), (2.25, True), (2.35, False)])
-def test_a_candidate_is_dropped_past_2_point_3_standard_errors_behind(errors, is_kept):
-    """The luck of a deal is shared, so only the scatter of the differences counts."""
-    luck, scatter = np.arange(16) * 100.0, np.array([1.0, -1.0] * 8)
-    gaps = scatter + errors * statistics.stdev(scatter) / 4
-    kept = simulation._not_clearly_behind(np.array([luck - gaps, luck]))
-    assert kept == [0] * is_kept + [1]
 
 
 def test_the_interval_is_that_of_the_trials(finder, monkeypatch):

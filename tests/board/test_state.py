@@ -12,8 +12,8 @@ from rowsolver.board import (
     play_game,
     play_games,
 )
-from rowsolver.board.search.finder import compiled_board
-from rowsolver.board.search.lines import CROSSING, LETTER, NONE
+from rowsolver.board.movegen.finder import compiled_board
+from rowsolver.board.movegen.lines import CROSSING, LETTER, NONE
 from rowsolver.board.statistics import Match
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, Position, RuleSet
+from rowsolver.board.endgame.swindles import SwindleTrials, swindle
 from rowsolver.board.rules import TILES
-from rowsolver.board.search.swindles import SwindleTrials, swindle
 from tests.board.oracle import brute_force
 
 

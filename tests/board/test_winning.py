@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import pytest
 
@@ -36,6 +36,7 @@ class Oracle:
     def __init__(self, words, rules):
         self.words, self.rules = words, rules
         self.moves, self.value = cache(self.moves), cache(self.value)
+        self.chances, self.results = cache(self.chances), cache(self.results)
 
     def moves(self, rows, rack):
         """Each board that a move leads to, with its score and leave."""
@@ -60,6 +61,25 @@ class Oracle:
         results = [self.results(rows, mine, less(unseen, b), b, lead, after, False) for b in bags]
         return [sum(map(end, results)) / len(bags) for end in (min, max)]
 
+    def with_one_of_two_drawn(self, rows, mine, unseen, lead, after):
+        """As `chances`, for a play that leaves one tile in the bag."""
+        (score, leave), ends = self.moves(rows, mine)[after], []
+        for drawn, left in permutations(unseen, 2):
+            theirs, hidden = less(unseen, drawn + left), less(leave + drawn + left, "")
+            theirs_at = after, theirs, hidden, -lead - score
+            odds = {board: self.chances(*theirs_at, board) for board in self.moves(after, theirs)}
+            ends.append(
+                [
+                    1 - result
+                    for board, (_, high) in odds.items()
+                    if high >= max(low for low, _ in odds.values())
+                    for result in self.results(
+                        after, theirs, less(hidden, left), left, -lead - score, board, False
+                    )
+                ]
+            )
+        return [sum(map(end, ends)) / len(ends) for end in (min, max)]
+
     def results(self, rows, mine, theirs, bag, lead, after, follows_a_pass):
         score, leave = self.moves(rows, mine)[after]
         if score or follows_a_pass:
@@ -80,7 +100,7 @@ class Oracle:
         return [1 - reply(board, bag) for board in totals if totals[board] == max(totals.values())]
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(22))
 def test_every_move_against_brute_force(seed):
     rng, in_the_bag = random.Random(seed), 1 + (seed > 12)
     words = {"ab", *("".join(rng.choices("abz", k=rng.choice([2, 3, 3]))) for _ in range(4))}
@@ -95,7 +115,11 @@ def test_every_move_against_brute_force(seed):
     for chance, board in zip(chances, boards, strict=True):
         if len(mine) - len(oracle.moves(rows, mine)[board][1]) >= in_the_bag or in_the_bag == 1:
             low, high = oracle.chances(rows, mine, unseen, lead, board)
-            assert float(low) <= chance.win <= float(high)
+        elif board != rows:
+            low, high = oracle.with_one_of_two_drawn(rows, mine, unseen, lead, board)
+        else:
+            continue
+        assert float(low) <= chance.win <= float(high)
     assert winning_chances(finder, position, top=1) == chances[:1]
     assert [c.win for c in chances] == sorted((c.win for c in chances), reverse=True)
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from rowsolver import limits
 from rowsolver.board.board import Play
 from rowsolver.board.formats.notation import exact_play, parse_rack, require_our_alphabet
-from rowsolver.board.rules import RuleSet
+from rowsolver.board.rules import GAMES, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.files.text import display_name, read_text
@@ -73,9 +74,11 @@ class Event:
 @dataclass
 class GameRecord:
     source: str
+    rules: RuleSet
     nicks: list[str] = field(default_factory=lambda: ["", ""])
     names: list[str] = field(default_factory=lambda: ["", ""])
     title: str = ""
+    description: str = ""
     lexicon: str = ""
     events: list[Event] = field(default_factory=list)
     last_racks: list[str] = field(default_factory=lambda: ["", ""])  # of an unfinished game
@@ -85,12 +88,23 @@ def is_gcg(text: str) -> bool:
     return bool(re.search(r"(?m)^[ \t]*(#player[12]\s|>[^\n:]{1,200}:)", text))
 
 
+def gcg_files(named: Iterable[str]) -> list[str]:
+    """A folder stands for all its games."""
+    files = []
+    for name in named:
+        inside = [str(p) for p in sorted(Path(name).rglob("*.[gG][cC][gG]")) if p.name[0] != "."]
+        if Path(name).is_dir() and not inside:
+            raise InputError(f"{name} has no .gcg files")
+        files += inside or [name]
+    return [*dict.fromkeys(files)]
+
+
 def read_gcg(path: str | Path, rules: RuleSet) -> GameRecord:
     return parse_gcg(read_text(path, limits.BOARD_FILE_BYTES), path, rules)
 
 
 def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
-    record = GameRecord(display_name(path))
+    record = GameRecord(display_name(path), rules)
     if not is_gcg(text):
         raise InputError(f"{record.source} is not a GCG file: it has no #player line and no event")
     runs_on, strays = "", []  # the pragma that a bare line would continue
@@ -98,12 +112,12 @@ def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
         try:
             if line.startswith(">") and (":" in line or not runs_on):
                 runs_on = ""
-                record.events.append(_event(record, number, line[1:], rules))
+                record.events.append(_event(record, number, line[1:]))
                 limits.require_between("the events", len(record.events), 0, limits.GAME_EVENTS)
             elif line.startswith("#"):
-                runs_on = _pragma(record, line, rules)
+                runs_on = _pragma(record, re.sub("^#-", f"#{runs_on or 'note'} ", line))
             elif line and runs_on:
-                _pragma(record, f"#{runs_on} {line}", rules)
+                _pragma(record, f"#{runs_on} {line}")
             elif line and not line.startswith("```"):
                 strays.append(number)
         except InputError as error:
@@ -114,7 +128,8 @@ def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
     return record
 
 
-def _pragma(record: GameRecord, line: str, rules: RuleSet) -> str:
+def _pragma(record: GameRecord, line: str) -> str:
+    rules = record.rules
     name, value = [*line[1:].split(None, 1), "", ""][:2]
     if re.fullmatch("player[1-4]", name) and value:
         player, (nick, *full) = int(name[-1]) - 1, value.split()
@@ -136,12 +151,24 @@ def _pragma(record: GameRecord, line: str, rules: RuleSet) -> str:
         log.warning(f"{record.source}: ignored #{name} {value[:40]}: {_IGNORED[name]}.")
     elif name in ("title", "lexicon"):
         setattr(record, name, value)
+    elif name == "description":
+        record.description += value
+        _take_rules(record)
     elif name == "note" and record.events:
         record.events[-1].note_lines.append(value)
     return name if name in ("note", "description") else ""
 
 
-def _event(record: GameRecord, number: int, line: str, rules: RuleSet) -> Event:
+def _take_rules(record: GameRecord) -> None:
+    """GCG has no field for them, so our own files name them in the description."""
+    told = re.search(rf"(?i)seed -?\d+, ({'|'.join(GAMES)}) rules\.", record.description)
+    if told and record.rules.name in GAMES and record.rules.name != (name := told[1].lower()):
+        log.warning(f"{record.source} was played by the {name} rules, so those are used.")
+        record.rules = GAMES[name]
+
+
+def _event(record: GameRecord, number: int, line: str) -> Event:
+    rules = record.rules
     known = [nick for nick in record.nicks if nick and line.startswith(f"{nick}:")]
     nick = max(known, key=len) if known else line.partition(":")[0]
     rest, nick = line[len(nick) + 1 :], nick.strip()

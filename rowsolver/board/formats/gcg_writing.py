@@ -26,7 +26,7 @@ def as_gcg(game: Game, names: list[str], description: str) -> str:
         else:
             text = f"-{move.tiles if move else ''}"
         nick, total = nicks[turn.player], totals[turn.player]
-        lines.append(f">{nick}: {turn.rack} {text} +{turn.score} {total}")
+        lines.append(f">{nick}: {turn.rack} {text} {turn.score:+} {total}")
     left = "".join(game.racks)
     if not game.adjustments:
         lines += [f"#rack{n} {game.racks[player]}" for n, player in enumerate(order, 1)]
@@ -36,7 +36,7 @@ def as_gcg(game: Game, names: list[str], description: str) -> str:
     else:
         for player in sorted(order, key=game.racks.__getitem__):
             rack, points = game.racks[player], game.adjustments[player]
-            lines.append(
-                f">{nicks[player]}: {rack} ({rack or left}) {points:+} {game.scores[player]}"
-            )
+            # Without the space in front, Quackle takes this line for a play.
+            told = f"{rack} ({rack or left}) {points:+} {game.scores[player]}"
+            lines.append(f"{' ' if len(names) == 2 else ''}>{nicks[player]}: {told}")
     return "\n".join([*lines, ""])

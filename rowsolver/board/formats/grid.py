@@ -24,10 +24,12 @@ _ON_TURN = re.compile(r"->.*?\s([A-Z?]{1,7})\s+-?\d+\s*$")
 
 def parse_grid(lines: Lines, rules: RuleSet) -> Position:
     size, rack = rules.size, None
-    framed = re.compile(rf"\s*(\d+) ?\|((?:[^|] ){{{size - 1}}}[^|]) ?\|")
+    framed = re.compile(rf"\s*(\d+) ?\|((?:[^|] ){{{size - 1}}}[^|])(?: ?\|| |$)")
+    # An older Macondo draws no right edge, and an editor may strip the spaces before it.
+    padded = [(number, line.ljust(2 * size + 4)) for number, line in lines]
     delimiter = max(",;\t", key=lambda mark: sum(line.count(mark) for _, line in lines))
-    if sum(bool(framed.match(line)) for _, line in lines) > size / 2:
-        matches = ((number, framed.match(line)) for number, line in lines)
+    if sum(bool(framed.match(line)) for _, line in padded) > size / 2:
+        matches = ((number, framed.match(line)) for number, line in padded)
         squares = ((number, found[1] + found[2][::2]) for number, found in matches if found)
         on_turn = next(filter(None, (_ON_TURN.search(line) for _, line in lines)), None)
         rack = parse_rack(on_turn[1], rules) if on_turn else None

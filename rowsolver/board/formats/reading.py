@@ -37,13 +37,13 @@ def load_position(
     """All that the source tells. `rack` replaces the one that it gives; `turn` is of a GCG file."""
     text = "" if _is_typed(source) else read_text(source, limits.BOARD_FILE_BYTES)
     if is_gcg(text):
-        position = position_at(parse_gcg(text, source, rules), rules, turn)
+        position = position_at(parse_gcg(text, source, rules), turn)
     elif turn is not None:
         raise InputError("--turn needs a game, as a GCG file")
     else:
         position = _typed(source, rules) if _is_typed(source) else _from_file(text, source, rules)
     if rack is not None:
-        position = replace(position, rack=parse_rack(rack, rules))
+        position = replace(position, rack=parse_rack(rack, position.board.rules))
     for oddity in position.oddities():
         log.warning(oddity)
     return position

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from rowsolver.board.board import Board, Exchange, Move, move_name
+from rowsolver.board.board import Board, Exchange, Move, Play, move_name
 from rowsolver.board.formats.gcg import Event, GameRecord, Kind
-from rowsolver.board.position import Position
-from rowsolver.board.rules import RACK_SIZE, RuleSet
+from rowsolver.board.position import Position, as_rack_tiles, without
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.scorer import Breakdown, IllegalPlay, TrustingScorer
+from rowsolver.board.state import GameState
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 
@@ -16,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Step:
+class ReplayedEvent:
     """`turn` counts plays, exchanges and passes from 1. `totals` come after the event."""
 
     event: Event
@@ -44,12 +46,15 @@ class Step:
         return others.get(self.event.kind) or move_name(self.move)
 
 
-def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
+def replay(record: GameRecord) -> list[ReplayedEvent]:
     """The totals add up the file's points, even where our scores differ."""
+    rules = record.rules
     board, totals, scoreless, turn = Board(rules=rules), [0] * len(record.nicks), 0, 0
     held, bag = [RACK_SIZE] * len(totals), sum(rules.bag.values()) - len(totals) * RACK_SIZE
-    steps: list[Step] = []
-    last: tuple[Step, int] | None = None  # the play that could be taken back, and the bag before it
+    steps: list[ReplayedEvent] = []
+    last: tuple[ReplayedEvent, int] | None = (
+        None  # the play that could be taken back, and the bag before it
+    )
     for event in record.events:
         player, points, breakdown = event.player, event.points, None
         before = Position(board, event.rack or None, None, _scores(totals, player), scoreless)
@@ -69,7 +74,9 @@ def replay(record: GameRecord, rules: RuleSet) -> list[Step]:
         totals[player] += points
         turn += event.kind.is_turn
         number = turn if event.kind.is_turn else None
-        steps.append(Step(event, number, before, tiles_held, breakdown, board, points, (*totals,)))
+        steps.append(
+            ReplayedEvent(event, number, before, tiles_held, breakdown, board, points, (*totals,))
+        )
         if event.kind.is_turn:
             placed = len(board.last_squares) if breakdown else 0
             last = (steps[-1], bag) if breakdown else None
@@ -82,9 +89,9 @@ def _scores(totals: Sequence[int], player: int) -> tuple[int, int]:
     return totals[player], max([*totals[:player], *totals[player + 1 :]])
 
 
-def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Position:
+def position_at(record: GameRecord, turn: int | None) -> Position:
     """Before a turn, or else after the last."""
-    steps = replay(record, rules)
+    steps, rules = replay(record), record.rules
     if len(record.nicks) > 2:
         log.warning("The game has more than two players, but a position counts on only one other.")
     turns = [step for step in steps if step.turn]
@@ -103,3 +110,44 @@ def position_at(record: GameRecord, rules: RuleSet, turn: int | None) -> Positio
     is_withdrawn = any(step.event.kind == Kind.WITHDRAWN for step in since)
     scoreless = 0 if turns[-1].points and not is_withdrawn else turns[-1].before.scoreless_turns + 1
     return Position(steps[-1].board, record.last_racks[player] or None, None, scores, scoreless)
+
+
+def state_after(record: GameRecord, state: GameState) -> GameState:
+    """Play an unfinished game's turns on a fresh `state`, with the racks that the file has."""
+    steps = replay(record)
+    if len(record.nicks) != len(state.racks):
+        raise InputError(f"{record.source} has {len(record.nicks)} players, not {len(state.racks)}")
+    state.player = next((step.event.player for step in steps if step.turn), 0)
+    for step, following in zip_longest(steps, steps[1:]):
+        player, move = step.event.player, step.move
+        try:
+            if state.is_over or step.event.kind == Kind.TILES_LEFT:
+                raise InputError("the game is over")
+            if step.turn and player != state.player:
+                raise InputError("it is the other player's turn")
+            if step.turn:
+                if isinstance(move, Exchange) and move.tiles.isdigit():
+                    move = Exchange((step.event.rack + state.racks[player])[: int(move.tiles)])
+                new = state.board.new_tiles(move).values() if isinstance(move, Play) else ()
+                used = move.tiles if isinstance(move, Exchange) else as_rack_tiles(new)
+                state.deal(player, step.event.rack + without(used, step.event.rack))
+                if isinstance(move, Play):
+                    move = move._replace(
+                        score=step.points, leave=without(state.racks[player], used)
+                    )
+                state.play(None if following and following.event.kind == Kind.WITHDRAWN else move)
+        except InputError as error:
+            raise InputError(
+                f"cannot go on from {record.source}, line {step.event.line}: {error}"
+            ) from None
+        own = [n for n, turn in enumerate(state.history) if turn.player == player]
+        if step.event.kind in (Kind.CHALLENGE, Kind.TIME) and own:  # a state knows only turns
+            turns = [*state.history]
+            turns[own[-1]] = turns[own[-1]]._replace(score=turns[own[-1]].score + step.points)
+            state.history = tuple(turns)
+        state.scores = step.totals
+    if state.is_over:
+        raise InputError(f"the game in {record.source} is over")
+    for player, rack in enumerate(record.last_racks):
+        state.deal(player, rack)
+    return state

@@ -5,44 +5,45 @@ prior, and has trials that are truer but cost more. The first prior is equity.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from rowsolver.board.board import Move
-from rowsolver.board.game import Turn
+from rowsolver.board.endgame.pre_endgame import PreEndgame
+from rowsolver.board.endgame.solver import search_endgame
+from rowsolver.board.endgame.swindles import SwindleTrials, swindle
+from rowsolver.board.game import Turn, position_in
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position
-from rowsolver.board.search.endgame import search_endgame
-from rowsolver.board.search.equity import Equity
-from rowsolver.board.search.finder import PlayFinder
-from rowsolver.board.search.inference import likely_leaves
-from rowsolver.board.search.playouts import PLIES, TO_THE_END, Playouts, deals
-from rowsolver.board.search.pre_endgame import PreEndgame
-from rowsolver.board.search.race import Effort, race, stakes
-from rowsolver.board.search.simulation import TO_THE_END_BELOW
-from rowsolver.board.search.swindles import SwindleTrials, swindle
-from rowsolver.board.search.winning import POINT, chance_of, searched
+from rowsolver.board.simulation.inference import likely_leaves
+from rowsolver.board.simulation.playouts import PLIES, TO_THE_END, Playouts, deals
+from rowsolver.board.simulation.race import candidates, race, stakes
+from rowsolver.board.simulation.ranking import POINT, TO_THE_END_BELOW, chance_of, searched
 from rowsolver.machine.instructions import Floats, Ints
 
 
 class Stage(NamedTuple):
-    moves: int
-    effort: Effort
+    trials: int  # of all moves together, in a close game
+    weight: int  # of the prior, in trials
+    margin: float  # a move stays in while it may be within this of the leader
     plies: int = TO_THE_END
     nodes: int = 0  # if any, a trial's endgame is searched for a swindle
 
 
-# From so many tiles in the bag up. A prior's weight is about the variance of one trial, over that
-# of the prior's error. A last stage's margin is below 0: it is not worth telling twins apart.
+# From so many tiles in the bag up: a stage for all candidates, how many go on, and their stage.
+# A prior's weight is about the variance of one trial, over that of the prior's error. A last
+# stage's margin is below 0: it is not worth telling twins apart.
 STAGES = {
-    25: (Stage(26, Effort(5000, 24, 0.005), PLIES), Stage(6, Effort(8000, 220, -0.001), 2 * PLIES)),
-    15: (Stage(30, Effort(4000, 24, 0.008), PLIES), Stage(7, Effort(8000, 250, -0.001))),
-    9: (Stage(56, Effort(4500, 24, 0.014), PLIES), Stage(12, Effort(12000, 100, -0.001))),
-    3: (Stage(160, Effort(9000, 4, 0.025)), Stage(18, Effort(3600, 50, -0.002), nodes=300)),
-    1: (Stage(200, Effort(7000, 4, 0.025)), Stage(24, Effort(7200, 8, -0.002), nodes=1500)),
+    25: (Stage(5000, 24, 0.005, PLIES), 6, Stage(8000, 220, -0.001, 2 * PLIES)),
+    15: (Stage(4000, 24, 0.008, PLIES), 7, Stage(8000, 250, -0.001)),
+    9: (Stage(4500, 24, 0.014, PLIES), 12, Stage(12000, 100, -0.001)),
+    3: (Stage(9000, 4, 0.025), 18, Stage(3600, 50, -0.002, nodes=300)),
+    1: (Stage(7000, 4, 0.025), 24, Stage(7200, 8, -0.002, nodes=1500)),
 }
 LEAVES, PILOT_TRIALS = 2000, 32
 NODES = 40_000  # for each search of an endgame, or of the last tile
@@ -51,8 +52,7 @@ EDGE = 12  # points that its searches are likely to gain later, over a trial's p
 
 
 def choose(turn: Turn) -> Move:
-    scoreless = sum(1 for _ in takewhile(lambda record: not record.score, turn.history[::-1]))
-    position = Position(turn.board, turn.rack, None, (turn.lead, 0), scoreless)
+    position = position_in(turn)
     if not turn.unseen:
         return Equity(turn).best()
     if not position.tiles_in_bag:
@@ -70,16 +70,14 @@ def _in_the_endgame(finder: PlayFinder, position: Position) -> Move:
 
 
 def _before_the_endgame(turn: Turn, position: Position) -> Move:
-    first, last = next(each for least, each in STAGES.items() if position.tiles_in_bag >= least)
-    moves: list[Move] = [*Equity(turn).ranked(first.moves)]
-    safest = []
-    if moves and position.tiles_in_bag == 1:
-        exact = searched(PreEndgame(turn.finder, math.inf, NODES), position, 1, moves)[0]
+    first, finalists, last = next(s for least, s in STAGES.items() if turn.tiles_in_bag >= least)
+    moves, safest = candidates(turn, position.scoreless_turns), []
+    if position.tiles_in_bag == 1 and any(moves):
+        search = PreEndgame(turn.finder, math.inf, NODES)
+        exact = searched(search, position, 1, [*filter(None, moves)])[0]
         if exact.low == 1:
             return exact.move
         safest = [exact.move]
-    if not moves or (first.plies == TO_THE_END and not position.scoreless_turns):
-        moves.append(None)  # late, one pass may be best
     if len(moves) == 1:
         return moves[0]
 
@@ -87,15 +85,29 @@ def _before_the_endgame(turn: Turn, position: Position) -> Move:
     chances = _by_equity(turn, moves, first.plies, rng)
     leaves = likely_leaves(turn, int(LEAVES * max(0.25, stakes(chances[0]))), turn.random)
     dealer = deals(turn.unseen, rng, rng.permutation(leaves).tolist())
-    chances = race(_trials(turn, position, moves, first), dealer, chances, first.effort)
+    chances = _raced(_trials(turn, position, moves, first), dealer, chances, first)
     if stakes(chances.max()) < DECIDED:
         return moves[chances.argmax()]
     for move in safest:  # it is played unless the trials show better
         chances[moves.index(move)] = chances.max() + 0.01
-    best = np.argsort(-chances, kind="stable")[: last.moves]
+    best = np.argsort(-chances, kind="stable")[:finalists]
     moves = [moves[number] for number in best]
-    chances = race(_trials(turn, position, moves, last), dealer, chances[best], last.effort)
+    chances = _raced(_trials(turn, position, moves, last), dealer, chances[best], last)
     return moves[chances.argmax()]
+
+
+def _raced(
+    trials: Callable[[int, Ints], Floats], dealer: Iterator[Ints], prior: Floats, stage: Stage
+) -> Floats:
+    """Each move's chance, once one move is left or the stage's trials are spent."""
+
+    def run(numbers: list[int], dealt: Ints) -> Floats:
+        return np.array([trials(number, dealt) for number in numbers])
+
+    for field in race(run, dealer, prior, stage.weight, lambda best: stage.margin * stakes(best)):
+        if len(field.alive) == 1 or field.spent > stage.trials * stakes(field.estimates.max()):
+            break
+    return field.estimates
 
 
 def _by_equity(turn: Turn, moves: list[Move], plies: int, rng: np.random.Generator) -> Floats:

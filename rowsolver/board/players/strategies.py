@@ -2,8 +2,8 @@
 
 from rowsolver.board.board import Exchange, Move
 from rowsolver.board.game import Strategy, Turn
-from rowsolver.board.search.equity import Equity
-from rowsolver.board.search.leaves import LeaveTable
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.leaves import LeaveTable
 from rowsolver.errors import InputError
 
 
@@ -26,7 +26,7 @@ def expert(turn: Turn) -> Move:
     """The best chance of winning, by inference, simulation and search."""
     from rowsolver.board.players.expert import choose
 
-    if turn._players > 2:
+    if turn.players > 2:
         raise InputError("expert plays only games of two")
     return choose(turn)
 

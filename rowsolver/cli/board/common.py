@@ -51,9 +51,9 @@ class BoardOptions(WordOptions):
 
     @property
     def rules(self) -> "api.RuleSet":
-        from rowsolver.board import SCRABBLE, WWF
+        from rowsolver.board import GAMES
 
-        return WWF if self.game == WWF.name else SCRABBLE
+        return GAMES[self.game]
 
     @cached_property
     def word_list(self) -> WordList:
@@ -87,10 +87,6 @@ class BoardOptions(WordOptions):
 
             values = {"title": title, "about": f"{about}Words: {self.word_list}.", "table": table}
             write_text(self.html, render("board.html", board=board, **values))
-
-
-def scores_line(labels: Sequence[str], scores: Sequence[int]) -> str:
-    return ", ".join(map("{} {}".format, labels, scores))
 
 
 def print_board(board: "api.Board") -> None:

@@ -32,7 +32,7 @@ def endgame(
     given = options.position(position, rack, turn)
     with progress("Searching", 0):
         result = solve_endgame(
-            PlayFinder(options.word_list, options.rules), given, time_limit, jobs
+            PlayFinder(options.word_list, given.board.rules), given, time_limit, jobs
         )
 
     table: Rows = [("player", "rack", "move", "score")]

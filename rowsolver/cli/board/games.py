@@ -3,28 +3,25 @@
 import secrets
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import flag, option
-from rowsolver.cli.board.common import BoardOptions, Rows, print_board, scores_line
-from rowsolver.cli.board.human import HUMAN, play_with_humans
-from rowsolver.cli.console import notice, progress
+from rowsolver.cli.board.common import BoardOptions, Rows, print_board
+from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import with_groups
 from rowsolver.cli.streams import outlive_the_reader
-from rowsolver.errors import InputError
-from rowsolver.files.atomic import make_folder, write_text
+from rowsolver.files.atomic import make_folder
 from rowsolver.files.columns import duration
 from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:
-    from rowsolver.board import Game
-    from rowsolver.board.statistics import Match
+    from rowsolver.board import Game, Lineup
 
-_PLAYERS = "Two to four of human, greedy, leave, expert, or yours as module:function."
+_PLAYERS = "Two to four of human, greedy, leave, expert, or yours as FILE.py:FUNCTION."
 
 
 @with_groups
@@ -36,6 +33,7 @@ def play(
     paired: Annotated[bool, flag("--paired", "Play each deal from both sides.")] = False,
     jobs: arg.Jobs = None,
     gcg: Annotated[Path | None, option("DIR", "Save each game there.")] = None,
+    resume: Annotated[Path | None, option("FILE.gcg", "Go on with an unfinished game.")] = None,
     *,
     options: BoardOptions,
 ) -> None:
@@ -45,48 +43,32 @@ def play(
     Example:
       rowsolver board play --games 100 --players greedy,leave --gcg games
     """
-    from rowsolver.board import Position, play_games
-    from rowsolver.board.formats.gcg_writing import as_gcg
-    from rowsolver.board.players.own import strategy_named
-    from rowsolver.board.state import MOST_PLAYERS
-    from rowsolver.board.statistics import Match
+    from rowsolver.board import KeyboardGame, Lineup, Position, players_in, read_gcg, scores_line
 
-    names = [name.strip() for name in players.split(",")]
-    if not 2 <= len(names) <= MOST_PLAYERS:
-        raise InputError(
-            f"--players takes two strategies to four, as in greedy,leave, not {players!r}"
-        )
-    if len(names) > 2 and (paired or "expert" in names):
-        raise InputError(f"{'--paired' if paired else 'expert'} needs a game of two players")
-    strategies = [strategy_named(name) for name in names if name != HUMAN]
+    record = read_gcg(resume, options.rules) if resume else None
+    is_told = arg.was_typed(context, "players")
+    lineup = Lineup(players_in(record) if record and not is_told else players, paired)
     limits.require_between("games", games, 1)
     games = 2 if paired and games == 1 else games
     if gcg:
         make_folder(gcg)
         outlive_the_reader()
-    words, match = options.word_list, Match(paired, len(names))
-    labels = [f"{name} {n}" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
-    if HUMAN in names:
-        arg.refuse_with(
-            context, "in a game with a human", "games", "paired", "jobs", "as_json", "cgp"
-        )
+    words, match, labels = options.word_list, lineup.match, lineup.labels
+    if lineup.has_human or record:
+        how = "in a game with a human" if lineup.has_human else "with --resume"
+        arg.refuse_with(context, how, "games", "paired", "jobs", "as_json", "cgp")
         seed = seed if arg.was_typed(context, "seed") else secrets.randbelow(1_000_000)
-        last = play_with_humans(options, names, labels, seed, gcg)
+        game = KeyboardGame(words, lineup, options.rules, seed, record)
+        print_words(words)
+        last = game.play(gcg, print_board)
         options.write_page(scores_line(labels, last.scores), "", last.board, _moves(last, labels))
         return
-    how: dict[str, Any] = {"seed": seed, "rules": options.rules, "jobs": jobs, "paired": paired}
-    played = play_games(words, strategies, games, **how, apart=":" in players)
 
-    with progress(
-        "Games", games, games > 1 and (options.is_text or not sys.stdout.isatty())
-    ) as show:
-        for number, last in enumerate(played, 1):
-            match.add(last)
+    is_shown = games > 1 and (options.is_text or not sys.stdout.isatty())
+    played = lineup.games(words, games, seed, options.rules, jobs, gcg)
+    with progress("Games", games, is_shown) as show:
+        for number, (last, about) in enumerate(played, 1):  # noqa: B007
             show(number)
-            about = f"Game {number} of seed {seed}, {options.game} rules. "
-            if gcg:
-                text = as_gcg(last, labels, f"{about}Words: {words}.")
-                write_text(gcg / f"game-{number}.gcg", text)
             end = Position(
                 last.board, last.racks[0], last.racks[1], (last.scores[0], last.scores[1])
             )
@@ -100,8 +82,8 @@ def play(
         print_board(last.board)
         print(f"\n{result}")
     elif options.is_text:
-        options.print_table(_standings(match, labels), "<>>>>")
-        print(f"\n{match.verdict(labels)}" if len(names) == 2 else "")
+        options.print_table(_standings(lineup), "<>>>>")
+        print(f"\n{match.verdict(labels)}" if len(labels) == 2 else "")
         print(f"{games:,} games. Intervals are 95%; a draw counts as half a win.")
         times = (duration(each.seconds / max(1, each.moves)) for each in match.standings)
         notice(f"A move took {' and '.join(map('{} for {}'.format, times, labels))}.")
@@ -120,9 +102,9 @@ def _moves(game: "Game", labels: list[str]) -> Rows:
     return table
 
 
-def _standings(match: "Match", labels: list[str]) -> Rows:
+def _standings(lineup: "Lineup") -> Rows:
     table: Rows = [("player", "mean score", "interval", "wins", "interval")]
-    for label, standing in zip(labels, match.standings, strict=True):
+    for label, standing in zip(lineup.labels, lineup.match.standings, strict=True):
         (mean, reach), (rate, low, high) = standing.scores.estimate(), standing.win_rate()
         scores = f"{mean:.1f}", f"{mean - reach:.1f} to {mean + reach:.1f}"
         table.append((label, *scores, f"{rate:.1%}", f"{low:.1%} to {high:.1%}"))

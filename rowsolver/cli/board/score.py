@@ -27,8 +27,7 @@ def score(
     Example:
       rowsolver board score empty 8D QUICKLY
     """
-    from rowsolver.board import IllegalPlay, Scorer
-    from rowsolver.board.formats.notation import parse_play
+    from rowsolver.board import IllegalPlay, Scorer, parse_play
 
     typed, given = parse_play(" ".join(play), options.rules), options.position(position, None, turn)
     if options.is_text:

@@ -24,7 +24,7 @@ class Pointer(NamedTuple):
     is_weak: bool = False
 
 
-class Verdict(NamedTuple):
+class Ownership(NamedTuple):
     """Either its `owners`, or a `question` and the `suspects` whose submission it may be."""
 
     owners: Sequence[Entry] = ()
@@ -40,7 +40,7 @@ class Scales:
         self._seen = Counter(pointer.clue.source for pointer in every)
         self._fitting = {pointer.clue.source for pointer in every if pointer.entries}
 
-    def verdict(self, submission: Submission) -> Verdict:
+    def verdict(self, submission: Submission) -> Ownership:
         pointers = self._pointers[submission.path]
         told = [pointer for pointer in pointers if pointer.clue.source not in _SIGNED]
         members = sorted({pointer.clue.member for pointer in told})
@@ -52,11 +52,11 @@ class Scales:
             owners = set(filter(None, [self._owner(pointers)]))
         signed = [p.entries for p in pointers if p.clue.source in _SIGNED and p.entries]
         if owners and all(entries & owners for entries in signed):
-            return Verdict(sorted(owners))
+            return Ownership(sorted(owners))
         # If the system is sure who sent it, a borrowed signature does not make it the lender's.
         is_sure = submission.origin.system and self._owner(told)
         suspects = owners.union(*(p.entries for p in (told if is_sure else pointers)))
-        return Verdict((), sorted(suspects), self._question(pointers))
+        return Ownership((), sorted(suspects), self._question(pointers))
 
     def _pointers_of(self, submission: Submission) -> Iterator[Pointer]:
         roster, system = self._roster, submission.origin.system

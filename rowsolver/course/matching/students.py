@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rowsolver.course.finding.folders import stem
 from rowsolver.course.finding.submission import Submission
-from rowsolver.course.matching.clues import Scales, Verdict
+from rowsolver.course.matching.clues import Ownership, Scales
 from rowsolver.course.matching.decisions import Decision, Decisions, Reading, key_of
 from rowsolver.course.matching.roster import Directory, Entry, Roster
 from rowsolver.course.people import plain_id, spellings
@@ -72,7 +72,7 @@ def students_of(
     verdicts = _by_roster(roster, undecided) if roster else _by_sender(undecided)
     directory = roster or Directory(sorted({e for each in verdicts.values() for e in each.owners}))
     for path, decision in decided.items():
-        verdicts[path] = Verdict(_named_in(decision, directory)) if decision else verdicts[path]
+        verdicts[path] = Ownership(_named_in(decision, directory)) if decision else verdicts[path]
 
     attempts = {entry: list[Submission]() for entry in directory.entries}
     doubts, students = defaultdict[Entry, list[Doubt]](list), []
@@ -99,12 +99,12 @@ def students_of(
     return _told_apart(students, has_roster=bool(roster))
 
 
-def _by_roster(roster: Roster, submissions: Sequence[Submission]) -> dict[str, Verdict]:
+def _by_roster(roster: Roster, submissions: Sequence[Submission]) -> dict[str, Ownership]:
     scales = Scales(roster, submissions)
     return {each.path: scales.verdict(each) for each in submissions}
 
 
-def _by_sender(submissions: Sequence[Submission]) -> dict[str, Verdict]:
+def _by_sender(submissions: Sequence[Submission]) -> dict[str, Ownership]:
     """With no roster, a student is a sender, or the folder that has the name they sign with."""
     entries, verdicts = dict[object, Entry](), {}
     for each in submissions:
@@ -114,10 +114,12 @@ def _by_sender(submissions: Sequence[Submission]) -> dict[str, Verdict]:
         sender = each.origin.identity or ((folders[-1], signature) if folders else each.path)
         name = stem(folders[-1].name) if folders else each.sender
         if each.is_stray and sender not in entries:
-            verdicts[each.path] = Verdict(question="Whose is it? It is code, but in no submission.")
+            verdicts[each.path] = Ownership(
+                question="Whose is it? It is code, but in no submission."
+            )
         else:
             entry = Entry(len(entries), name, each.lms_id, (signed_id,), author)
-            verdicts[each.path] = Verdict([entries.setdefault(sender, entry)])
+            verdicts[each.path] = Ownership([entries.setdefault(sender, entry)])
     return verdicts
 
 

@@ -122,7 +122,7 @@ class Search:
         with threads(1, LONG_CALL) as pool:
             search, is_busy = pool.submit(solver.solve, model), False
             try:
-                while not wait([search], timeout=0.002 if is_busy else 0.02).done:
+                while not wait([search], timeout=0 if is_busy else 0.02).done:
                     self.best.problem.deadline.check()  # it does not look while it loads a model
                     is_busy = self._rival(True)
             finally:

@@ -52,22 +52,28 @@ class Relaxation:
 
     def improve(
         self, steps: int, level: int, floor: int = IMPOSSIBLE, votes: Ints = _NO_VOTES
-    ) -> None:
-        """Take subgradient steps towards a level, until the bound is below `floor`."""
+    ) -> bool:
+        """Take subgradient steps towards a level, until the bound is below `floor`.
+
+        Returns False if it gave up, because the graph is large and the time is over.
+        """
         graph, dual = self.graph, self._dual
         size = len(graph.uses) + len(graph.words) + 4 * len(graph.spans) + 8 * len(self.prices)
         aim, dual.progress[:] = Aim(steps, floor, level, 1 + KERNEL_WORK // size), (0, -IMPOSSIBLE)
         self.units.deadline.check()
         while not kernels.improve_prices(graph, dual, self.prices, self.sweep, aim, votes):
-            self.units.deadline.check()
+            if not self.units.deadline.seconds_left:
+                return not self.improve(0, 0)
         self.bound = int(dual.progress[1])
         vars(self).pop("reduced_costs", None)
+        return True
 
     def descend(self, gap: float, floor: int) -> None:
         """Aim a `gap` below the best bound, and narrow it whenever that proves out of reach."""
         for _ in range(200):
             before = self.bound
-            self.improve(STEPS, self.bound - int(gap), floor)
+            if not self.improve(STEPS, self.bound - int(gap), floor):
+                return
             gain = before - self.bound
             gap *= 0.6 if gain < gap / 8 else 1.3 if gain >= gap else 1
             if gap < self.units.point / 8 or self.bound < floor:

@@ -4,19 +4,18 @@ import logging
 import math
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
 from rowsolver.board.board import EMPTY, Board, Move, Play, move_name
-from rowsolver.board.position import Position
-from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search import endgame_kernel as kernel
-from rowsolver.board.search.endgame_kernel import (
+from rowsolver.board.endgame import kernel
+from rowsolver.board.endgame.kernel import (
     DEEPEST,
     DEPTH,
     FIRST,
@@ -32,12 +31,14 @@ from rowsolver.board.search.endgame_kernel import (
     SURE,
     TURNS_LEFT,
     VALUE,
-    Search,
+    SearchStack,
 )
-from rowsolver.board.search.finder import PlayFinder, as_play, compiled_board
-from rowsolver.board.search.lines import PLAY_FIELDS, START
-from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import new_scratch
+from rowsolver.board.movegen.buffers import new_buffers
+from rowsolver.board.movegen.finder import PlayFinder, as_play, compiled_board
+from rowsolver.board.movegen.lines import PLAY_FIELDS, START
+from rowsolver.board.movegen.racks import new_rack
+from rowsolver.board.position import Position
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.machine.pools import job_count, threads
@@ -46,6 +47,7 @@ log = logging.getLogger(__name__)
 
 TABLE_ENTRIES = 1 << 23  # at 16 bytes each
 _ENDLESS = 1 << 62
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ def _with_both_racks(position: Position) -> Position:
     if not position.rack:
         raise InputError("an endgame needs the rack of the player on turn")
     unseen, given = position.unseen(), position.other_rack or ""
+    if len(unseen) > RACK_SIZE and not position.tiles_in_bag:
+        raise InputError(f"the bag is empty, but {position.rack} is only a part of the rack")
     if len(unseen) > RACK_SIZE:
         raise InputError(
             f"this is no endgame: {len(unseen)} tiles are unseen, so the bag still has "
@@ -110,18 +114,18 @@ def search_endgame(
     """
     tiles = len(position.rack or "") + len(position.other_rack or "")
     table = ints(min(TABLE_ENTRIES, 1 << 2 * tiles, 4 << nodes.bit_length()), 2)
-    solvers = [Solver(finder, table, noise).at(position) for noise in range(jobs)]
-    best = solvers[0].solve_to(0)  # whatever the limits; and it compiles where Ctrl-C is heard
+    searchers = [Searcher(finder, table, noise).at(position) for noise in range(jobs)]
+    best = searchers[0].solve_to(0)  # whatever the limits; and it compiles where Ctrl-C is heard
     deadline = time.monotonic() + seconds
     with threads(jobs) as pool:
         try:
-            running = [pool.submit(solver.deepen, best, nodes) for solver in solvers]
+            running = [pool.submit(searcher.deepest, best, nodes) for searcher in searchers]
             while time.monotonic() < deadline:
                 if wait(running, min(0.1, deadline - time.monotonic()), FIRST_COMPLETED).done:
                     break
         finally:
-            for solver in solvers:
-                solver.control[STOP] = True
+            for searcher in searchers:
+                searcher.control[STOP] = True
         return max((each.result() for each in running), key=lambda each: (each.proved, each.depth))
 
 
@@ -139,7 +143,7 @@ def _as_move(board: Board, rack: str, fields: list[int]) -> Play | None:
     return as_play(board, rack, fields) if fields[START] else None
 
 
-class Solver:
+class Searcher:
     """One thread's search. Positions may share a `table`.
 
     With `plain_replies`, the other player is taken to go by equity, and not to play their best.
@@ -148,13 +152,13 @@ class Solver:
     def __init__(
         self, finder: PlayFinder, table: Ints, noise: int = 0, plain_replies: bool = False
     ) -> None:
-        self._finder, self._scratch = finder, new_scratch()
+        self._finder, self._buffers = finder, new_buffers()
         self._data, lines = compiled_board(finder, Board(rules=finder.rules))
         plies = (2 * RACK_SIZE + 1) * min(99, finder.rules.scoreless_to_end) + 1
-        self.control = ints(6)
+        self.control, self.nodes_used = ints(6), 0
         self.control[[NODES_LEFT, NOISE]] = _ENDLESS, 2 * noise + bool(noise)
         self.control[PLAIN_REPLIES] = plain_replies
-        self._search = Search(
+        self._search = SearchStack(
             lines=np.zeros((plies, *lines.shape), lines.dtype),
             racks=(new_rack(), new_rack()),
             frames=ints(plies, 14),
@@ -166,13 +170,11 @@ class Solver:
             control=self.control,
         )
 
-    def at(self, position: Position) -> "Solver":
+    def at(self, position: Position) -> "Searcher":
         self._position, self._racks = position, (position.rack or "", position.other_rack or "")
         search, most = self._search, _scoreless_turns_to_search(position)
-        search.lines[0], self.control[MOST_TURNS] = (
-            compiled_board(self._finder, position.board)[1],
-            most,
-        )
+        search.lines[0] = compiled_board(self._finder, position.board)[1]
+        self.control[MOST_TURNS] = most
         kernel.read_racks(self._data, search, *map(str.encode, self._racks))
         left = position.board.rules.scoreless_to_end - position.scoreless_turns
         name = blake2b("/".join([*position.board.rows, *self._racks]).encode(), digest_size=8)
@@ -180,25 +182,38 @@ class Solver:
         search.frames[0, TURNS_LEFT] = max(1, min(most, left))
         return self
 
-    def bound(self, goal: int, depth: int, nodes: int) -> tuple[int, bool] | None:
-        """A bound on the value's side of `goal`, and whether it is sure. None if cut short."""
-        self.control[NODES_LEFT] = nodes
-        with suppress(_Stopped):
-            frame = self._reaches(0, depth, goal)
-            return int(frame[VALUE]), bool(frame[SURE])
-        return None
+    def deepened(
+        self, attempt: Callable[[int], T], depth: int, nodes: int, at_once: int = _ENDLESS
+    ) -> Iterator[T | None]:
+        """Iterative deepening: the result at each depth from this one on, while `nodes` last.
+
+        It gives None for each try that is cut short, as after `at_once` nodes.
+        """
+        while nodes > 0 and not self.control[STOP]:
+            self.control[NODES_LEFT] = allowed = min(nodes, at_once)
+            try:
+                result, depth = attempt(min(depth, DEEPEST)), depth + 1
+            except _Stopped:
+                result = None
+            used = 1 + allowed - int(self.control[NODES_LEFT])
+            nodes, self.nodes_used = nodes - used, self.nodes_used + used
+            yield result
+
+    def bound(self, goal: int, depth: int) -> tuple[int, bool]:
+        """For `deepened`: a bound on the value's side of `goal`, and whether it is sure."""
+        frame = self._reaches(0, depth, goal)
+        return int(frame[VALUE]), bool(frame[SURE])
 
     def first_move(self) -> Move:
         """The move that reached the goal of the last `bound`."""
         fields = self._search.moves[self._search.frames[0, MOVE]].tolist()
         return _as_move(self._position.board, self._racks[0], fields)
 
-    def deepen(self, best: Endgame, nodes: int) -> Endgame:
-        """The deepest result that it finishes."""
-        self.control[NODES_LEFT] = nodes
-        with suppress(_Stopped):
-            while not best.proved:
-                best = self.solve_to(min(best.depth + 1, DEEPEST), best.value)
+    def deepest(self, best: Endgame, nodes: int) -> Endgame:
+        """The last result that it finishes."""
+        results = self.deepened(lambda depth: self.solve_to(depth, best.value), 1, nodes)
+        while not best.proved and (result := next(results, None)):
+            best = result
         return best
 
     def solve_to(self, depth: int, guess: int = 0) -> Endgame:
@@ -242,7 +257,7 @@ class Solver:
         while True:
             frame: Ints = self._search.frames[ply]
             frame[DEPTH], frame[GOAL] = depth, goal
-            if kernel.reaches(self._data, self._search, self._scratch, ply):
+            if kernel.reaches(self._data, self._search, self._buffers, ply):
                 return frame
             if not self.control[IS_TOO_SMALL]:
                 raise _Stopped

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.board.movegen.leaves import TURN_COST
+from rowsolver.board.movegen.lines import ALL_LETTERS, WILD_INDEX, GameData
 from rowsolver.board.rules import RACK_SIZE, TILES
-from rowsolver.board.search.leaves import TURN_COST
-from rowsolver.board.search.lines import ALL_LETTERS, WILD_INDEX, GameData
 from rowsolver.machine.instructions import Floats, Ints, Ints32, at, ints
 from rowsolver.machine.jit import helper
 

@@ -16,16 +16,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 from rowsolver.board.board import Exchange, Move, Play
+from rowsolver.board.endgame.solver import TABLE_ENTRIES, Searcher
 from rowsolver.board.game import turn_at
+from rowsolver.board.movegen.equity import Equity, leave_of
+from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position, points_of, without
-from rowsolver.board.search.endgame import TABLE_ENTRIES, Solver
-from rowsolver.board.search.endgame_kernel import DEEPEST, NODES_LEFT
-from rowsolver.board.search.equity import Equity, leave_of
-from rowsolver.board.search.finder import PlayFinder
 from rowsolver.machine.instructions import ints
 
 _NODES_AT_ONCE = 10_000  # between looks at the clock
@@ -60,7 +60,7 @@ class _Spent(Exception):
     pass
 
 
-class Choice:
+class InformationSet:
     """The moves of a player who sees only their own rack, and what is known of each."""
 
     def __init__(self, position: Position, moves: Sequence[Move]) -> None:
@@ -98,9 +98,9 @@ class PreEndgame:
 
     def __init__(self, finder: PlayFinder, seconds: float, nodes: float = math.inf) -> None:
         entries = TABLE_ENTRIES if nodes == math.inf else 4 << int(nodes).bit_length()
-        self._finder, self._solver = finder, Solver(finder, ints(entries, 2))
+        self._finder, self._searcher = finder, Searcher(finder, ints(entries, 2))
         self._seconds, self._nodes, self._deadline = seconds, nodes, math.inf
-        self._replies: dict[Position, Choice] = {}
+        self._replies: dict[Position, InformationSet] = {}
 
     def every_move(self, position: Position) -> list[Move]:
         """By equity, and then the moves that play no tile."""
@@ -110,39 +110,39 @@ class PreEndgame:
         swaps = {"".join(tiles): 0 for n in sizes for tiles in combinations(turn.rack, n)}
         return [*plays, *map(Exchange, swaps), None]
 
-    def settle(self, choice: Choice, top: int) -> None:
+    def settle(self, infoset: InformationSet, top: int) -> None:
         """Search until the `top` moves and their chances are certain, or a limit is reached."""
         with suppress(_Spent):
-            while self._round(choice, top):
+            while self._round(infoset, top):
                 pass
 
-    def _round(self, choice: Choice, top: int, any_win_will_do: bool = False) -> bool:
+    def _round(self, infoset: InformationSet, top: int, any_win_will_do: bool = False) -> bool:
         """Whether any work was left. Promising moves get more of it, and costly ones come last."""
-        bar, least_lost = choice.bar(top), Fraction(choice.bags.total() + 1)
+        bar, least_lost = infoset.bar(top), Fraction(infoset.bags.total() + 1)
         waiting = [
             n
-            for n in choice.ranking()
-            if choice.is_open(n, bar) and not isinstance(choice.moves[n], Exchange)
+            for n in infoset.ranking()
+            if infoset.is_open(n, bar) and not isinstance(infoset.moves[n], Exchange)
         ]
-        position, in_the_bag = choice.position, choice.position.tiles_in_bag
-        emptying = [n for n in waiting if _tiles_used(position, choice.moves[n]) >= in_the_bag]
-        for rank, number in enumerate((choice.nodes and emptying) or waiting):
+        position, in_the_bag = infoset.position, infoset.position.tiles_in_bag
+        emptying = [n for n in waiting if _tiles_used(position, infoset.moves[n]) >= in_the_bag]
+        for rank, number in enumerate((infoset.nodes and emptying) or waiting):
             if any_win_will_do and bar[0] == 1:
                 break
-            nodes, lost = int(choice.nodes / (1 + rank) ** 0.6), Fraction(0)
-            for bag in sorted(choice.bags, key=lambda bag: -choice.losses[bag]):
-                known = choice.cells[number].get(bag)
-                if choice.is_open(number, bar) and not (known and (known.is_exact or nodes < 8)):
-                    dealt = replace(position, other_rack=without(choice.unseen, bag))
-                    known = self._after(dealt, choice.moves[number], bag, nodes)
-                    choice.note(number, bag, known)
-                lost += choice.bags[bag] * (1 - known.guess if known else 0)
-                if not choice.nodes and lost >= least_lost:  # the first round only orders them
+            nodes, lost = int(infoset.nodes / (1 + rank) ** 0.6), Fraction(0)
+            for bag in sorted(infoset.bags, key=lambda bag: -infoset.losses[bag]):
+                known = infoset.cells[number].get(bag)
+                if infoset.is_open(number, bar) and not (known and (known.is_exact or nodes < 8)):
+                    dealt = replace(position, other_rack=without(infoset.unseen, bag))
+                    known = self._after(dealt, infoset.moves[number], bag, nodes)
+                    infoset.note(number, bag, known)
+                lost += infoset.bags[bag] * (1 - known.guess if known else 0)
+                if not infoset.nodes and lost >= least_lost:  # the first round only orders them
                     break
             least_lost = min(least_lost, lost)
-            if (choice.odds[number].low, -number) > bar:
-                bar = choice.bar(top)
-        choice.nodes = min(1 << 40, max(300, 4 * choice.nodes))
+            if (infoset.odds[number].low, -number) > bar:
+                bar = infoset.bar(top)
+        infoset.nodes = min(1 << 40, max(300, 4 * infoset.nodes))
         return bool(waiting)
 
     def _after(self, position: Position, move: Move, bag: str, nodes: int) -> Odds:
@@ -167,24 +167,24 @@ class PreEndgame:
             move = move if isinstance(move, Play) else None
             return Odds(guess=self._after(position, move, bag, 0).guess)
         if view not in self._replies:
-            self._replies[view] = Choice(view, self.every_move(view))
-        choice = self._replies[view]
-        self._round(choice, 1, any_win_will_do=True)
-        bar = choice.bar(1)
+            self._replies[view] = InformationSet(view, self.every_move(view))
+        infoset = self._replies[view]
+        self._round(infoset, 1, any_win_will_do=True)
+        bar = infoset.bar(1)
         if bar[0] == 1:  # whichever move they choose wins with every bag
             return Odds(bar[0], bar[0])
-        is_settled = not any(choice.is_open(n, bar) for n in range(len(choice.moves)))
-        odds = choice.cells[-bar[1] if is_settled else choice.ranking()[0]].get(bag, Odds())
+        is_settled = not any(infoset.is_open(n, bar) for n in range(len(infoset.moves)))
+        odds = infoset.cells[-bar[1] if is_settled else infoset.ranking()[0]].get(bag, Odds())
         if not is_settled and not any(
-            choice.is_open(n, bar) and not isinstance(m, Exchange)
-            for n, m in enumerate(choice.moves)
+            infoset.is_open(n, bar) and not isinstance(m, Exchange)
+            for n, m in enumerate(infoset.moves)
         ):
             raise _Spent  # what an exchange gives away is not worked out
         return odds if is_settled else Odds(guess=odds.guess)
 
     def _endgame(self, position: Position, nodes: int) -> Odds:
         """With no `nodes`, the likeliest line alone. The value is asked to tie, and then to win."""
-        self._solver.at(position)
+        self._searcher.at(position)
         lead, sure, guess = position.scores[0] - position.scores[1], Odds(), Fraction(0)
         for goal in (-lead, 1 - lead):
             value, is_sure = self._bound(goal, nodes)
@@ -199,18 +199,17 @@ class PreEndgame:
         return sure._replace(guess=guess)
 
     def _bound(self, goal: int, nodes: int) -> tuple[int, bool]:
-        if time.monotonic() > self._deadline or self._nodes < 0:
+        searcher = self._searcher
+        if time.monotonic() > self._deadline or searcher.nodes_used > self._nodes:
             raise _Spent
-        best, depth = self._solver.bound(goal, 0, _NODES_AT_ONCE) or (goal - 1, False), 1
+        attempt = partial(searcher.bound, goal)
+        best = next(searcher.deepened(attempt, 0, _NODES_AT_ONCE)) or (goal - 1, False)
         # The clock starts only here, once the kernel is compiled.
         self._deadline = min(self._deadline, time.monotonic() + self._seconds)
-        self._nodes -= 4
-        while not best[1] and nodes > 0 and time.monotonic() < self._deadline:
-            allowed = min(nodes, _NODES_AT_ONCE)
-            if found := self._solver.bound(goal, depth, allowed):
-                best, depth = found, min(DEEPEST, depth + 1)
-            used = 1 + allowed - int(self._solver.control[NODES_LEFT])
-            nodes, self._nodes = nodes - used, self._nodes - used
+        for found in () if best[1] else searcher.deepened(attempt, 1, nodes, _NODES_AT_ONCE):
+            best = found or best
+            if best[1] or time.monotonic() > self._deadline:
+                break
         return best
 
 

@@ -4,18 +4,17 @@ For example, one tile may make a place for the rest of my rack. A player who loo
 but one who takes the most equity now leaves it open.
 """
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from rowsolver.board.board import Move
+from rowsolver.board.endgame.solver import Searcher
 from rowsolver.board.game import turn_in
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RACK_SIZE, TILES
-from rowsolver.board.search.endgame import Solver
-from rowsolver.board.search.endgame_kernel import DEEPEST, NODES_LEFT
-from rowsolver.board.search.equity import Equity
-from rowsolver.board.search.finder import PlayFinder
 from rowsolver.board.state import GameState, position_of
 from rowsolver.machine.instructions import Floats, Ints, ints
 
@@ -25,22 +24,23 @@ _TABLE_ENTRIES = 1 << 17
 
 def swindle(finder: PlayFinder, position: Position, goal: int, nodes: int) -> list[Move]:
     """The first move of a line that ends `goal` points ahead. It may be None, so it is listed."""
-    solver = _solver(finder)
-    return [solver.first_move()] if _reaches(solver, position, goal, nodes, np.inf) else []
+    searcher = _searcher(finder)
+    return [searcher.first_move()] if _reaches(searcher, position, goal, nodes, np.inf) else []
 
 
-def _solver(finder: PlayFinder) -> Solver:
-    return Solver(finder, ints(_TABLE_ENTRIES, 2), plain_replies=True)
+def _searcher(finder: PlayFinder) -> Searcher:
+    return Searcher(finder, ints(_TABLE_ENTRIES, 2), plain_replies=True)
 
 
-def _reaches(solver: Solver, position: Position, goal: int, nodes: int, hopeless: float) -> bool:
-    solver.at(position)
+def _reaches(
+    searcher: Searcher, position: Position, goal: int, nodes: int, hopeless: float
+) -> bool:
+    searcher.at(position)
     goal -= position.scores[0] - position.scores[1]
-    for depth in range(DEEPEST):
-        value, is_sure = solver.bound(goal, depth, nodes) or (goal - 1, True)
+    for found in searcher.deepened(partial(searcher.bound, goal), 0, nodes):
+        value, is_sure = found or (goal - 1, True)
         if is_sure or not goal - hopeless < value < goal:
             break
-        nodes = int(solver.control[NODES_LEFT])
     return value >= goal
 
 
@@ -48,13 +48,13 @@ class SwindleTrials:
     """Trials in which both go by equity until the bag is empty, and the mover then searches."""
 
     def __init__(self, finder: PlayFinder, position: Position, nodes: int) -> None:
-        self._finder, solver = finder, _solver(finder)
+        self._finder, searcher = finder, _searcher(finder)
         self._start = start = GameState(finder.rules)
         start.board, start.racks = position.board, (position.rack or "", "")
         start.scores, start.scoreless_turns = position.scores, position.scoreless_turns
         # With few tiles, the same deals and the same endgames come up again and again.
         self._trial = cache(self._play_on)
-        self._can_win = cache(lambda end: _reaches(solver, end, 1, nodes, HOPELESS))
+        self._can_win = cache(lambda end: _reaches(searcher, end, 1, nodes, HOPELESS))
 
     def wins(self, move: Move, deals: Ints) -> Floats:
         """1 for each deal that the move wins, and else 0."""

@@ -9,13 +9,13 @@ import numpy as np
 
 from rowsolver.board.board import EMPTY, Board, Play
 from rowsolver.board.formats.notation import parse_rack
-from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
-from rowsolver.board.search import generator
-from rowsolver.board.search.anagrams import build_anagrams
-from rowsolver.board.search.extensions import build_extensions
-from rowsolver.board.search.generator import Workspace
-from rowsolver.board.search.leaves import leave_table, tiles_kept
-from rowsolver.board.search.lines import (
+from rowsolver.board.movegen import generator
+from rowsolver.board.movegen.anagrams import build_anagrams
+from rowsolver.board.movegen.buffers import BEST, EVERY, new_buffers
+from rowsolver.board.movegen.extensions import build_extensions
+from rowsolver.board.movegen.generator import FinderState
+from rowsolver.board.movegen.leaves import leave_table, tiles_kept
+from rowsolver.board.movegen.lines import (
     IS_ANCHOR,
     LEAVE,
     ORDER,
@@ -26,8 +26,8 @@ from rowsolver.board.search.lines import (
     empty_lines,
     place_of,
 )
-from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import BEST, EVERY, new_scratch
+from rowsolver.board.movegen.racks import new_rack
+from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Bytes, Floats, Ints32, ints
 from rowsolver.machine.jit import entry_point
@@ -52,7 +52,7 @@ class PlayFinder:
         start = place_of(rules.size, *rules.start)
         self._data = GameData(*tables, values, rules.bingo, rules.size, start)
         shown = as_bytes(EMPTY * rules.size**2).copy()
-        self._workspace = Workspace(empty_lines(rules), shown, new_rack(), new_scratch())
+        self._state = FinderState(empty_lines(rules), shown, new_rack(), new_buffers())
         self._plays = ints(1024, PLAY_FIELDS)
         self._lock = threading.Lock()  # guards those two
 
@@ -92,13 +92,13 @@ class PlayFinder:
     @cached_property
     def _find_plays(self) -> Callable[..., int]:
         question = b"", b"", _NO_LEAVE_VALUES, BEST
-        return entry_point(generator.find_plays, self._data, self._workspace, question, self._plays)
+        return entry_point(generator.find_plays, self._data, self._state, question, self._plays)
 
     def _find(self, board: Board, rack: str, leave_values: Floats, wanted: int) -> int:
         """Fill `_plays`. Few squares change from call to call, and only those are redone."""
         question = self._squares(board), rack.encode(), leave_values, wanted
         while True:
-            count = self._find_plays(self._data, self._workspace, question, self._plays)
+            count = self._find_plays(self._data, self._state, question, self._plays)
             if count <= len(self._plays):
                 return count
             self._plays = ints(2 * count, PLAY_FIELDS)
@@ -118,7 +118,7 @@ def compiled_board(finder: PlayFinder, board: Board) -> tuple[GameData, Ints32]:
     """The finder's tables and a copy of the board's lines, for kernels that play on from it."""
     with finder._lock:
         finder._find(board, "", _NO_LEAVE_VALUES, EVERY)
-        return finder._data, finder._workspace.lines.copy()
+        return finder._data, finder._state.lines.copy()
 
 
 def as_bytes(text: str) -> Bytes:

@@ -13,9 +13,9 @@ import numpy as np
 
 from rowsolver.board.board import Board, Play
 from rowsolver.board.game import Turn
+from rowsolver.board.movegen.equity import Equity
+from rowsolver.board.position import as_rack_tiles
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.equity import Equity
-from rowsolver.scoring import WILD
 
 TURNS = 4  # earlier plays tell next to nothing
 SLACK = 0.5  # points of equity: a play that lost so many is an eighth as likely
@@ -68,7 +68,7 @@ def _clues(turn: Turn) -> list[_Clue]:
         play = record.move if isinstance(record.move, Play) else None
         if record.player == turn.history[-1].player:
             tiles = board.new_tiles(play).values() if play else ()
-            played = "".join(tile if tile.isupper() else WILD for tile in tiles)
+            played = as_rack_tiles(tiles)
             then = Turn(board, played, record.tiles_in_bag, 0, turn.finder)
             if play and record.score < _most_for_all_tiles(then):
                 return []

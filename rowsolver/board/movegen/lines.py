@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.board.movegen.anagrams import Anagrams, completions_of, slot_of, start_of
+from rowsolver.board.movegen.extensions import AFTER, BEFORE, CONTEXT, longer
 from rowsolver.board.rules import RuleSet
-from rowsolver.board.search.anagrams import Anagrams, completions_of, slot_of, start_of
-from rowsolver.board.search.extensions import AFTER, BEFORE, CONTEXT, longer
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, eight_holding, lowest_bit, wide
 from rowsolver.machine.jit import helper, routine
 

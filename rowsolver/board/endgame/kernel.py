@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.generator import generate
-from rowsolver.board.search.lines import (
+from rowsolver.board.movegen.buffers import BEST, EVERY, GOING_OUT, HELD, WANTED, Buffers
+from rowsolver.board.movegen.generator import generate
+from rowsolver.board.movegen.lines import (
     CROSSING,
     END,
     LEAVE,
@@ -31,8 +31,8 @@ from rowsolver.board.search.lines import (
     copy_lines,
     make_play,
 )
-from rowsolver.board.search.racks import Rack, fill_endgame_values, read_rack
-from rowsolver.board.search.scratch import BEST, EVERY, GOING_OUT, HELD, WANTED, Scratch
+from rowsolver.board.movegen.racks import Rack, fill_endgame_values, read_rack
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.heap import heapify, pop
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
 from rowsolver.machine.jit import helper, kernel, routine
@@ -67,7 +67,7 @@ STORED = 1 << 15  # the table holds values up to this size
 STOP, NODES_LEFT, NOISE, MOST_TURNS, PLAIN_REPLIES, IS_TOO_SMALL = range(6)
 
 
-class Search(NamedTuple):
+class SearchStack(NamedTuple):
     lines: Ints32  # [ply]
     racks: tuple[Rack, Rack]  # of the players on turn at even and at odd plies
     frames: Ints  # [ply, field]
@@ -137,17 +137,19 @@ def store(table: Ints, key: int, frame: Ints) -> None:
 
 
 @helper
-def mark(search: Search, lines: Ints32, place: int, bit: int) -> None:
+def mark(search: SearchStack, lines: Ints32, place: int, bit: int) -> None:
     search.reach[place] |= bit
     search.reach[lines[CROSSING, place]] |= bit
 
 
 @helper
-def find_threats(data: GameData, search: Search, scratch: Scratch, ply: int, room: Ints) -> int:
+def find_threats(
+    data: GameData, search: SearchStack, buffers: Buffers, ply: int, room: Ints
+) -> int:
     """The other player's best plays that go out, best first. Returns how many."""
     lines = search.lines[ply]
-    scratch.notes[HELD], scratch.notes[WANTED] = search.frames[ply, THEIRS], GOING_OUT
-    found = min(len(room), generate(data, lines, search.racks[1 - ply % 2], scratch, room))
+    buffers.notes[HELD], buffers.notes[WANTED] = search.frames[ply, THEIRS], GOING_OUT
+    found = min(len(room), generate(data, lines, search.racks[1 - ply % 2], buffers, room))
     heap = search.order[len(search.order) - len(room) :]
     for n in range(found):
         heap[n] = room[n, SCORE] << INDEX_BITS | n
@@ -168,7 +170,7 @@ def find_threats(data: GameData, search: Search, scratch: Scratch, ply: int, roo
 
 
 @helper
-def final_value(search: Search, ply: int, move: Ints) -> int:
+def final_value(search: SearchStack, ply: int, move: Ints) -> int:
     """What a move gains if it ends the game; or else -HUGE."""
     frame = search.frames[ply]
     mine, theirs = (
@@ -181,7 +183,7 @@ def final_value(search: Search, ply: int, move: Ints) -> int:
 
 
 @helper
-def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
+def ceiling(search: SearchStack, ply: int, move: Ints, threats: int) -> int:
     """The most that a move can gain, in view of the threats that it leaves standing."""
     standing = (1 << threats) - 1
     for place in range(move[START], move[END] if threats else 0):
@@ -193,13 +195,13 @@ def ceiling(search: Search, ply: int, move: Ints, threats: int) -> int:
 
 
 @helper
-def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
+def expand(data: GameData, search: SearchStack, buffers: Buffers, ply: int) -> None:
     """List a frame's moves. Settle those that need no search, and put the others in order."""
     frame = search.frames[ply]
     moves, order = search.moves[frame[FIRST] :], search.order[frame[FIRST] :]
     is_plain = ply & search.control[PLAIN_REPLIES]
-    scratch.notes[HELD], scratch.notes[WANTED] = frame[MINE], BEST if is_plain else EVERY
-    found = generate(data, search.lines[ply], search.racks[ply % 2], scratch, moves)
+    buffers.notes[HELD], buffers.notes[WANTED] = frame[MINE], BEST if is_plain else EVERY
+    found = generate(data, search.lines[ply], search.racks[ply % 2], buffers, moves)
     count = 1 if is_plain else found + 1  # a plain player passes only for want of a play
     if 2 * count > len(moves):
         search.control[IS_TOO_SMALL] = True
@@ -214,7 +216,7 @@ def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
     if frame[VALUE] >= frame[GOAL]:
         frame[HASH_MOVE] = signature(moves[frame[MOVE]])
         return
-    threats = 0 if is_plain else find_threats(data, search, scratch, ply, moves[count:])
+    threats = 0 if is_plain else find_threats(data, search, buffers, ply, moves[count:])
     waiting = 0
     for n in range(count):
         move = moves[n]
@@ -237,7 +239,7 @@ def expand(data: GameData, search: Search, scratch: Scratch, ply: int) -> None:
 
 
 @helper
-def make_move(data: GameData, search: Search, ply: int) -> None:
+def make_move(data: GameData, search: SearchStack, ply: int) -> None:
     """Lay out a frame's board, from the one before and its MOVE."""
     parent = search.frames[ply - 1]
     copy_lines(search.lines[ply - 1], search.lines[ply])
@@ -247,7 +249,7 @@ def make_move(data: GameData, search: Search, ply: int) -> None:
 
 
 @routine
-def enter(data: GameData, search: Search, scratch: Scratch, ply: int, root: int) -> None:
+def enter(data: GameData, search: SearchStack, buffers: Buffers, ply: int, root: int) -> None:
     """Start on a frame. If the table has the answer, nothing is left WAITING."""
     frame = search.frames[ply]
     low, low_depth, high, high_depth, frame[HASH_MOVE] = look_up(search.table, key_of(frame, ply))
@@ -260,11 +262,11 @@ def enter(data: GameData, search: Search, scratch: Scratch, ply: int, root: int)
         search.control[NODES_LEFT] -= 1
         if ply > root:
             make_move(data, search, ply)
-        expand(data, search, scratch, ply)
+        expand(data, search, buffers, ply)
 
 
 @helper
-def follow_move(search: Search, ply: int) -> None:
+def follow_move(search: SearchStack, ply: int) -> None:
     """Set up the next frame for this one's MOVE."""
     frame, following = search.frames[ply], search.frames[ply + 1]
     move, lines, key = search.moves[frame[FIRST] + frame[MOVE]], search.lines[ply], frame[KEY]
@@ -284,7 +286,7 @@ def follow_move(search: Search, ply: int) -> None:
 
 
 @helper
-def absorb(search: Search, ply: int) -> None:
+def absorb(search: SearchStack, ply: int) -> None:
     """Take in the result of the move that was just searched."""
     frame, following = search.frames[ply], search.frames[ply + 1]
     move = search.moves[frame[FIRST] + frame[MOVE]]
@@ -299,13 +301,13 @@ def absorb(search: Search, ply: int) -> None:
 
 
 @kernel
-def reaches(data: GameData, search: Search, scratch: Scratch, root: int) -> bool:
+def reaches(data: GameData, search: SearchStack, buffers: Buffers, root: int) -> bool:
     """Search the frame at ply `root`. Its VALUE is then a bound on the side of GOAL that is true.
 
     False if it was stopped first.
     """
     ply = root
-    enter(data, search, scratch, ply, root)
+    enter(data, search, buffers, ply, root)
     while not (
         search.control[STOP] or search.control[NODES_LEFT] < 0 or search.control[IS_TOO_SMALL]
     ):
@@ -315,7 +317,7 @@ def reaches(data: GameData, search: Search, scratch: Scratch, root: int) -> bool
             frame[WAITING] -= 1
             follow_move(search, ply)
             ply += 1
-            enter(data, search, scratch, ply, root)
+            enter(data, search, buffers, ply, root)
             continue
         if frame[COUNT]:
             store(search.table, key_of(frame, ply), frame)
@@ -327,14 +329,14 @@ def reaches(data: GameData, search: Search, scratch: Scratch, root: int) -> bool
 
 
 @kernel
-def advance(data: GameData, search: Search, ply: int) -> None:
+def advance(data: GameData, search: SearchStack, ply: int) -> None:
     """Make the MOVE of a frame for good, so that the next can be searched as a root."""
     follow_move(search, ply)
     make_move(data, search, ply + 1)
 
 
 @kernel
-def read_racks(data: GameData, search: Search, mine: bytes, theirs: bytes) -> None:
+def read_racks(data: GameData, search: SearchStack, mine: bytes, theirs: bytes) -> None:
     search.frames[0, MINE] = read_rack(data, search.racks[0], mine)
     search.frames[0, THEIRS] = read_rack(data, search.racks[1], theirs)
     fill_endgame_values(search.racks[1], len(theirs))

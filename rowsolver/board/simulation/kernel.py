@@ -6,17 +6,17 @@ are worth 5 and 2, this trial's spread is 30 - 24 + 20 + 5 - 2 = 29.
 
 from typing import NamedTuple
 
+from rowsolver.board.movegen.buffers import BEST, HELD, WANTED, Buffers
+from rowsolver.board.movegen.generator import generate
+from rowsolver.board.movegen.leaves import Tenths, fill_leave_values
+from rowsolver.board.movegen.lines import LEAVE, SCORE, START, GameData, copy_lines, make_play
+from rowsolver.board.movegen.racks import Rack, fill_endgame_values, index_rack
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.generator import generate
-from rowsolver.board.search.leaves import Tenths, fill_leave_values
-from rowsolver.board.search.lines import LEAVE, SCORE, START, GameData, copy_lines, make_play
-from rowsolver.board.search.racks import Rack, fill_endgame_values, index_rack
-from rowsolver.board.search.scratch import BEST, HELD, WANTED, Scratch
 from rowsolver.machine.instructions import Floats, Ints, Ints32
 from rowsolver.machine.jit import helper, kernel
 
 
-class Candidate(NamedTuple):
+class FirstMove(NamedTuple):
     play: Ints  # an exchange has no START
     leave: Ints  # its tiles
     leave_value: float
@@ -43,7 +43,7 @@ def points_held(data: GameData, playout: Playout, player: int) -> int:
 
 
 @helper
-def choose(data: GameData, playout: Playout, scratch: Scratch, player: int, has_bag: bool) -> bool:
+def choose(data: GameData, playout: Playout, buffers: Buffers, player: int, has_bag: bool) -> bool:
     """Put the player's best play in `best`, if there is one."""
     rack, size = playout.racks[player], playout.sizes[player]
     index_rack(data, rack, size)
@@ -51,12 +51,12 @@ def choose(data: GameData, playout: Playout, scratch: Scratch, player: int, has_
         fill_leave_values(playout.tenths, rack.tiles[:size], rack.leave_values)
     else:
         fill_endgame_values(rack, size)
-    scratch.notes[HELD], scratch.notes[WANTED] = (1 << size) - 1, BEST
-    return generate(data, playout.lines[1], rack, scratch, playout.best) > 0
+    buffers.notes[HELD], buffers.notes[WANTED] = (1 << size) - 1, BEST
+    return generate(data, playout.lines[1], rack, buffers, playout.best) > 0
 
 
 @helper
-def play_on(data: GameData, playout: Playout, scratch: Scratch, deal: Ints, plies: int) -> float:
+def play_on(data: GameData, playout: Playout, buffers: Buffers, deal: Ints, plies: int) -> float:
     """The spread that player 0 gains, once their leave is on their rack.
 
     They draw from the deal's front and the other from its back, so that every candidate meets
@@ -75,7 +75,7 @@ def play_on(data: GameData, playout: Playout, scratch: Scratch, deal: Ints, plie
             break
         rack, play = playout.racks[player], playout.best[0]
         passes += 1
-        if choose(data, playout, scratch, player, front < back):
+        if choose(data, playout, buffers, player, front < back):
             if ply < plies - 1:
                 make_play(data, playout.lines[1], play)
             spread += (1 - 2 * player) * play[SCORE]
@@ -98,8 +98,8 @@ def play_on(data: GameData, playout: Playout, scratch: Scratch, deal: Ints, plie
 def run_trials(
     data: GameData,
     playout: Playout,
-    scratch: Scratch,
-    candidate: Candidate,
+    buffers: Buffers,
+    candidate: FirstMove,
     deals: Ints,
     plies: int,
     spreads: Floats,
@@ -113,4 +113,4 @@ def run_trials(
             playout.racks[0].tiles[place] = tile
         playout.sizes[0], playout.sizes[1] = len(candidate.leave), 0
         playout.outlooks[0], playout.outlooks[1] = candidate.leave_value, 0
-        spreads[trial] = candidate.play[SCORE] + play_on(data, playout, scratch, deal, plies)
+        spreads[trial] = candidate.play[SCORE] + play_on(data, playout, buffers, deal, plies)

@@ -8,15 +8,15 @@ import numpy as np
 
 from rowsolver.board.board import Move, Play
 from rowsolver.board.game import Turn
+from rowsolver.board.movegen.buffers import new_buffers
+from rowsolver.board.movegen.equity import leave_of
+from rowsolver.board.movegen.finder import as_fields, compiled_board
+from rowsolver.board.movegen.leaves import leave_table
+from rowsolver.board.movegen.lines import PLAY_FIELDS
+from rowsolver.board.movegen.racks import new_rack
 from rowsolver.board.position import without
 from rowsolver.board.rules import TILES
-from rowsolver.board.search.equity import leave_of
-from rowsolver.board.search.finder import as_fields, compiled_board
-from rowsolver.board.search.leaves import leave_table
-from rowsolver.board.search.lines import PLAY_FIELDS
-from rowsolver.board.search.racks import new_rack
-from rowsolver.board.search.scratch import new_scratch
-from rowsolver.board.search.simulation_kernel import Candidate, Playout, run_trials
+from rowsolver.board.simulation.kernel import FirstMove, Playout, run_trials
 from rowsolver.machine.instructions import Floats, Ints, ints
 
 PLIES = 2  # after the candidate: the other's reply, and one's own next move
@@ -39,7 +39,7 @@ class Playouts:
     def __init__(self, turn: Turn, plies: int) -> None:
         self._turn, self._leaves, self._plies = turn, leave_table(turn.board.rules.name), plies
         self._data, self._lines = compiled_board(turn.finder, turn.board)
-        self._thread, self._candidates = threading.local(), dict[Move, Candidate]()
+        self._thread, self._candidates = threading.local(), dict[Move, FirstMove]()
 
     def spreads(self, move: Move, deals: Ints) -> Floats:
         """What the move gains in each deal."""
@@ -50,15 +50,15 @@ class Playouts:
             own["playout"] = Playout(
                 lines, racks, ints(2), np.zeros(2), ints(1, PLAY_FIELDS), tenths
             )
-            own["scratch"] = new_scratch()
+            own["buffers"] = new_buffers()
         if move not in self._candidates:
             self._candidates[move] = self._candidate(move)
-        playout, scratch, candidate = own["playout"], own["scratch"], self._candidates[move]
-        run_trials(self._data, playout, scratch, candidate, deals, self._plies, spreads)
+        playout, buffers, candidate = own["playout"], own["buffers"], self._candidates[move]
+        run_trials(self._data, playout, buffers, candidate, deals, self._plies, spreads)
         return spreads
 
-    def _candidate(self, move: Move) -> Candidate:
+    def _candidate(self, move: Move) -> FirstMove:
         fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [0] * 5
         leave = leave_of(self._turn.rack, move)
         value = float(self._leaves.value(leave))
-        return Candidate(np.array(fields), _numbers(leave), value, self._lines)
+        return FirstMove(np.array(fields), _numbers(leave), value, self._lines)

@@ -8,9 +8,8 @@ For example, if two spans have bounds of 40 and 25, and the first yields a play 
 second is never searched.
 """
 
-from rowsolver.board.rules import RACK_SIZE
-from rowsolver.board.search.hands import ALONE, SEVERAL, TOP_POINTS
-from rowsolver.board.search.lines import (
+from rowsolver.board.movegen.buffers import BEST, BUCKETS, HELD, LIMIT, WANTED, Buffers
+from rowsolver.board.movegen.lines import (
     ALLOWED,
     CHUNK,
     CROSS_POINTS,
@@ -26,8 +25,9 @@ from rowsolver.board.search.lines import (
     WORD_TIMES,
     GameData,
 )
-from rowsolver.board.search.racks import Rack
-from rowsolver.board.search.scratch import BEST, BUCKETS, HELD, LIMIT, WANTED, Scratch
+from rowsolver.board.movegen.racks import Rack
+from rowsolver.board.movegen.subracks import ALONE, SEVERAL, TOP_POINTS
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import (
     Ints32,
     at,
@@ -42,9 +42,9 @@ from rowsolver.machine.jit import helper
 (  # The fields of a span.
     NEXT,  # in its bucket; span 0 ends a chain
     BOUND,
-    BOARD_BOUND,  # without what a hand's points and leave add
+    BOARD_BOUND,  # without what a subrack's points and leave add
     PLACES,  # its first anchor and its last gap, 16 bits for each
-    SHAPE,  # its size, its gaps before the anchor and its need, a byte for each
+    SHAPE,  # its size, its gaps before the anchor and its playthrough, a byte for each
     KEY,  # of its tiles
     TIMES,  # its word multiplier
     FITTING,  # for its last three gaps that not every tile fits, those that do: a byte for each
@@ -64,20 +64,20 @@ def room_before(lines: Ints32, anchor: int, most: int) -> int:
 
 @helper
 def list_spans_at(
-    data: GameData, lines: Ints32, rack: Rack, scratch: Scratch, anchor: int, count: int
+    data: GameData, lines: Ints32, rack: Rack, buffers: Buffers, anchor: int, count: int
 ) -> int:
     """List those whose first anchor this is, from number `count` on. Returns the new count.
 
     A span grows to the right, and each of those to the left. Its bound takes every premium square
     to get the best tile that fits there.
     """
-    held, before = scratch.notes[HELD], wide(lines[PREVIOUS_GAP, at(anchor)])
+    held, before = buffers.notes[HELD], wide(lines[PREVIOUS_GAP, at(anchor)])
     tiles, best_tile = count_bits(held), rack.top_of[at(held)]
     room = room_before(lines, anchor, tiles - 1)
     key, points = wide(lines[RUN_KEY, at(before)]), wide(lines[RUN_POINTS, at(before)])
     letter = lines[LETTER, at(anchor - 1)]  # of its tile, if it has just one
     end, times, cross, fitting = anchor, 1, 0, 0xFFFFFF
-    last_bucket = (BUCKETS - 1) * (scratch.notes[WANTED] == BEST)
+    last_bucket = (BUCKETS - 1) * (buffers.notes[WANTED] == BEST)
     for right in range(1, tiles + 1):
         gap = at(end)
         fits = eight_sharing(rack.plays_as, 0, lines[ALLOWED, gap] & lines[EXTENDING, gap]) & held
@@ -91,19 +91,19 @@ def list_spans_at(
         places, letter = anchor << 16 | end, max(letter, lines[LETTER, at(end + 1)])
         end = wide(lines[NEXT_GAP, gap])
         through = end - before - 1 - right  # tiles that lie there already
-        need = letter if through == 1 else ALONE + int(through > 1) * (SEVERAL - ALONE)
+        playthrough = letter if through == 1 else ALONE + int(through > 1) * (SEVERAL - ALONE)
         all_times, all_points = times, points
         for left in range(min(room, tiles - right) + 1):
-            size, span = right + left, scratch.spans[at(count)]
-            most = scratch.most[at(size)]
+            size, span = right + left, buffers.spans[at(count)]
+            most = buffers.most[at(size)]
             score = all_points * all_times + cross + data.bingo * (size == RACK_SIZE)
-            bound = score + most[at(need)] + (all_times - 1) * most[TOP_POINTS]
+            bound = score + most[at(playthrough)] + (all_times - 1) * most[TOP_POINTS]
             bucket = at(min(max((TOP_BOUND - bound) // BUCKET_WIDTH, 0), last_bucket))
-            span[NEXT], span[BOUND], span[BOARD_BOUND] = scratch.buckets[bucket], bound, score
-            span[PLACES], span[SHAPE] = places, size << 16 | left << 8 | need
+            span[NEXT], span[BOUND], span[BOARD_BOUND] = buffers.buckets[bucket], bound, score
+            span[PLACES], span[SHAPE] = places, size << 16 | left << 8 | playthrough
             span[KEY], span[TIMES], span[FITTING] = key, all_times, fitting & 0xFFFFFF
             is_kept = int(bound >= -LIMIT)  # with no branch, which would be mispredicted
-            scratch.buckets[bucket] += (count - scratch.buckets[bucket]) & -is_kept
+            buffers.buckets[bucket] += (count - buffers.buckets[bucket]) & -is_kept
             count += is_kept
             all_times *= lines[WORD_TIMES, at(anchor - left - 1)]
             all_points += (lines[LETTER_TIMES, at(anchor - left - 1)] - 1) * best_tile
@@ -111,16 +111,16 @@ def list_spans_at(
 
 
 @helper
-def list_spans(data: GameData, lines: Ints32, rack: Rack, scratch: Scratch) -> None:
+def list_spans(data: GameData, lines: Ints32, rack: Rack, buffers: Buffers) -> None:
     """Chain them in buckets by their bounds."""
     letters, count = 0, 1
     for tile in range(RACK_SIZE):
-        letters |= rack.plays_as[tile] * (scratch.notes[HELD] >> tile & 1)
-    scratch.buckets[:] = 0
+        letters |= rack.plays_as[tile] * (buffers.notes[HELD] >> tile & 1)
+    buffers.buckets[:] = 0
     for chunk in range(0, lines.shape[1], CHUNK):
         anchors = wide(either_under(lines[IS_ANCHOR], chunk, 1, 1, 1))
         anchors &= ~wide(either_under(lines[ALLOWED], chunk, letters, 0, 0))
         anchors &= ~wide(either_under(lines[EXTENDING], chunk, letters, 0, 0))
         while anchors:
-            count = list_spans_at(data, lines, rack, scratch, chunk + lowest_bit(anchors), count)
+            count = list_spans_at(data, lines, rack, buffers, chunk + lowest_bit(anchors), count)
             anchors &= anchors - 1

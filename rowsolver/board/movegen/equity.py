@@ -4,15 +4,19 @@ import numpy as np
 
 from rowsolver.board.board import Exchange, Move, Play
 from rowsolver.board.game import Turn
-from rowsolver.board.position import points_of, without
-from rowsolver.board.search.finder import ranked_plays
-from rowsolver.board.search.leaves import (
+from rowsolver.board.movegen.finder import ranked_plays
+from rowsolver.board.movegen.leaves import (
     TURN_COST,
     LeaveTable,
     endgame_values,
     leave_table,
     tiles_kept,
 )
+from rowsolver.board.position import points_of, without
+from rowsolver.board.rules import RACK_SIZE
+
+EXCHANGES = 5  # of up to 127, which would crowd out the plays of a bad rack
+_SIZES = np.bitwise_count(np.arange(1 << RACK_SIZE))
 
 
 class Equity:
@@ -37,29 +41,31 @@ class Equity:
     def best(self) -> Move:
         turn = self._turn
         play = turn.finder.best_with(turn.board, turn.rack, self._values)
-        exchange, worth = self._best_exchange()
-        return play if not exchange or (play and self.of(play) >= worth) else exchange
+        for worth, exchange in self._exchanges(1):
+            return play if play and self.of(play) >= worth else exchange
+        return play
 
     def ranked(self, top: int | None) -> list[Play | Exchange]:
-        """The plays and the best exchange, best first."""
+        """The plays and the best few exchanges, best first."""
         turn = self._turn
-        moves: list[Play | Exchange] = [
-            *ranked_plays(turn.finder, turn.board, turn.rack, self._values, top)
-        ]
-        exchange, worth = self._best_exchange()
-        if exchange:
-            moves.insert(
-                next((n for n, m in enumerate(moves) if self.of(m) < worth), len(moves)), exchange
-            )
+        moves: list[Play | Exchange]
+        moves = [*ranked_plays(turn.finder, turn.board, turn.rack, self._values, top)]
+        place = 0
+        for worth, exchange in self._exchanges(EXCHANGES):
+            while place < len(moves) and self.of(moves[place]) >= worth:
+                place += 1
+            moves.insert(place, exchange)
+            place += 1
         return moves[:top]
 
-    def _best_exchange(self) -> tuple[Exchange | None, float]:
-        rack, limit = self._turn.rack, self._turn.exchange_limit
-        if not limit:
-            return None, 0
-        swapped = len(rack) - np.bitwise_count(np.arange(len(self._values)))
-        kept = int(np.where((swapped > 0) & (swapped <= limit), self._values, -np.inf).argmax())
-        return Exchange(tiles_kept(rack, ~kept)), self._values[kept]
+    def _exchanges(self, count: int) -> list[tuple[float, Exchange]]:
+        rack, limit, found = self._turn.rack, self._turn.exchange_limit, dict[str, float]()
+        swapped = _SIZES[len(self._values) - 1 :: -1]
+        worths = np.where((swapped > 0) & (swapped <= limit), self._values, -np.inf)
+        while len(found) < count and worths[kept := int(worths.argmax())] > -np.inf:
+            found.setdefault(tiles_kept(rack, ~kept), worths[kept])
+            worths[kept] = -np.inf
+        return [(worth, Exchange(tiles)) for tiles, worth in found.items()]
 
 
 def leave_of(rack: str, move: Move) -> str:

@@ -1,1 +1,0 @@
-"""Finding plays, and telling how good they are."""
