@@ -15,7 +15,6 @@ import os
 import sys
 from pathlib import Path
 from random import Random
-from string import ascii_lowercase
 from typing import Any, Callable
 
 try:
@@ -27,6 +26,7 @@ except ModuleNotFoundError:
     )
     sys.exit(2)
 from rowsolver.course import NO_STRING_WARNING
+from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.user_code import failure
 from rowsolver.rules import LETTER_VALUES
 from rowsolver.seeded import Settings, count_letters, draw_pattern
@@ -43,6 +43,7 @@ sep = "-"
 scoring = "course"  # or "letters", "squares" or "FILE.py:FUNCTION"
 ban: list[str] = []  # words, or files of words
 fold_accents = False
+alphabet: Any = "english"  # or another name, or a file
 
 # Hand-ins import this module and use its names, so they are the course's.
 letter_values = dict(LETTER_VALUES)
@@ -73,8 +74,8 @@ def scoring_f(word: str) -> float:
 
 def create_pattern(n: int, rng: Random) -> str:
     """A random pattern of `n` cells."""
-    counts = [letter_counts[letter] for letter in ascii_lowercase]
-    return draw_pattern(rng, counts, Settings(n, rounds, mb, bp)).replace("-", sep)
+    counts = [letter_counts[letter] for letter in _rules.alphabet.letters]
+    return draw_pattern(rng, counts, Settings(n, rounds, mb, bp), _rules.alphabet).replace("-", sep)
 
 
 def score_answer(result: str, pattern: str, scoring_f: Callable[[str], float]) -> float:
@@ -145,12 +146,16 @@ def _note_another_hand_in() -> None:
 def _load(source: str | None) -> None:
     global _rules, _list_name
     Settings(patlen, rounds, mb, bp)  # refuses nonsense before the list is read
-    _rules = Rules(minlen, maxlen, scoring, read_bans(ban, fold_accents))
-    word_list = load_words(source, fold_accents=fold_accents)
+    letters = load_alphabet(alphabet)
+    _rules = Rules(minlen, maxlen, scoring, read_bans(ban, fold_accents, letters), letters)
+    if letters.value_of != LETTER_VALUES:  # else the user may have edited them
+        letter_values.clear()
+        letter_values.update(letters.value_of)
+    word_list = load_words(source, fold_accents=fold_accents, alphabet=letters)
     note_idle_bans(_rules.banned, word_list)
-    words[:] = _rules.keep(word_list)
+    words[:] = sorted(_rules.keep(word_list))
     wordset.update(words)
-    letter_counts.update(zip(ascii_lowercase, count_letters(_rules.in_range(word_list))))
+    letter_counts.update(zip(letters.letters, count_letters(_rules.in_range(word_list), letters)))
     _list_name = word_list.name
 
 
@@ -172,6 +177,7 @@ def _main() -> int:
     )
     parser.add_argument("--ban", action="append", default=ban, metavar="WORD_OR_FILE")
     parser.add_argument("--fold-accents", action="store_true", default=fold_accents)
+    parser.add_argument("--alphabet", default=alphabet, metavar="NAME_OR_FILE")
     parser.add_argument("--words", metavar="FILE", help="a word list's file or name")
     flags = vars(parser.parse_args())
     logging.basicConfig(format="%(message)s")

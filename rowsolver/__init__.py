@@ -11,6 +11,7 @@ __version__ = "1.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rowsolver.alphabet import Alphabet
     from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
     from rowsolver.explain import Choice, Explanation, Mistake, Rival
     from rowsolver.fill import Fill, PlacedWord
@@ -32,8 +33,8 @@ else:
 
 
 __all__ = [
-    "Choice", "Explanation", "Fill", "InputError", "Mistake", "NoLegalFill", "OutOfTime",
-    "PlacedWord", "Referee", "Rival", "RowsolverError", "Rules", "Ruling", "SideRules",
+    "Alphabet", "Choice", "Explanation", "Fill", "InputError", "Mistake", "NoLegalFill",
+    "OutOfTime", "PlacedWord", "Referee", "Rival", "RowsolverError", "Rules", "Ruling", "SideRules",
     "SolveOptions", "Solver", "Verification", "WordList", "course_score", "load_words", "sweep",
     "verify",
 ]  # fmt: skip

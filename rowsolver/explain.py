@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.engines.dp.steps import RowGraph, Step, after
 from rowsolver.engines.dp.top import RankedSteps
 from rowsolver.engines.points import Exact
@@ -68,6 +69,7 @@ class Explanation:
     rivals: tuple[Rival, ...]
     given: Fill | None = None
     mistakes: tuple[Mistake, ...] = ()
+    alphabet: Alphabet = ENGLISH
 
     @property
     def cause(self) -> str | None:
@@ -99,7 +101,7 @@ class Explanation:
     def _repr_html_(self) -> str:
         from rowsolver.pages import render
 
-        return render("explanation_in_notebook.html", explanation=self)
+        return render("explanation_in_notebook.html", self.alphabet, explanation=self)
 
 
 def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
@@ -118,6 +120,7 @@ def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
 
     return Explanation(
         fill=dp.vocabulary.as_fill(pattern, BLANK.join(path.values())),
+        alphabet=dp.vocabulary.alphabet,
         choices=tuple(choice(start) for start in sorted(best) if start < len(pattern)),
         rivals=tuple(_rivals(graph, best)),
         given=None if row is None else dp.vocabulary.as_fill(pattern, row, optimal=False),

@@ -6,6 +6,7 @@ from rowsolver.errors import InputError
 
 ROW_CELLS = 1_000_000
 WORD_LETTERS = 100
+ALPHABET_LETTERS, BOARD_LETTERS = 64, 32
 SCORE_DIGITS = 4_000
 LIST_WORDS = 5_000_000
 LIST_LINES = 15_000_000  # with blank lines and comments

@@ -1,4 +1,4 @@
-"""Patterns, from what people type to `-` and a-z."""
+"""Patterns, from what people type to `-` and small letters."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import re
 import unicodedata
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 
 BLANK = "-"
 
-_CLEAN = re.compile("[-a-z]+")
 # Hyphens, the figure dash and minus signs replace one dash each, and an ellipsis three dots.
 _CERTAIN = str.maketrans(
     {**dict.fromkeys("._?\u2010\u2011\u2012\u2212\ufe63\uff0d", BLANK), "\u2026": 3 * BLANK}
@@ -18,27 +18,29 @@ _CERTAIN = str.maketrans(
 _EN_DASH, _EM_DASH = "\u2013", "\u2014"
 
 
-def parse_pattern(text: str, length: int | None = None, noun: str = "pattern") -> str:
+def parse_pattern(
+    text: str, length: int | None = None, noun: str = "pattern", alphabet: Alphabet = ENGLISH
+) -> str:
     """A typed row in its clean form. Knowing its `length` can settle what long dashes stand for."""
     if len(text) > limits.ROW_CELLS:
         raise InputError(f"the {noun} is longer than the limit of {limits.ROW_CELLS:,} cells")
-    if _CLEAN.fullmatch(text):
+    if alphabet.is_row(text):
         return text
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     if not text:
         raise InputError(f"the {noun} is empty")
     meanings = {**_CERTAIN, **_long_dashes(text.translate(_CERTAIN), length)}
-    for stray in re.finditer("[^-a-zA-Z]", text):
-        if ord(stray[0]) not in meanings:
-            raise InputError(_describe_stray(noun, stray[0], stray.start() + 1))
-    return parse_pattern(text.translate(meanings).lower(), noun=noun)
+    for stray in re.finditer(f"[^-{alphabet.letters}{alphabet.capitals}]", text):
+        if ord(stray[0]) not in meanings and not alphabet.is_word(alphabet.lower(stray[0])):
+            raise InputError(_describe_stray(noun, stray[0], stray.start() + 1, alphabet))
+    return parse_pattern(alphabet.lower(text.translate(meanings)), None, noun, alphabet)
 
 
-def are_clean(patterns: list[str], most_cells: int) -> bool:
+def are_clean(patterns: list[str], most_cells: int, alphabet: Alphabet) -> bool:
     """Whether all are in their clean form already, and have at most so many cells together."""
     if set(map(type, patterns)) != {str} or not all(patterns):
         return False
-    return sum(map(len, patterns)) <= most_cells and bool(_CLEAN.fullmatch("".join(patterns)))
+    return sum(map(len, patterns)) <= most_cells and bool(alphabet.is_row("".join(patterns)))
 
 
 def _long_dashes(text: str, length: int | None) -> dict[int, str]:
@@ -53,12 +55,12 @@ def _long_dashes(text: str, length: int | None) -> dict[int, str]:
     return readings[0] if len(readings) == 1 else {}
 
 
-def _describe_stray(noun: str, character: str, position: int) -> str:
+def _describe_stray(noun: str, character: str, position: int, alphabet: Alphabet) -> str:
     name = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
     found = f"the {noun} has {character!r} ({name}) at position {position}"
     if character in (_EN_DASH, _EM_DASH):
         return f"{found}, which may stand for one blank or more: retype it with '-'"
-    return f"{found}, but a cell is a letter a-z or a blank (- . _ ?)"
+    return f"{found}, but a cell is a letter of {alphabet} or a blank (- . _ ?)"
 
 
 def abbreviate(row: str) -> str:

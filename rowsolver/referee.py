@@ -10,9 +10,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Iterable
 
+from rowsolver.alphabet import WILD
 from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.scoring import WILD
 from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.wordlists.wordlist import as_word_set
 
@@ -97,7 +97,7 @@ class Referee:
         stray = re.search(r"[\W\d_]", block)
         if stray:
             return f"{stray[0]!r} at {start + stray.start() + 1} is neither a letter nor '-'"
-        if self._is_word(block.lower()):
+        if self._is_word(self._rules.alphabet.lower(block)):
             return f"{block!r} is not in the word list, whose words are in lower case"
         if block in self._words or len(block) > 2 * self._rules.maxlen:
             return None

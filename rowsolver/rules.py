@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Callable, Collection, Iterable
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
+from rowsolver.files.alphabets import load_alphabet
 from rowsolver.limits import require_between
-from rowsolver.scoring import LETTER_VALUES, OwnFunction, Scoring, course_score, scoring_named
+from rowsolver.scoring import Formula, OwnFunction, Scoring, course_score, scoring_named
 
-__all__ = ["COURSE_RULES", "LETTER_VALUES", "Rules"]  # copies of the tester import the values here
+LETTER_VALUES = ENGLISH.value_of  # copies of the tester import it from here
 
 
 @dataclass(frozen=True, init=False)
@@ -18,13 +21,14 @@ class Rules:
     """Words have `minlen` to `maxlen` letters, and are not among the `banned` ones.
 
     `scoring` is "course", "letters", "squares", "FILE.py:FUNCTION", or any function from a word to
-    a finite number.
+    a finite number. `alphabet` is an Alphabet, or its name or file.
     """
 
     minlen: int = 4
     maxlen: int = 30
     scoring: Callable[[str], float] = course_score
     banned: frozenset[str] = frozenset()
+    alphabet: Alphabet = ENGLISH
 
     def __init__(
         self,
@@ -32,6 +36,7 @@ class Rules:
         maxlen: int = maxlen,
         scoring: Callable[[str], float] | str = course_score,
         banned: Collection[str] = (),
+        alphabet: Alphabet | str | Path = ENGLISH,
     ) -> None:
         require_between("minlen", minlen, 1)
         require_between("maxlen", maxlen, 1)
@@ -39,16 +44,20 @@ class Rules:
             raise InputError(f"minlen ({minlen}) is above maxlen ({maxlen})")
         if isinstance(banned, str):
             raise InputError("banned must be a list of words, not one string")
+        alphabet = load_alphabet(alphabet)
         vars(self).update(
+            alphabet=alphabet,
             minlen=minlen,
             maxlen=maxlen,
             scoring=scoring_named(scoring) if isinstance(scoring, str) else scoring,
-            banned=frozenset(map(str.lower, banned)),
+            banned=frozenset(map(alphabet.lower, banned)),
         )
 
     @cached_property
     def score(self) -> Scoring:
         """The scoring, in one form however it was given."""
+        if isinstance(self.scoring, Formula) and self.alphabet != ENGLISH:
+            return replace(self.scoring, alphabet=self.alphabet)
         return self.scoring if isinstance(self.scoring, Scoring) else OwnFunction(self.scoring)
 
     def in_range(self, words: Iterable[str]) -> list[str]:
@@ -63,7 +72,8 @@ class Rules:
 
     def __str__(self) -> str:
         bans = f", {len(self.banned):,} banned" if self.banned else ""
-        return f"{self.minlen} to {self.maxlen} letters, {self.score} scoring{bans}"
+        own = f", {self.alphabet.name} alphabet" if self.alphabet != ENGLISH else ""
+        return f"{self.minlen} to {self.maxlen} letters, {self.score} scoring{own}{bans}"
 
 
 COURSE_RULES = Rules()

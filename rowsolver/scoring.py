@@ -9,20 +9,17 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import repeat
 from numbers import Real
 from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.user_code import failure, function_name, load_function
 from rowsolver.limits import SCORE_DIGITS
 
-_LETTERS_WORTH = {1: "aeilnorstu", 2: "dg", 3: "bcmp", 4: "fhvwy", 5: "k", 8: "jx", 10: "qz"}
-LETTER_VALUES = dict(sorted((a, value) for value, some in _LETTERS_WORTH.items() for a in some))
-WILD = "?"
 _TOO_LONG = 10**SCORE_DIGITS
-_BAG_COUNTS = [9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2, 6, 8, 2, 1, 6, 4, 6, 4, 2, 2, 1, 2, 1, 2]
-SCRABBLE_BAG = dict(zip([*LETTER_VALUES, WILD], _BAG_COUNTS))
 
 
 def _require_printable(score: Any, word: str) -> None:
@@ -71,14 +68,15 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Formula(Scoring):
-    """So many times the length squared, plus so many times the Scrabble letter values."""
+    """So many times the length squared, plus so many times the values of the alphabet's letters."""
 
     name: str
     squares: int
     letters: int
+    alphabet: Alphabet = ENGLISH
 
     def __call__(self, word: str) -> int:
-        return int(self.combine(len(word), sum(map(LETTER_VALUES.__getitem__, word))))
+        return int(self.combine(len(word), sum(map(self.alphabet.value_of.get, word, repeat(0)))))
 
     def combine(self, length: Any, letter_points: Any) -> Any:
         """The formula itself: for one word, or for arrays of all words at once."""
@@ -86,7 +84,7 @@ class Formula(Scoring):
 
     @property
     def letter_values(self) -> Mapping[str, int]:
-        return {letter: self.letters * value for letter, value in LETTER_VALUES.items()}
+        return {letter: self.letters * value for letter, value in self.alphabet.value_of.items()}
 
     def __repr__(self) -> str:
         return repr(self.name)

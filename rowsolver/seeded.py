@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
-from string import ascii_lowercase
 from typing import Iterable, Iterator, Sequence
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.limits import require_between
@@ -40,15 +40,17 @@ class Settings:
         return f"{size}, mb {self.mb}, bp {self.bp}"
 
 
-def count_letters(words: Iterable[str]) -> list[int]:
-    """How often each of a to z occurs: the weights that given letters are drawn by."""
+def count_letters(words: Iterable[str], alphabet: Alphabet = ENGLISH) -> list[int]:
+    """How often each letter occurs: the weights that given letters are drawn by."""
     text = "".join(words)
     if not text:
         raise InputError("the word list has no word from minlen to maxlen letters")
-    return [text.count(letter) for letter in ascii_lowercase]
+    return [text.count(letter) for letter in alphabet.letters]
 
 
-def draw_pattern(rng: Random, letter_counts: Sequence[int], settings: Settings) -> str:
+def draw_pattern(
+    rng: Random, letter_counts: Sequence[int], settings: Settings, alphabet: Alphabet = ENGLISH
+) -> str:
     """The next pattern. Every call on `rng`, and its order, is the course tester's."""
     cumulative = list(accumulate(letter_counts))
     cells: list[str] = []
@@ -58,15 +60,17 @@ def draw_pattern(rng: Random, letter_counts: Sequence[int], settings: Settings) 
             cells.append(BLANK)
             blanks += 1
         else:
-            cells += rng.choices(ascii_lowercase, cum_weights=cumulative)
+            cells += rng.choices(alphabet.letters, cum_weights=cumulative)
             blanks = 0
     return "".join(cells)
 
 
-def seeded_patterns(seed: int, letter_counts: Sequence[int], settings: Settings) -> Iterator[str]:
+def seeded_patterns(
+    seed: int, letter_counts: Sequence[int], settings: Settings, alphabet: Alphabet = ENGLISH
+) -> Iterator[str]:
     """The patterns of one run of the tester."""
     rng = Random(seed)
-    return (draw_pattern(rng, letter_counts, settings) for _ in range(settings.rounds))
+    return (draw_pattern(rng, letter_counts, settings, alphabet) for _ in range(settings.rounds))
 
 
 def parse_seeds(spec: str) -> list[range]:

@@ -6,23 +6,23 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from rowsolver.alphabet import WILD
 from rowsolver.errors import InputError
 from rowsolver.rules import Rules
-from rowsolver.scoring import SCRABBLE_BAG, WILD
 
 
 @dataclass(frozen=True)
 class SideRules:
     """With `no_repeats`, no word may stand twice. With `tiles`, blanks take only those tiles.
 
-    `tiles` has letters and `?`, as in "aeeinrst??", or is "scrabble" for the standard bag.
+    `tiles` has letters and `?`, as in "aeeinrst??", or is "scrabble" for the alphabet's bag.
     """
 
     no_repeats: bool = False
     tiles: str | None = None
 
     def __post_init__(self) -> None:
-        if stray := re.search(r"[^a-zA-Z?_,\s]", self.tiles or ""):
+        if stray := re.search(r"[^\w\u0300-\u036f?,\s]|\d", self.tiles or ""):
             raise InputError(
                 f"the tiles have {stray[0]!r} at position {stray.start() + 1}, "
                 "but a tile is a letter or '?'"
@@ -35,8 +35,10 @@ class SideRules:
         """How many there are of each tile; None if there is no limit."""
         if self.tiles is None:
             return None
-        tiles = re.sub(r"[,\s]", "", self.tiles).lower().replace("_", WILD)
-        supply = Counter(SCRABBLE_BAG if tiles == "scrabble" else tiles)
+        alphabet, typed = rules.alphabet, re.sub(r"[,\s]", "", self.tiles).replace("_", WILD)
+        supply = Counter(alphabet.bag if typed.lower() == "scrabble" else alphabet.lower(typed))
+        if strays := [tile for tile in supply if tile not in alphabet.bag]:
+            raise InputError(f"the tiles have {strays[0]!r}, which is no letter of {alphabet}")
         if supply[WILD] and rules.score.letter_values is None:
             raise InputError(
                 "a '?' tile forfeits its letter points, so the scoring function must tell them: "

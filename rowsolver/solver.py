@@ -27,10 +27,13 @@ _BULK_ROWS, _BULK_CELLS = 500, 1_000_000
 
 
 class Solver:
-    """Build it once, from words of a-z and rules. Each engine sets itself up on first use."""
+    """Build it once, from words and rules. Each engine sets itself up on first use."""
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
-        self._engines = Engines(words, rules)
+        self._engines, self._alphabet = Engines(words, rules), rules.alphabet
+
+    def _clean(self, row: str, length: int | None = None, noun: str = "pattern") -> str:
+        return parse_pattern(row, length, noun, self._alphabet)
 
     def solve(
         self,
@@ -47,7 +50,7 @@ class Solver:
 
         The keywords are short for the fields of those names in `side_rules` and `options`.
         """
-        pattern = parse_pattern(pattern)
+        pattern = parse_pattern(pattern, None, "pattern", self._alphabet)
         if no_repeats or tiles is not None:
             side_rules = side_rules.with_keywords(no_repeats, tiles)
         if engine is not None:
@@ -66,7 +69,7 @@ class Solver:
         options: SolveOptions = DEFAULT_OPTIONS,
     ) -> str:
         """The name of the engine that `solve` would try first. Its `Fill.engine` may differ."""
-        parse_pattern(pattern)
+        self._clean(pattern)
         return self._engines.first_choice(side_rules, options)
 
     def certify(
@@ -95,9 +98,9 @@ class Solver:
 
         for first in range(0, len(patterns), _BULK_ROWS):
             group = list(patterns[first : first + _BULK_ROWS])
-            is_clean = are_clean(group, _BULK_CELLS)
+            is_clean = are_clean(group, _BULK_CELLS, self._alphabet)
             if is_clean and not first:
-                rows = Patterns.of(group)
+                rows = Patterns.of(group, self._alphabet)
                 self._engines.dp.expect(len(patterns) * len(rows.cells) / len(group), rows)
             yield self._engines.dp.fills(group) if is_clean else [None] * len(group)
 
@@ -105,13 +108,13 @@ class Solver:
         """Spend about half a second and 200 MB, to speed up `solve` on rows like the course's."""
         from rowsolver.engines.many import Patterns
 
-        self._engines.dp.expect(
-            1e8, Patterns.of([*seeded_patterns(0, [1] * 26, Settings(40, 999))])
-        )
+        alphabet = self._alphabet
+        rows = seeded_patterns(0, [1] * len(alphabet), Settings(40, 999), alphabet)
+        self._engines.dp.expect(1e8, Patterns.of([*rows], alphabet))
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         """The `count` best distinct fills, best first; all of them, if there are fewer."""
-        pattern = parse_pattern(pattern)
+        pattern = self._clean(pattern)
         most = min(limits.TOP_FILLS, limits.TOP_CELLS // len(pattern))
         limits.require_between(
             f"top, for a row of {counted(len(pattern), 'cell')},", count, 1, most
@@ -122,10 +125,10 @@ class Solver:
         """Why the best fill is best; and where `fill`, which must be legal, lost its points."""
         from rowsolver.explain import explain
 
-        pattern = parse_pattern(pattern)
+        pattern = self._clean(pattern)
         limits.require_between("the cells to explain", len(pattern), 1, limits.EXPLAIN_CELLS)
         if fill is not None:
-            fill, vocabulary = parse_pattern(fill, len(pattern), "fill"), self._engines.vocabulary
+            fill, vocabulary = self._clean(fill, len(pattern), "fill"), self._engines.vocabulary
             blocks = {block for block in fill.split(BLANK) if block in vocabulary.word_list}
             if not Referee(blocks, vocabulary.rules).check(pattern, fill).legal:
                 # Naming the cause takes the whole list, which is slower to set up.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
@@ -43,7 +44,9 @@ def described(combinations: Sequence[Combination], words: WordList) -> dict[str,
         }
         for each in combinations
     ]
-    return {"settings": settings, "words": {"name": words.name, "sha256": words.sha256}}
+    alphabet = combinations[0].rules.alphabet
+    own = {} if alphabet == ENGLISH else {"alphabet": alphabet.record()}
+    return {"settings": settings, "words": {"name": words.name, "sha256": words.sha256}, **own}
 
 
 def sweep(rules: Rules = COURSE_RULES, rounds: int = 10, **lists: Values) -> list[Combination]:

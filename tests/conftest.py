@@ -75,6 +75,7 @@ def empty_surroundings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ROWSOLVER_WORDS", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / ".data"))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / ".cache")
     monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / ".data" / name)
 
 

@@ -5,13 +5,14 @@ all else must be the same. The first line that does not fit goes back to the car
 For example, `7,1,'-a--,'jazz,45` gives `NUMBER,NUMBER,'PATTERN,'ROW,NUMBER`.
 """
 
+import codecs
 import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from rowsolver import limits
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.many import A, Patterns
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
@@ -19,31 +20,39 @@ from rowsolver.machine.jit import helper, kernel
 MOST_CHARACTERS = 1_000_000  # in a block
 
 NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
-DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"aza", b"az-"))  # a range, and one more byte
-PADDING = bytes(64)  # so that a vector can be read from any place, and every run ends
+# A range of bytes, and one more. Here letters are 128 and up, apart from all other text.
+DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"\x80\xbf\x80", b"\x80\xbf-"))
+PADDING = "\0" * 64  # so that a vector can be read from any place, and every run ends
 
 
 def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
     """The patterns, in blocks of about so many cells."""
-    sample = file.sample()
-    if not sample or (template := _template(*sample)) is None:
+    sample, letters = file.sample(), file.alphabet.letters
+    if not sample or (form := _template(*sample, letters)) is None:
         return
     line, pattern = sample
+    others = "".join("\ufffe" if chr(n) in letters else chr(n) for n in range(LETTERS[0]))
+    table = codecs.charmap_build((others + letters).ljust(256, "\ufffe"))
+
+    def as_bytes(text: str) -> Bytes:
+        return np.frombuffer(codecs.charmap_encode(text, "replace", table)[0], np.uint8)
+
+    template = as_bytes(form)
     characters = min(block_cells * len(line) // len(pattern), MOST_CHARACTERS)
     while True:
         block = file.lines.block(characters)
-        text = np.frombuffer(block + PADDING, np.uint8)
+        text = as_bytes(block + PADDING)
         cells, starts = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
         rows, used = _match(text, template, cells, starts)
         file.lines.give_back(block[used:], lines_taken=rows)
         if rows:
-            yield Patterns(cells[: starts[rows]].copy(), starts[: rows + 1].copy())  # less to hold
+            yield Patterns(cells[: starts[rows]].copy(), starts[: rows + 1].copy(), file.alphabet)
         if not used or used < len(block):
             return
 
 
-def _template(line: str, pattern: str) -> Bytes | None:
-    runs = re.findall("[-a-z]+", line)
+def _template(line: str, pattern: str, letters: str) -> str | None:
+    runs = re.findall(f"[-{letters}]+", line)
     if runs.count(pattern) != 1 or not line.replace("\t", "").isprintable():
         return None
 
@@ -53,7 +62,7 @@ def _template(line: str, pattern: str) -> Bytes | None:
         is_fill = len(run[0]) == len(pattern) and not line.startswith('":', run.end())
         return chr(PATTERN) if run[0] == pattern else chr(ROW) if is_fill else run[0]
 
-    return np.frombuffer(re.sub("[-a-z]+|[0-9]+", wildcard, line).encode() + b"\n", np.uint8)
+    return re.sub(f"[-{letters}]+|[0-9]+", wildcard, line) + "\n"
 
 
 @helper
@@ -83,7 +92,8 @@ def _match(text: Bytes, template: Bytes, cells: Bytes, starts: Ints) -> tuple[in
             if expected == PATTERN:
                 size, first = end - place, starts[rows]
                 for n in range(size):
-                    cells[at(first + n)] = text[at(place + n)]
+                    cell = text[at(place + n)]
+                    cells[at(first + n)] = cell - (cell >> 7) * (LETTERS[0] - A)
                 has_a_blank = _end_of_run(text, place, LETTERS) < end
             place = end
         if not has_a_blank:  # it may be a header again

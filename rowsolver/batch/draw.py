@@ -40,8 +40,8 @@ class Drawer:
 
     def __init__(self, letter_counts: Sequence[int], settings: Settings) -> None:
         cumulative = np.cumsum(letter_counts, dtype=np.float64)
-        lowest_points = np.arange(2**GUIDE_BITS) / 2**GUIDE_BITS * cumulative[25]
-        guide = np.searchsorted(cumulative[:25], lowest_points, "right").astype(np.uint8)
+        lowest_points = np.arange(2**GUIDE_BITS) / 2**GUIDE_BITS * cumulative[-1]
+        guide = np.searchsorted(cumulative[:-1], lowest_points, "right").astype(np.uint8)
         self._recipe = Recipe(cumulative, guide, settings.patlen, settings.mb, settings.bp)
 
     def draw(self, seeds: Sequence[int], rounds: int) -> tuple[Bytes, Twister]:
@@ -65,10 +65,11 @@ class Drawer:
 
 @inlined
 def _letter(recipe: Recipe, high: int, low: int) -> int:
-    """`choices` over a to z, from two random numbers."""
-    point = (high >> 5 << 26 | low >> 6) * 2.0**-53 * recipe.cumulative[25]
+    """`choices` over the alphabet, from two random numbers."""
+    last = len(recipe.cumulative) - 1
+    point = (high >> 5 << 26 | low >> 6) * 2.0**-53 * recipe.cumulative[at(last)]
     letter = int(recipe.guide[at(high >> 32 - GUIDE_BITS)])
-    while recipe.cumulative[at(letter)] <= point and letter < 25:
+    while recipe.cumulative[at(letter)] <= point and letter < last:
         letter += 1
     return A + letter
 

@@ -1,9 +1,10 @@
 """A chunk as lines of CSV or JSON. A kernel writes them, so that threads can do it side by side.
 
-Rows hold only `-` and a-z, so nothing needs quoting. For example, the template of a CSV line is
+Rows hold only `-` and letters, so nothing needs quoting. For example, the template of a CSV line is
 `SEED,ROUND,'PATTERN,'FILL,SCORE`, with one byte for each field. Filled in: `7,1,'-a--,'jazz,45`.
 """
 
+import json
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,25 +24,26 @@ class _Columns(NamedTuple):
     seeds: Bytes  # each as text, with a zero after it
     first_round: int
     rounds: int
-    starts: Ints
     patterns: Bytes
+    pattern_starts: Ints
     fills: Bytes
+    fill_starts: Ints
     scores: Ints
     greedy: Ints
     is_filled: np.ndarray
 
 
 class LineFormat:
-    """A Record's fields, then greedy's score and the swept settings, where there are any."""
+    """A Record's fields, then greedy's score and the settings that are recorded, if any."""
 
-    def __init__(self, is_csv: bool, greedy: bool, swept: dict[str, int]) -> None:
+    def __init__(self, is_csv: bool, greedy: bool, swept: dict[str, int | str]) -> None:
         self.columns = [*Record._fields, *["greedy"] * greedy, *swept]
         self._is_csv, self._none = is_csv, "" if is_csv else "null"
         seed, turn, pattern, fill, score, greedy_score = map(chr, range(SEED, GREEDY + 1))
 
         def template(result: list[str]) -> str:
             values = [seed, turn, self._as_text(pattern), *result[: 2 + greedy]]
-            values += map(str, swept.values())
+            values += (str(n) if is_csv else json.dumps(n) for n in swept.values())
             pairs = (f'"{name}": {value}' for name, value in zip(self.columns, values, strict=True))
             return f"{','.join(values)}\n" if is_csv else f"{{{', '.join(pairs)}}}\n"
 
@@ -58,11 +60,20 @@ class LineFormat:
         seeds = [self._none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
         columns = _Columns(
             _as_bytes("\0".join([*seeds, ""])),
-            *(chunk.rounds.start, len(chunk.rounds), chunk.patterns.starts, chunk.patterns.cells),
-            *(best.rows.cells, best.scores, greedy, best.is_filled),
+            chunk.rounds.start,
+            len(chunk.rounds),
+            *chunk.patterns.in_utf8(),
+            *best.rows.in_utf8(),
+            best.scores,
+            greedy,
+            best.is_filled,
         )
-        longest = len(self._unfilled + self._filled) + 3 * _LONGEST_NUMBER + max(map(len, seeds))
-        out = np.empty(2 * len(chunk.patterns.cells) + longest * len(chunk), np.uint8)
+        longest = (
+            len((self._unfilled + self._filled).encode())
+            + 3 * _LONGEST_NUMBER
+            + max(map(len, seeds))
+        )
+        out = np.empty(len(columns.patterns) + len(columns.fills) + longest * len(chunk), np.uint8)
         return out[: _write(columns, _as_bytes(self._filled), _as_bytes(self._unfilled), out)].data
 
     def _line(self, record: Record, greedy: float) -> str:
@@ -108,7 +119,6 @@ def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int
             seed = seed_end = seed_end + int(row > 0)
             while columns.seeds[seed_end]:
                 seed_end += 1
-        first, last = columns.starts[row], columns.starts[row + 1]
         for field in filled if columns.is_filled[row] else unfilled:
             if field > GREEDY:
                 out[np.uint64(place)] = field
@@ -119,7 +129,8 @@ def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int
                 place = _put_number(out, place, columns.first_round + turn)
             elif field < SCORE:
                 cells = columns.patterns if field == PATTERN else columns.fills
-                place = _put_bytes(out, place, cells, first, last)
+                starts = columns.pattern_starts if field == PATTERN else columns.fill_starts
+                place = _put_bytes(out, place, cells, starts[row], starts[row + 1])
             else:
                 scores = columns.scores if field == SCORE else columns.greedy
                 place = _put_number(out, place, scores[row])

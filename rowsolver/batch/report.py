@@ -47,7 +47,7 @@ class Report:
         self._parts.append((setting, Summary()))
         if index is not self._index:
             self._fold_counts()
-            self._index, self._counts = index, np.zeros(len(index.words), np.int64)
+            self._index, self._counts = index, np.zeros(len(index.lengths), np.int64)
 
     def add(self, chunk: Chunk, used: Ints32) -> None:
         setting, summary = self._parts[-1]
@@ -74,6 +74,7 @@ class Report:
         most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
         return render(
             "batch.html",
+            parts[0][0].rules.alphabet,
             words=words,
             parts=parts,
             seeds=self._seeds if is_seeded else None,
@@ -90,9 +91,9 @@ class Report:
         if (index := self._index) is None:
             return
         numbers = np.flatnonzero(self._counts)
-        counts, lengths = self._counts[numbers], np.diff(index.word_starts)[numbers] - 1
+        counts, lengths = self._counts[numbers], index.lengths[numbers]
         least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
-        words = map(index.words.__getitem__, numbers[counts >= least].tolist())
+        words = map(index.word, numbers[counts >= least].tolist())
         self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
         points = np.bincount(lengths, counts * index.scores_of(numbers).astype(float))
         for length, count in enumerate(np.bincount(lengths, counts).tolist()):

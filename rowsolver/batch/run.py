@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.batch.chunk import Chunk, Record, Subtotals, subtotals_of
 from rowsolver.batch.output import LineFormat
 from rowsolver.batch.report import Report, words_used
@@ -138,10 +139,10 @@ class Run:
         is_whole = all(isinstance(each.score, Formula) for each in rules)
         is_whole |= rules == {batch._maker.rules} and batch._maker.engines.dp.adds_scores
         scores = dict.fromkeys(["score", *["greedy"] * batch._greedy], int if is_whole else float)
-        swept = dict.fromkeys(self._sweep[0].swept, int)
+        swept = {name: type(value) for name, value in _recorded(self._sweep[0]).items()}
         return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **swept}
 
-    def _encoder(self, to: Destination, swept: dict[str, int]) -> Encode:
+    def _encoder(self, to: Destination, swept: dict[str, int | str]) -> Encode:
         if to.format == PARQUET:
             from rowsolver.batch.tables import table_of
 
@@ -168,7 +169,7 @@ class Run:
             for setting, maker, tasks in parts:
                 if report:
                     report.begin(setting, maker.engines.dp.index)
-                form = self._encoder(to, setting.swept) if to else None
+                form = self._encoder(to, _recorded(setting)) if to else None
                 work = (partial(_work, task, form, bool(report)) for task in tasks)
                 ahead = min(2 * jobs, MOST_THREADS + 2)
                 done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
@@ -189,6 +190,12 @@ class Run:
             if chunk.greedy:
                 _check(referee, chunk.record(row, greedy=True))
         self.summary.add(chunk)
+
+
+def _recorded(setting: Combination) -> dict[str, int | str]:
+    """The columns that are the same for all rows of a setting."""
+    alphabet = setting.rules.alphabet
+    return {**setting.swept, **({} if alphabet == ENGLISH else {"alphabet": alphabet.label})}
 
 
 def _work(

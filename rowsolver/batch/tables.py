@@ -10,7 +10,7 @@ from rowsolver.engines.many import Fills
 from rowsolver.files.parquet import as_table, numbers, texts
 
 
-def table_of(chunk: Chunk, columns: Mapping[str, type], swept: dict[str, int]) -> Any:
+def table_of(chunk: Chunk, columns: Mapping[str, type], swept: dict[str, int | str]) -> Any:
     rows, rounds, is_filled = len(chunk), chunk.rounds, chunk.best.is_filled
 
     def scores(fills: Fills) -> Any:
@@ -26,9 +26,12 @@ def table_of(chunk: Chunk, columns: Mapping[str, type], swept: dict[str, int]) -
     values = {
         "seed": seed,
         "round": numbers(np.tile(np.arange(rounds.start, rounds.stop), len(chunk.seeds))),
-        "pattern": texts(*chunk.patterns),
-        "fill": texts(*chunk.best.rows, is_filled),
+        "pattern": texts(*chunk.patterns.in_utf8()),
+        "fill": texts(*chunk.best.rows.in_utf8(), is_filled),
         "score": scores(chunk.best),
         "greedy": chunk.greedy and scores(chunk.greedy),
     }
-    return as_table(values | {n: numbers(np.full(rows, v)) for n, v in swept.items()}, columns)
+    same = {
+        n: [v] * rows if isinstance(v, str) else numbers(np.full(rows, v)) for n, v in swept.items()
+    }
+    return as_table(values | same, columns)

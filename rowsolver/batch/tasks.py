@@ -7,6 +7,7 @@ from operator import index, length_hint
 
 import numpy as np
 
+from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.engines import Engines
@@ -34,7 +35,7 @@ class TaskMaker:
     """The engines and the referee for one set of rules."""
 
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
-        self.rules, self.greedy = rules, greedy
+        self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
         self.engines, self.referee = Engines(words, rules), Referee(words, rules)
         # Compile now, and not on the first task's thread, where Ctrl-C would not be heard.
         self._solve([None], range(1, 2), Patterns.of(["-"]))
@@ -43,9 +44,11 @@ class TaskMaker:
     def _letter_counts(self) -> list[int]:
         """As `count_letters`, which may not use numpy, and so takes as long as 20,000 rows."""
         vocabulary = self.engines.vocabulary
-        text = "".join(vocabulary.rules.in_range(vocabulary.word_list)).encode()
-        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=ord("z") + 1)[ord("a") :]
-        return counts.tolist() if text else count_letters([])  # which says what is wrong
+        text = self._alphabet.encode("".join(vocabulary.rules.in_range(vocabulary.word_list)))
+        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=256)[FIRST_CODE:]
+        return (
+            counts[: len(self._alphabet)].tolist() if text else count_letters([])
+        )  # which says what is wrong
 
     def seeded(self, seeds: Seeds, settings: Settings) -> Iterator[Task]:
         if isinstance(seeds, str):
@@ -65,12 +68,16 @@ class TaskMaker:
             return
         cells = len(first) * len(rounds) * settings.patlen
         if len(first) < group_size and cells <= PYTHON_DRAWS_CELLS:
-            rows = [row for seed in first for row in seeded_patterns(seed, letter_counts, settings)]
-            yield partial(self._solve, first, rounds, Patterns.of(rows))
+            rows = [
+                row
+                for seed in first
+                for row in seeded_patterns(seed, letter_counts, settings, self._alphabet)
+            ]
+            yield partial(self._solve, first, rounds, Patterns.of(rows, self._alphabet))
             return
 
         def as_rows(cells: Bytes) -> Patterns:
-            return Patterns(cells, np.arange(0, len(cells) + 1, settings.patlen))
+            return Patterns(cells, np.arange(0, len(cells) + 1, settings.patlen), self._alphabet)
 
         def draw_and_solve(group: Sequence[int]) -> Chunk:
             return self._solve(group, rounds, as_rows(drawer.draw(group, len(rounds))[0]))
@@ -94,7 +101,7 @@ class TaskMaker:
 
     def given(self, patterns: Iterable[str]) -> Iterator[Task]:
         remaining, done, expected = iter(patterns), 0, 0
-        for group in _groups(remaining):
+        for group in _groups(remaining, self._alphabet):
             rows = len(group.starts) - 1
             unexpected = max(0, done + rows + length_hint(remaining) - expected)
             if unexpected:
@@ -110,23 +117,25 @@ class TaskMaker:
         return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None)
 
 
-def _groups(patterns: Iterator[str]) -> Iterator[Patterns]:
+def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Patterns]:
     group: list[str] = []
-    cells, most = 0, CHUNK_ROWS
+    cells, most, as_rows = 0, CHUNK_ROWS, partial(Patterns.of, alphabet=alphabet)
     try:
-        for pattern in map(parse_pattern, patterns):
+        for pattern in map(partial(parse_pattern, alphabet=alphabet), patterns):
             group.append(pattern)
             cells += len(pattern)
             if cells >= CHUNK_CELLS or len(group) >= most:
-                yield Patterns.of(group)
+                yield as_rows(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
-                if isinstance(patterns, PatternFile):  # it is a long one
+                if (
+                    isinstance(patterns, PatternFile) and patterns.alphabet == alphabet
+                ):  # a long one
                     from rowsolver.batch.block_reader import read_blocks
 
                     for block in read_blocks(patterns, CHUNK_CELLS):
                         yield block
                         most = CAREFUL_ROWS if len(block.starts) > CAREFUL_ROWS else most
     except InputError:
-        yield from map(Patterns.of, filter(None, [group]))  # the rows before a bad line still count
+        yield from map(as_rows, filter(None, [group]))  # the rows before a bad line still count
         raise
-    yield from map(Patterns.of, filter(None, [group]))
+    yield from map(as_rows, filter(None, [group]))

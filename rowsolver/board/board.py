@@ -11,8 +11,6 @@ from rowsolver.errors import InputError
 
 EMPTY = "."
 
-_SQUARES = re.compile("[.A-Za-z]*")
-
 
 def square_name(row: int, column: int) -> str:
     return f"{ascii_uppercase[column]}{row + 1}"
@@ -60,7 +58,7 @@ class Board:
         if (
             len(rows) != size
             or set(map(len, rows)) != {size}
-            or not _SQUARES.fullmatch("".join(rows))
+            or not rules.are_squares("".join(rows))
         ):
             raise InputError(f"a board is {size} rows of {size} squares, each a letter or '.'")
         vars(self).update(rows=rows, rules=rules, last_squares=tuple(last_squares))
@@ -86,7 +84,7 @@ class Board:
 
     def after(self, play: Play) -> "Board":
         """The board with the play on it. Only a Scorer says whether that is legal."""
-        if not _SQUARES.fullmatch(play.word):
+        if not self.rules.are_squares(play.word):
             raise InputError(f"{play} has something other than letters")
         rows, row, column, filled = list(self.rows), play.row, play.column, []
         down, right = (0, 1) if play.across else (1, 0)
@@ -103,9 +101,9 @@ class Board:
         """Each run of two or more tiles."""
         columns = map("".join, zip(*self.rows, strict=True))
         for number, (row, column) in enumerate(zip(self.rows, columns, strict=True)):
-            for run in re.finditer("[A-Za-z]{2,}", row):
+            for run in re.finditer("[^.]{2,}", row):
                 yield Play(number, run.start(), True, run[0])
-            for run in re.finditer("[A-Za-z]{2,}", column):
+            for run in re.finditer("[^.]{2,}", column):
                 yield Play(run.start(), number, False, run[0])
 
 

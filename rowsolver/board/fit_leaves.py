@@ -13,11 +13,12 @@ from itertools import combinations_with_replacement, islice, pairwise
 
 import numpy as np
 
+from rowsolver.alphabet import ENGLISH, WILD
 from rowsolver.board.game import Game
 from rowsolver.board.match import play_games
 from rowsolver.board.movegen.leaves import TABLE_FILE, LeaveTable, terms
 from rowsolver.board.players.strategies import best_equity
-from rowsolver.board.rules import GAMES, RACK_SIZE, TILES
+from rowsolver.board.rules import GAMES, RACK_SIZE
 from rowsolver.files.atomic import write_text
 from rowsolver.machine.instructions import Floats
 from rowsolver.wordlists.catalog import load_board_words
@@ -27,7 +28,7 @@ DISCOUNT = 0.9
 RIDGE = 30.0  # draws entries that are seldom seen towards 0
 
 _TERMS = [
-    *TILES,
+    *(TILES := ENGLISH.capitals + WILD),
     *map("".join, combinations_with_replacement(sorted(TILES), 2)),
     *(f"{v}v{c}c" for v in range(RACK_SIZE) for c in range(RACK_SIZE - v) if v + c),
 ]

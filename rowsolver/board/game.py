@@ -1,6 +1,5 @@
 """One game between strategies."""
 
-import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rowsolver.board.board import Board, Exchange, Move, Play
 from rowsolver.board.position import Position
-from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE
+from rowsolver.board.rules import LARGEST_BOARD, RACK_SIZE, RuleSet
 from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.board.state import GameState, TurnRecord, position_of
 from rowsolver.errors import InputError
@@ -197,17 +196,17 @@ def play_game(
     return game_of(state, first, seconds)
 
 
-def _is_well_formed(move: Play | Exchange) -> bool:
+def _is_well_formed(move: Play | Exchange, rules: RuleSet) -> bool:
     if isinstance(move, Exchange):
         return isinstance(move.tiles, str)
-    is_word = isinstance(move.word, str) and bool(re.fullmatch("[.A-Za-z]+", move.word))
+    is_word = isinstance(move.word, str) and bool(move.word and rules.are_squares(move.word))
     return is_word and all(hasattr(n, "__index__") and 0 <= n < LARGEST_BOARD for n in move[:2])
 
 
 def checked(move: object, turn: Turn, scorer: Scorer | None) -> Move:
     if isinstance(move, Play) and not scorer:
         return move
-    if isinstance(move, Play | Exchange) and not _is_well_formed(move):
+    if isinstance(move, Play | Exchange) and not _is_well_formed(move, turn.board.rules):
         raise IllegalPlay(f"a strategy returned {move!r}, whose fields are of the wrong kind")
     if isinstance(move, Play) and scorer:
         try:

@@ -97,6 +97,7 @@ class Reviewer:
         self._solved = cache(partial(search_endgame, finder, seconds=seconds))
 
     def verdicts(self, steps: list[ReplayedEvent]) -> Iterator[Verdict]:
+        alphabet = self._finder.rules.alphabet
         drift = Counter[int]()  # a wrong total is reported once, and not on every line after it
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             player, faults = step.event.player, [step.event.fault] * bool(step.event.fault)
@@ -107,8 +108,12 @@ class Reviewer:
             if told - total not in (0, drift[player]):
                 faults.append(f"the file's total is {told}, but its points add up to {total}")
             drift[player] = told - total
-            words = [word.word.upper() for word in step.breakdown.words] if step.breakdown else []
-            unknown = [word for word in words if word.lower() not in self._words]
+            words = (
+                [alphabet.upper(each.word) for each in step.breakdown.words]
+                if step.breakdown
+                else []
+            )
+            unknown = [word for word in words if alphabet.lower(word) not in self._words]
             verdict = Verdict(step, unknown_words=(*unknown,), faults=(*faults,))
             is_withdrawn = bool(following and following.event.kind == Kind.WITHDRAWN)
             yield self._judged(verdict, is_withdrawn) if step.turn else verdict
@@ -131,7 +136,11 @@ class Reviewer:
             return replace(verdict, excuse="the exchanged tiles are not known")
         turn = turn_at(position, self._finder)
         if len(turn.rack) == RACK_SIZE and not (isinstance(move, Play) and not move.leave):
-            bingos = {p.word.upper(): p for p in reversed(turn.plays()) if not p.leave}
+            bingos = {
+                position.board.rules.alphabet.upper(p.word): p
+                for p in reversed(turn.plays())
+                if not p.leave
+            }
             best_bingos = sorted(bingos.values(), key=lambda play: -play.score)[:BINGOS_NAMED]
             verdict = replace(verdict, missed_bingos=(*best_bingos,))
         if not turn.unseen:

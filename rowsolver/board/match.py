@@ -7,7 +7,8 @@ from functools import cached_property
 from rowsolver.board.board import Board
 from rowsolver.board.game import Game, Strategy, play_game, turn_at
 from rowsolver.board.movegen.equity import Equity
-from rowsolver.board.movegen.finder import PlayFinder
+from rowsolver.board.movegen.finder import PlayFinder, playable
+from rowsolver.board.movegen.leaves import leave_table
 from rowsolver.board.players.strategies import SHIPPED, expert
 from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, RuleSet
@@ -17,7 +18,7 @@ from rowsolver.limits import require_between
 from rowsolver.machine.instructions import ints
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.machine.thresholds import GAMES_TO_A_PROCESS
-from rowsolver.wordlists.wordlist import WordList, as_word_list
+from rowsolver.wordlists.wordlist import WordList
 
 _GAMES_TO_A_TASK = 20
 
@@ -76,10 +77,11 @@ def play_games(
     """
     if verify is None:
         verify = any(player not in SHIPPED.values() for player in players)
-    match = _Match(as_word_list(words), players, seed, rules, verify, paired)
+    match = _Match(playable(words, rules), players, seed, rules, verify, paired)
     require_between("games", games, 1)
     if paired and games % 2:
         raise InputError(f"paired games come in twos, so their number cannot be {games}")
+    leave_table(rules)  # any notice is given once, here
     is_slow = apart or expert in players
     jobs = min(job_count(jobs), max(1, games // (2 if is_slow else GAMES_TO_A_PROCESS)))
     if jobs == 1 and not apart:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rowsolver.alphabet import ENGLISH, WILD
 from rowsolver.board.board import EMPTY, Board, Exchange, Move, Play
 from rowsolver.board.rules import RACK_SIZE, RuleSet
-from rowsolver.scoring import WILD
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ class Position:
         """On one line, as other programs read it."""
         rows = re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(self.board.rows))
         racks = f"{self.rack or ''}/{self.other_rack or ''}"
-        return f"{rows} {racks} {self.scores[0]}/{self.scores[1]} {self.scoreless_turns}"
+        alphabet = self.board.rules.alphabet
+        own = "" if alphabet == ENGLISH else f" ld {alphabet.label};"
+        return f"{rows} {racks} {self.scores[0]}/{self.scores[1]} {self.scoreless_turns}{own}"
 
     def oddities(self) -> list[str]:
         """What no real game could have led to. It is allowed, but likely a slip."""

@@ -9,11 +9,11 @@ from rowsolver.board.board import Play, move_name
 from rowsolver.board.formats.gcg import GameRecord, read_gcg
 from rowsolver.board.formats.replay import replay
 from rowsolver.board.judging import Reviewer, Verdict
-from rowsolver.board.movegen.finder import PlayFinder
+from rowsolver.board.movegen.finder import PlayFinder, playable
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import Table
-from rowsolver.wordlists.wordlist import WordList, as_word_list
+from rowsolver.wordlists.wordlist import WordList
 
 log = logging.getLogger(__name__)
 
@@ -139,7 +139,7 @@ def review_game(
     on_progress: Callable[[int, int], object] = max,
 ) -> Review:
     """Judge a GCG file. `time_limit` is for each position. `on_progress` takes (done, all)."""
-    record, words, verdicts = read_gcg(path, rules), as_word_list(words), []
+    record, words, verdicts = read_gcg(path, rules), playable(words, rules), []
     steps, rules = replay(record), record.rules
     if record.lexicon:
         log.warning(f"The game was played with {record.lexicon}, but is judged by {words.name}.")

@@ -1,15 +1,17 @@
 """The rules of the board game, as data."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from string import ascii_uppercase
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
+from rowsolver.alphabet import ENGLISH, WILD, Alphabet
 from rowsolver.errors import InputError
-from rowsolver.limits import require_between
-from rowsolver.scoring import LETTER_VALUES, SCRABBLE_BAG, WILD
+from rowsolver.files.alphabets import load_alphabet
+from rowsolver.limits import BOARD_LETTERS, require_between
 
-TILES = ascii_uppercase + WILD
 RACK_SIZE = 7
 LARGEST_BOARD = 26  # columns are lettered
 START = "*"
@@ -22,9 +24,9 @@ _WORD_MULTIPLIERS = {"-": 2, "=": 3}
 class RuleSet:
     """A square `layout` of . (plain), : ; (letter x2, x3), - = (word x2, x3) and one * (start).
 
-    `values` and `bag` are keyed by A to Z, and `bag` by ? too. `bingo` is the bonus for playing
-    all seven tiles. An exchange needs `exchange_needs` tiles in the bag. A game ends after
-    `scoreless_to_end` turns in a row without a score, or `scoreless_to_end_at_nil` at 0-0.
+    `values` and `bag` are keyed by the alphabet's capitals, and `bag` by ? too. `bingo` is the
+    bonus for playing all seven tiles. An exchange needs `exchange_needs` tiles in the bag. A game
+    ends after `scoreless_to_end` scoreless turns in a row, or `scoreless_to_end_at_nil` at 0-0.
     """
 
     layout: Sequence[str]
@@ -36,6 +38,7 @@ class RuleSet:
     name: str = "custom"
     scoreless_to_end: int = 6
     scoreless_to_end_at_nil: int = 6
+    alphabet: Alphabet = ENGLISH
 
     def __post_init__(self) -> None:
         squares = "".join(self.layout)
@@ -43,9 +46,13 @@ class RuleSet:
             raise InputError(f"the layout must be a square of 2 to {LARGEST_BOARD} rows")
         if not re.fullmatch(r"[-.:;=]*\*[-.:;=]*", squares):
             raise InputError("the layout must have only . : ; - = and exactly one *")
-        if stray := set(self.bag) - set(TILES):
-            raise InputError(f"the bag has {stray.pop()!r}, but tiles are A to Z and ?")
-        for letter in ascii_uppercase:
+        letters, capitals = self.alphabet.letters, self.alphabet.capitals
+        require_between("on the board, the number of letters", len(letters), 1, BOARD_LETTERS)
+        if not all(map(str.islower, letters)) or not all(map(str.isupper, capitals)):
+            raise InputError("the board shows a blank as a small letter, so letters need capitals")
+        if stray := set(self.bag) - set(self.tiles):
+            raise InputError(f"the bag has {stray.pop()!r}, but tiles are {capitals} and ?")
+        for letter in capitals:
             if letter not in self.values:
                 raise InputError(f"the tile values lack {letter}")
             require_between(f"the value of {letter}", self.values[letter], 0, 1000)
@@ -56,6 +63,21 @@ class RuleSet:
         require_between("exchange_needs", self.exchange_needs, 1)
         require_between("scoreless_to_end", self.scoreless_to_end, 1)
         require_between("scoreless_to_end_at_nil", self.scoreless_to_end_at_nil, 1)
+
+    def with_alphabet(self, alphabet: Alphabet | str | Path) -> "RuleSet":
+        """The same board, with that alphabet's values and bag. It may be a name or a file."""
+        if (alphabet := load_alphabet(alphabet)) == self.alphabet:
+            return self
+        return replace(self, **_tiles_of(alphabet), alphabet=alphabet)
+
+    @cached_property
+    def tiles(self) -> str:
+        """By the numbers that kernels know them by. The `?` always has the same one."""
+        return self.alphabet.capitals.ljust(BOARD_LETTERS) + WILD
+
+    @cached_property
+    def are_squares(self) -> Callable[[str], object]:
+        return re.compile(f"[.{self.alphabet.letters}{self.alphabet.capitals}]*").fullmatch
 
     @property
     def size(self) -> int:
@@ -77,8 +99,13 @@ class RuleSet:
         return _LETTER_MULTIPLIERS.get(square, 1), word
 
 
+def _tiles_of(alphabet: Alphabet) -> dict[str, Any]:
+    bag = zip(alphabet.capitals + WILD, alphabet.bag.values(), strict=True)
+    return {"values": dict(zip(alphabet.capitals, alphabet.values, strict=True)), "bag": dict(bag)}
+
+
 def _by_tile(numbers: str) -> dict[str, int]:
-    return dict(zip(TILES, map(int, numbers.split()), strict=False))
+    return dict(zip(ENGLISH.capitals + WILD, map(int, numbers.split()), strict=False))
 
 
 SCRABBLE = RuleSet(
@@ -100,8 +127,7 @@ SCRABBLE = RuleSet(
         ".-...;...;...-.",
         "=..:...=...:..=",
     ),
-    values={letter.upper(): value for letter, value in LETTER_VALUES.items()},
-    bag={tile.upper(): count for tile, count in SCRABBLE_BAG.items()},
+    **_tiles_of(ENGLISH),
 )
 
 # From third-party descriptions of Words with Friends; not checked against the app.

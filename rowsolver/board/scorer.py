@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rowsolver.alphabet import WILD
 from rowsolver.board.board import EMPTY, Board, Play, square_name
 from rowsolver.board.formats.notation import parse_play, parse_rack
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.errors import RowsolverError
-from rowsolver.scoring import WILD
 from rowsolver.wordlists.wordlist import as_word_set
 
 Square = tuple[int, int]
@@ -46,7 +46,8 @@ class Scorer:
 
     def unknown_words(self, board: Board) -> list[Play]:
         """The words already on the board that are not in the list."""
-        return [word for word in board.words() if word.word.lower() not in self._words]
+        lower = board.rules.alphabet.lower
+        return [word for word in board.words() if lower(word.word) not in self._words]
 
     def score(self, board: Board, play: Play | str, rack: str | None = None) -> Breakdown:
         """Score a play, or raise IllegalPlay. With a rack, its tiles must come from that."""
@@ -77,15 +78,16 @@ class Scorer:
         return Breakdown(play._replace(word=spelt, score=score, leave=leave), words, bingo)
 
     def _allows(self, word: str) -> bool:
-        return word.lower() in self._words
+        return word in self._words
 
     def _score_word(
         self, board: Board, run: list[Square], tiles: dict[Square, str], new: dict[Square, str]
     ) -> WordScore:
         word = "".join(tiles[square] for square in run)
-        if not self._allows(word):
+        alphabet = board.rules.alphabet
+        if not self._allows(alphabet.lower(word)):
             raise IllegalPlay(
-                f"{word.upper()}, from {square_name(*run[0])}, is not in the word list"
+                f"{alphabet.upper(word)}, from {square_name(*run[0])}, is not in the word list"
             )
         points, factor = 0, 1
         for square in run:
@@ -117,7 +119,7 @@ def _tiles_on(board: Board) -> dict[Square, str]:
 
 
 def _tiles_placed(board: Board, play: Play) -> dict[Square, str]:
-    new = {}
+    new, upper = {}, board.rules.alphabet.upper
     for (row, column), tile in zip(play.squares(), play.word, strict=True):
         if not (0 <= row < board.rules.size and 0 <= column < board.rules.size):
             raise IllegalPlay("it runs off the board")
@@ -126,7 +128,7 @@ def _tiles_placed(board: Board, play: Play) -> dict[Square, str]:
             raise IllegalPlay(f"there is no tile on {name} to play through")
         if there == EMPTY:
             new[row, column] = tile
-        elif tile != EMPTY and tile.upper() != there.upper():
+        elif tile != EMPTY and upper(tile) != upper(there):
             raise IllegalPlay(f"{name} already has {there}, not {tile}")
     if not 1 <= len(new) <= RACK_SIZE:
         raise IllegalPlay(f"it places {len(new)} tiles, but a play places 1 to {RACK_SIZE}")

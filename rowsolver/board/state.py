@@ -4,6 +4,7 @@ from copy import copy
 from random import Random
 from typing import Any, NamedTuple
 
+from rowsolver.alphabet import WILD
 from rowsolver.board.board import Board, Exchange, Move, Play, move_name
 from rowsolver.board.position import Position, points_of, without
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
@@ -40,7 +41,9 @@ class GameState:
     ) -> None:
         if not 2 <= players <= MOST_PLAYERS:
             raise InputError(f"a game needs two players, or three or four, not {players}")
-        bag = [tile for tile, count in sorted(rules.bag.items()) for _ in range(count)]
+        bag = [
+            tile for tile in WILD + rules.alphabet.capitals for _ in range(rules.bag.get(tile, 0))
+        ]
         if len(bag) < players * RACK_SIZE:
             raise InputError(f"a game needs at least {players * RACK_SIZE} tiles in the bag")
         self._random = Random(seed)

@@ -12,7 +12,6 @@ from rowsolver.cli.arguments import flag
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import SweepOptions, with_groups
 from rowsolver.files.columns import counted, duration
-from rowsolver.files.pattern_files import read_patterns
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def batch(
     to = arg.records_to(context, output, as_json)
     is_piped = bool(to and to.pipe)
     as_json = as_json and not is_piped
-    patterns = None if file is None else read_patterns(file, fold_accents=options.fold_accents)
+    patterns = None if file is None else options.read_patterns(file)
     if patterns:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
         patterns.check()

@@ -40,7 +40,9 @@ def explain(
         from rowsolver.pages import render
 
         about = f"Words: {words}; {rules}. {verdict}"
-        write_text(html, render("explanation.html", explanation=result, about=about))
+        write_text(
+            html, render("explanation.html", result.alphabet, explanation=result, about=about)
+        )
     if as_json:
         yours = {
             "given_fill": row,

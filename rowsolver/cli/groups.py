@@ -7,11 +7,12 @@ from functools import cached_property, wraps
 from itertools import chain, islice
 from typing import Annotated, Any
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import flag, option
 from rowsolver.errors import InputError
-from rowsolver.files.accents import without_accents
-from rowsolver.files.pattern_files import read_patterns
+from rowsolver.files.alphabets import NAMES, load_alphabet
+from rowsolver.files.pattern_files import PatternFile, read_patterns
 from rowsolver.files.user_code import file_in
 from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.rules import Rules
@@ -22,6 +23,8 @@ from rowsolver.sweeps import Combination, sweep
 from rowsolver.wordlists.bans import note_idle_bans, read_bans
 from rowsolver.wordlists.catalog import default_source, load_words
 from rowsolver.wordlists.wordlist import WordList
+
+_ALPHABET = f"The letters, their values and the bag: {', '.join(NAMES)}, or a table of your own."
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -53,14 +56,26 @@ class WordOptions:
     fold_accents: Annotated[
         bool, flag("--fold-accents", "Read accented letters as plain ones.")
     ] = False
+    alphabet: Annotated[str, option("NAME_OR_FILE", _ALPHABET)] = ENGLISH.name
+
+    @cached_property
+    def letters(self) -> Alphabet:
+        return load_alphabet(self.alphabet)
+
+    def load(self) -> WordList:
+        return load_words(self.words, fold_accents=self.fold_accents, alphabet=self.letters)
+
+    def read_patterns(self, file: str) -> PatternFile:
+        return read_patterns(file, fold_accents=self.fold_accents, alphabet=self.letters)
 
     def files_read(self) -> list[tuple[str, str | None]]:
         """Each option that may name a file, with its value."""
-        return [("--words", self.words or default_source())]
+        return [("--words", self.words or default_source()), ("--alphabet", self.alphabet)]
 
     def row(self, text: str, length: int | None = None, noun: str = "pattern") -> str:
         """A typed pattern or fill, in its clean form."""
-        return parse_pattern(without_accents(text) if self.fold_accents else text, length, noun)
+        text = self.letters.folded(text) if self.fold_accents else text
+        return parse_pattern(text, length, noun, self.letters)
 
     def patterns(self, typed: list[str] | None, file: str | None) -> Iterator[str]:
         """The typed patterns, then the file's. Its first is read now, so a bad file fails fast."""
@@ -70,7 +85,7 @@ class WordOptions:
                 patterns.append(self.row(text))
             except InputError as error:
                 raise InputError(f"{abbreviate(text)!r} (pattern {number}): {error}") from None
-        read = iter(()) if file is None else read_patterns(file, fold_accents=self.fold_accents)
+        read = iter(()) if file is None else self.read_patterns(file)
         return chain(patterns, list(islice(read, 1)), read)
 
 
@@ -85,13 +100,13 @@ class ScoringOptions(WordOptions):
 
     @cached_property
     def banned(self) -> frozenset[str]:
-        return read_bans(self.ban or [], self.fold_accents)
+        return read_bans(self.ban or [], self.fold_accents, self.letters)
 
     def rules(self) -> Rules:
-        return Rules(scoring=self.scoring, banned=self.banned)
+        return Rules(scoring=self.scoring, banned=self.banned, alphabet=self.letters)
 
     def load(self) -> WordList:
-        words = load_words(self.words, fold_accents=self.fold_accents)
+        words = super().load()
         note_idle_bans(self.banned, words)
         return words
 
@@ -103,6 +118,7 @@ class ScoringOptions(WordOptions):
         """The options again, for a command that repeats this one."""
         flags = ["--words", words.name, "--scoring", self.scoring]
         flags += [part for ban in self.ban or [] for part in ("--ban", ban)]
+        flags += ["--alphabet", self.alphabet] * (self.letters != ENGLISH)
         return flags + ["--fold-accents"] * self.fold_accents
 
 
@@ -112,7 +128,7 @@ class RuleOptions(ScoringOptions):
     maxlen: arg.Maxlen = Rules.maxlen
 
     def rules(self) -> Rules:
-        return Rules(self.minlen, self.maxlen, self.scoring, self.banned)
+        return Rules(self.minlen, self.maxlen, self.scoring, self.banned, self.letters)
 
 
 def _list(help: str) -> Any:

@@ -46,7 +46,7 @@ class RowCommand(TyperCommand):
 
     def _is_separator(self, rows: list[str], rest: deque[str]) -> bool:
         """`--` is also a row of two blanks. It is that, unless it is of use as a separator."""
-        if not rest or not all(re.fullmatch("[-a-zA-Z._?]+", row) for row in rest):
+        if not rest or not all(re.fullmatch(r"([-.?]|[^\W\d])+", row) for row in rest):
             return False
         if self.name == "check" or (self.name == "explain" and len(rows) + len(rest) > 1):
             return len(rows) + len(rest) == 2

@@ -43,7 +43,6 @@ def test(
       rowsolver test
     """
     from rowsolver.course import Paper, check_up, checkup_record, report_lines, write_starter
-    from rowsolver.wordlists.catalog import load_words
 
     if start:
         write_starter(file)
@@ -53,10 +52,13 @@ def test(
             again = "rowsolver test" + f" {file}" * (str(file) != "scrabblerow.py")
             print(printable(f"Wrote {file}. Put your name and ID in it, then run `{again}`."))
         return
-    rules, settings = Rules(minlen, maxlen), Settings(patlen, rounds, mb, bp)
+    rules, settings = (
+        Rules(minlen, maxlen, alphabet=options.letters),
+        Settings(patlen, rounds, mb, bp),
+    )
     if not file.is_file():
         raise InputError(f"there is no file {file}: name yours, or write one with --start")
-    words = load_words(options.words, fold_accents=options.fold_accents)
+    words = options.load()
     with progress("Starting", 0) as show:
         paper = Paper.of_the_course(words, rules, seed, settings)
         checkup = check_up(file, paper, lambda step: show(0, label=step))

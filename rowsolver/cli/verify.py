@@ -1,10 +1,11 @@
 """rowsolver verify."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import argument, option
 from rowsolver.cli.console import print_json, print_table, print_words
@@ -31,16 +32,18 @@ def verify(
       rowsolver verify proof.json
     """
     import rowsolver
-    from rowsolver.proof import in_words, parse
+    from rowsolver.proof import alphabet_of, in_words, parse
 
     text = read_text(file, limits.CERTIFICATE_BYTES)
-    words = load_words(options.words, fold_accents=options.fold_accents)
+    certificate: Any = None
+    result = None
     try:
         certificate = parse(text)
     except ValueError as error:
         result = rowsolver.Verification(False, reason=str(error))
-    else:
-        result = rowsolver.verify(certificate, words, scoring)
+    alphabet = options.letters if options.letters != ENGLISH else alphabet_of(certificate)
+    words = load_words(options.words, fold_accents=options.fold_accents, alphabet=alphabet)
+    result = result or rowsolver.verify(certificate, words, scoring)
     about = {name: certificate[name] for name in ("pattern", "fill", "rules") if result.valid}
     if as_json:
         print_json(**vars(result), optimal=result.optimal, **about, word_list=words.name)

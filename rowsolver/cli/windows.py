@@ -15,7 +15,7 @@ def as_meant(arguments: list[str]) -> list[str]:
 
 def _refuse_a_split_row(arguments: list[str]) -> None:
     for first, second in pairwise(arguments):
-        is_one_row = re.fullmatch(r"-[a-zA-Z_?][-a-zA-Z_?]* \.[-a-zA-Z._?]*", f"{first} {second}")
+        is_one_row = re.fullmatch(r"-[\w?][-\w?]* \.[-\w.?]*", f"{first} {second}")
         if is_one_row:
             raise InputError(
                 f"PowerShell may have split {first}{second} at its first dot: "

@@ -35,7 +35,7 @@ class Comparer:
     def __init__(
         self, words: Iterable[str], rules: Rules = COURSE_RULES, engines: Iterable[str] = ()
     ) -> None:
-        self._engines = Engines(words, rules)
+        self._engines, self._alphabet = Engines(words, rules), rules.alphabet
         self._referee = Referee(word_list := self._engines.vocabulary.word_list, rules)
         self._own, self._ready = {}, set[tuple[str, bool]]()
         self.setup_seconds: dict[str, float] = {}
@@ -63,7 +63,8 @@ class Comparer:
         relax: bool = False,
     ) -> Comparison:
         """With `relax`, it also solves the linear relaxation of CP-SAT's model, untimed."""
-        pattern, side_rules = parse_pattern(pattern), side_rules.with_keywords(no_repeats, tiles)
+        pattern = parse_pattern(pattern, alphabet=self._alphabet)
+        side_rules = side_rules.with_keywords(no_repeats, tiles)
         limit = options.time_limit if time_limit is None else time_limit
         options = replace(options, time_limit=limit, model=options.model or model)
         dp, greedy = (self._attempt(e, pattern, NO_SIDE_RULES, options) for e in ("dp", "greedy"))
@@ -88,10 +89,15 @@ class Comparer:
 
     def _set_up(self, name: str, side_rules: SideRules) -> None:
         if (name, bool(side_rules)) not in self._ready:
-            began, rules = time.perf_counter(), side_rules and SideRules(tiles="aeinrst")
+            began, rules = (
+                time.perf_counter(),
+                side_rules and SideRules(tiles=self._alphabet.example("aeinrst")),
+            )
             for row in ("-a--e-", "------") if side_rules else ("-",):
                 with suppress(NoLegalFill, OutOfTime):
-                    self._engines.named(name, rules).solve(row, rules, DEFAULT_OPTIONS)
+                    self._engines.named(name, rules).solve(
+                        self._alphabet.example(row), rules, DEFAULT_OPTIONS
+                    )
             taken = time.perf_counter() - began
             self.setup_seconds[name] = self.setup_seconds.get(name, 0) + taken
             self._ready.add((name, bool(side_rules)))
@@ -103,7 +109,7 @@ class Comparer:
         engine, fill, fault = self._engines.named(name, side_rules), None, None
         if name != "cpsat" and not side_rules:
             with suppress(NoLegalFill):  # CP-SAT has pushed its code out of the processor's cache
-                engine.solve(_WARM_UP_ROW, side_rules, options)
+                engine.solve(self._alphabet.example(_WARM_UP_ROW), side_rules, options)
         watch = Stopwatch()
         try:
             proved = (fill := engine.solve(pattern, side_rules, options, **more)).optimal

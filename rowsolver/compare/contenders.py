@@ -34,6 +34,7 @@ class Contender:
         allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
         self._homes = Homes(Tester(words, rules, DEFAULT_SEED, Settings(), allowance))
         self._worker: Worker | None = None
+        self._first_row = rules.alphabet.example("-a--e---")
         self._warms_up, self.setup_seconds = True, 0.0
 
     def answer(self, pattern: str, seconds: float) -> tuple[Answer, float, float]:
@@ -66,7 +67,7 @@ class Contender:
             raise
         if self._warms_up:
             try:
-                worker.fill("-a--e---")
+                worker.fill(self._first_row)
             except Stopped:
                 self._running.close()
                 self._warms_up = False

@@ -23,7 +23,7 @@ COLUMNS = {
         (float, "dp_with_rules dp_with_rules_seconds dp_with_rules_cpu_seconds"),
         (bool, "cpsat_cut_off dp_with_rules_cut_off"),
         (int, "version workers"),
-        (str, "versions processor parameters command words_sha256"),
+        (str, "versions processor parameters command words_sha256 alphabet"),
     )
     for name in names.split()
 }

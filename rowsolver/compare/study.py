@@ -8,6 +8,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.compare.comparer import Comparer
 from rowsolver.compare.comparison import Comparison
 from rowsolver.compare.conditions import conditions
@@ -79,7 +80,8 @@ class Study:
         patterns: Iterable[str] | None = None,
     ) -> Generator[tuple[StudyRow, Comparison], None, None]:
         """The same rows as they finish, in the same order for any number of jobs."""
-        cases, done, seconds = self._cases(sweep or usual_sweep(), seeds, patterns), 0, 0.0
+        sweep = sweep or usual_sweep(Rules(alphabet=self.words.alphabet))
+        cases, done, seconds = self._cases(sweep, seeds, patterns), 0, 0.0
         with closing(self):
             for case, result in map(self._compare, cases):
                 yield case, result
@@ -98,6 +100,7 @@ class Study:
         rules, settings = case.combination.rules, case.combination.settings
         about = {**case._asdict(), **vars(self.side_rules), **self.conditions(case.model)}
         about |= {"minlen": rules.minlen, "maxlen": rules.maxlen, "words_sha256": self.words.sha256}
+        about["alphabet"] = rules.alphabet.label
         about |= {} if case.seed is None else {"mb": settings.mb, "bp": settings.bp}
         return record_of(result, **about, command=command or self.command_for(case))
 
@@ -107,6 +110,7 @@ class Study:
     def command_for(self, case: StudyRow, word_flags: Sequence[str] = ()) -> str:
         rules, options = case.combination.rules, self.options[case.model]
         bans = ["--ban", ",".join(sorted(rules.banned))] * bool(rules.banned)
+        bans += ["--alphabet", rules.alphabet.name] * (rules.alphabet != ENGLISH)
         flags = [*word_flags] or ["--words", self.words.name, "--scoring", rules.score.name, *bans]
         flags += f"--minlen {rules.minlen} --maxlen {rules.maxlen} --model {case.model}".split()
         flags += [*self.side_rules.flags(), "--time-limit", str(options.time_limit or "inf")]
@@ -125,7 +129,7 @@ class Study:
         seeds: str | Iterable[int],
         patterns: Iterable[str] | None,
     ) -> Iterator[StudyRow]:
-        counts = cache(lambda rules: count_letters(rules.in_range(self.words)))
+        counts = cache(lambda rules: count_letters(rules.in_range(self.words), rules.alphabet))
         ranges = parse_seeds(seeds) if isinstance(seeds, str) else [list(seeds)]
         if patterns is None:
             for each in sweep:
@@ -136,7 +140,7 @@ class Study:
             for model in self.options:
                 for seed in chain(*ranges) if patterns is None else [None]:
                     drawn = seed is not None and seeded_patterns(
-                        seed, counts(each.rules), each.settings
+                        seed, counts(each.rules), each.settings, each.rules.alphabet
                     )
                     rows = drawn or patterns or ()
                     yield from (StudyRow(each, model, seed, *row) for row in enumerate(rows, 1))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH
 from rowsolver.course.results import Counterexample, Example, Grade, HandIn, Round, Transcript
 from rowsolver.engines import Engines
 from rowsolver.errors import InputError, NoLegalFill
@@ -62,8 +63,10 @@ class Exam:
         self.paper = paper
         self.judge = Judge(paper.words, paper.rules)
         self.engines = self.judge.engines
-        counts = count_letters(paper.rules.in_range(paper.words))
-        self.patterns = paper.patterns or (*seeded_patterns(paper.seed, counts, paper.settings),)
+        counts = count_letters(paper.rules.in_range(paper.words), alphabet := paper.rules.alphabet)
+        self.patterns = paper.patterns or (
+            *seeded_patterns(paper.seed, counts, paper.settings, alphabet),
+        )
         self.best = [self._best(pattern) for pattern in self.patterns]
         self.optimum = sum(fill.score for fill in self.best)
         self.greedy = sum(self.engines.greedy.solve(pattern).score for pattern in self.patterns)
@@ -93,6 +96,7 @@ class Exam:
             "maxlen": rules.maxlen,
             "ban": _digest(sorted(rules.banned)),
             "scoring": rules.score.fingerprint,
+            **({} if rules.alphabet == ENGLISH else {"alphabet": rules.alphabet.label}),
             "seed": paper.seed,
             **asdict(paper.settings),
             "input": paper.patterns and _digest(paper.patterns),
@@ -108,7 +112,9 @@ class Exam:
     def judge_of(self, example: Example) -> Judge:
         if example.words is None:
             return self.judge
-        return Judge(WordList(example.words), self.rules_of(example))
+        return Judge(
+            WordList(example.words, alphabet=self.paper.rules.alphabet), self.rules_of(example)
+        )
 
     def counterexample(self, example: Example, answer: Answer) -> Counterexample:
         judge = self.judge_of(example)

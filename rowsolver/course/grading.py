@@ -108,7 +108,9 @@ class _Grader:
             Settings(max(map(len, patterns)), len(patterns)) if patterns else options.settings
         )
         allowance = Allowance(options.time_limit, options.memory_limit)
-        words = load_words() if options.words is None else options.words
+        words = (
+            load_words(alphabet=options.rules.alphabet) if options.words is None else options.words
+        )
         return Exam(Paper(words, options.rules, options.seed, settings, allowance, patterns))
 
     def _students(self, submissions: list[Submission], results: Results) -> list[Student]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from rowsolver.files.accents import without_accents
+from rowsolver.alphabet import without_accents
 
 _PLACEHOLDER = re.compile(
     r"((last|first|sur|family|given|full)|name|your|my|here|goes|todo|student|id|number|none|0|x)*"

@@ -121,7 +121,7 @@ class SavedResults:
                 )
             raise InputError(f"{self.path} does not hold results of `rowsolver grade`")
         saved = header.get("settings", self._settings)
-        if changed := [name for name, value in self._settings.items() if saved.get(name) != value]:
+        if changed := [n for n in self._settings | saved if saved.get(n) != self._settings.get(n)]:
             raise InputError(
                 f"{self.path} was made with another --{', --'.join(changed)}: "
                 "use the same settings, or leave out --resume to start afresh"

@@ -53,7 +53,7 @@ class Engines:
     def matcher(self) -> Matcher:
         from rowsolver.engines.candidates import Matcher
 
-        return Matcher(self.vocabulary.words, self.vocabulary.rules.score)
+        return Matcher(self.vocabulary.words, self.vocabulary.rules.score, self.vocabulary.alphabet)
 
     @cached_property
     def dp_with_rules(self) -> Engine:

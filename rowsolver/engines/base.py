@@ -16,7 +16,7 @@ from rowsolver.rules import Rules
 from rowsolver.side_rules import SideRules
 from rowsolver.wordlists.wordlist import as_word_list
 
-_BLOCK = re.compile("[a-z]+")
+_BLOCK = re.compile("[^-]+")
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Vocabulary:
     """A word list under a set of rules."""
 
     def __init__(self, words: Iterable[str], rules: Rules) -> None:
-        self.rules = rules
+        self.rules, self.alphabet = rules, rules.alphabet
         self.word_list = as_word_list(words, rules)
 
     @cached_property

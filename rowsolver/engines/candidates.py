@@ -6,12 +6,12 @@ A cross-check is worth only its independence, so nothing here comes from the DP'
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.engines.deadline import Deadline
 from rowsolver.engines.points import whole_points
 from rowsolver.patterns import BLANK
@@ -36,16 +36,17 @@ class Span(NamedTuple):
 class Matcher:
     """Words go by their numbers. A set of words of one length is the bits of one integer."""
 
-    def __init__(self, words: list[str], scoring: Scoring) -> None:
+    def __init__(self, words: list[str], scoring: Scoring, alphabet: Alphabet) -> None:
         """Points are scores times `scale`. A `?` tile forfeits so many, for each letter."""
-        values = [(scoring.letter_values or {}).get(letter, 0) for letter in ascii_lowercase]
-        names = [*words, *(f"the letter {letter}" for letter in ascii_lowercase)]
+        self.alphabet, size = alphabet, len(alphabet)
+        values = [(scoring.letter_values or {}).get(letter, 0) for letter in alphabet.letters]
+        names = [*words, *(f"the letter {letter}" for letter in alphabet.letters)]
         whole, self.scale = whole_points(names, [*scoring.of_each(words), *values])
-        self.words, self.points, self.forfeits = words, whole[:-26], whole[-26:]
+        self.words, self.points, self.forfeits = words, whole[:-size], whole[-size:]
         self.largest = max(1, max(whole), -min(whole))
         # Past this size, an array's items have to be Python's own integers.
         self.exact_points = np.array(self.points, np.int64 if self.largest < 1 << 40 else object)
-        self.text = np.frombuffer("".join(words).encode(), np.uint8)
+        self.text = np.frombuffer(alphabet.encode("".join(words)), np.uint8)
         self.lengths = np.fromiter(map(len, words), np.int64, len(words))
         self.starts = np.cumsum(self.lengths) - self.lengths
         order = np.argsort(-self.exact_points, kind="stable")[::-1]
@@ -57,20 +58,21 @@ class Matcher:
 
     def _letters(self, length: int) -> NDArray[np.uint8]:
         places = self.starts[self._by_bit[length]] + np.arange(length)[:, None]
-        return np.asarray(self.text[places] - ord("a"))
+        return np.asarray(self.text[places] - FIRST_CODE)
 
     def _sets_by_offset(self, length: int) -> Iterator[dict[str, int]]:
         for letters in self._letters(length):
-            sets = np.packbits(letters == np.arange(26, dtype=np.uint8)[:, None], 1, "little")
+            each = np.arange(len(self.alphabet), dtype=np.uint8)[:, None]
+            sets = np.packbits(letters == each, 1, "little")
             yield {
                 a: int.from_bytes(bits, "little")
-                for a, bits in zip(ascii_lowercase, sets, strict=True)
+                for a, bits in zip(self.alphabet.letters, sets, strict=True)
             }
 
     @cached_property
     def letter_counts(self) -> NDArray[np.int8]:
         """[word, letter] -> how often."""
-        counts = np.zeros((len(self.words), 26), np.int8)
+        counts = np.zeros((len(self.words), len(self.alphabet)), np.int8)
         for length, numbers in self._by_bit.items():
             for letters in self._letters(length):
                 counts[numbers, letters] += 1

@@ -3,7 +3,7 @@
 import re
 
 from rowsolver.engines.dp.engine import DpEngine
-from rowsolver.engines.dp.steps import Step, after
+from rowsolver.engines.dp.steps import after
 from rowsolver.engines.many import Fills, Patterns
 from rowsolver.fill import Fill
 
@@ -24,11 +24,11 @@ class GreedyEngine:
         if self._dp.index.adds_exactly:
             return self._dp.solve_compiled(pattern, optimal=False)
         graph = self._dp.graph(pattern)
-        has_dead_ends = re.search("[a-z]{2}", pattern)
+        has_dead_ends = re.search("[^-]{2}", pattern)
         fillable = graph.best_steps() if has_dead_ends else range(graph.end + 1)
 
         def highest(start: int) -> str:
             openings = [each for each in graph.openings(start) if after(start, each) in fillable]
-            return min(Step(graph.cost(letters), letters) for letters in openings).letters
+            return min(graph.step(letters, 0) for letters in openings).letters
 
         return self._dp.vocabulary.as_fill(pattern, graph.row(highest), optimal=False)

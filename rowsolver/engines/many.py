@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-BLANK_CODE, A = ord("-"), ord("a")
+from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet
+
+BLANK_CODE, A = ord("-"), FIRST_CODE
 NO_WORD = -1
 NO_FILL = -(2**62)  # below every score, with room to add one
 UNSOLVED = NO_FILL - 1
 
 
-def as_cells(text: str) -> NDArray[np.uint8]:
-    """The text as a writable array of bytes."""
-    return np.frombuffer(bytearray(text, "ascii"), np.uint8)
+def as_cells(text: str, alphabet: Alphabet) -> NDArray[np.uint8]:
+    """The text as a writable array of codes."""
+    return np.frombuffer(bytearray(alphabet.encode(text)), np.uint8)
 
 
 class Patterns(NamedTuple):
@@ -22,22 +24,36 @@ class Patterns(NamedTuple):
 
     cells: NDArray[np.uint8]
     starts: NDArray[np.int64]
+    alphabet: Alphabet
 
     @classmethod
-    def of(cls, patterns: Sequence[str]) -> "Patterns":
-        return cls(as_cells("".join(patterns)), np.cumsum([0, *map(len, patterns)]))
+    def of(cls, patterns: Sequence[str], alphabet: Alphabet = ENGLISH) -> "Patterns":
+        starts = np.cumsum([0, *map(len, patterns)])
+        return cls(as_cells("".join(patterns), alphabet), starts, alphabet)
+
+    def in_utf8(self) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+        """The bytes that a file has, and where each row starts in them."""
+        if self.alphabet.letters == ENGLISH.letters:
+            return self.cells, self.starts
+        sizes = np.ones(256, np.uint8)
+        sizes[A : A + len(self.alphabet)] = [len(a.encode()) for a in self.alphabet.letters]
+        ends = np.cumsum(np.add.reduceat(sizes.take(self.cells), self.starts[:-1], dtype=np.int64))
+        text = self.alphabet.decode(self.cells.tobytes())
+        return np.frombuffer(bytearray(text, "utf-8"), np.uint8), np.append(0, ends)
 
     def texts(self) -> list[str]:
-        text, starts = self.cells.tobytes().decode(), self.starts.tolist()
+        text, starts = self.alphabet.decode(self.cells.tobytes()), self.starts.tolist()
         return list(map(text.__getitem__, map(slice, starts, starts[1:])))
 
     def sample(self, cells: int) -> "Patterns":
         """The first cells, as rows."""
         cells = min(cells, len(self.cells))
-        return Patterns(self.cells[:cells], np.append(self.starts[self.starts < cells], cells))
+        return self._replace(
+            cells=self.cells[:cells], starts=np.append(self.starts[self.starts < cells], cells)
+        )
 
     def text(self, row: int) -> str:
-        return self.cells[self.starts[row] : self.starts[row + 1]].tobytes().decode()
+        return self.alphabet.decode(self.cells[self.starts[row] : self.starts[row + 1]].tobytes())
 
 
 class Rows(NamedTuple):

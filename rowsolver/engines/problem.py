@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from string import ascii_lowercase
 
 import numpy as np
 
 from rowsolver import limits
+from rowsolver.alphabet import WILD
 from rowsolver.engines.base import Vocabulary
 from rowsolver.engines.candidates import Matcher, Numbers, Span
 from rowsolver.engines.deadline import Deadline, Overtime
@@ -16,7 +16,6 @@ from rowsolver.engines.points import exact_score
 from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.scoring import WILD
 from rowsolver.side_rules import SideRules
 
 
@@ -33,6 +32,10 @@ class Problem:
             most = f"{limits.CPSAT_CELLS:,} cells"
             raise InputError(f"the pattern is past the limit of {most} for CP-SAT and side rules")
 
+    @property
+    def letters(self) -> str:
+        return self.vocabulary.alphabet.letters
+
     @cached_property
     def supply(self) -> Counter[str] | None:
         return self.side_rules.supply(self.vocabulary.rules)
@@ -40,7 +43,7 @@ class Problem:
     @cached_property
     def forfeits(self) -> dict[str, int]:
         """The points that a `?` tile loses, for each letter."""
-        return dict(zip(ascii_lowercase, self.matcher.forfeits, strict=True))
+        return dict(zip(self.letters, self.matcher.forfeits, strict=True))
 
     @cached_property
     def is_given(self) -> np.ndarray:
@@ -66,7 +69,7 @@ class Problem:
     @cached_property
     def must_cover(self) -> dict[int, str]:
         """The runs of given letters that cannot stay alone, by their first cells."""
-        runs = re.finditer("[a-z]+", self.pattern)
+        runs = re.finditer("[^-]+", self.pattern)
         return {run.start(): run[0] for run in runs if self.vocabulary.is_word(run[0])}
 
     def fitting(self, span: Span) -> Numbers:
@@ -83,9 +86,7 @@ class Problem:
         numbers = self.matcher.matches(span)
         if self.supply is None or span.cells.count(BLANK) <= self._surely_affordable:
             return numbers
-        at_hand = np.array(
-            [min(127, span.cells.count(a) + self.supply[a]) for a in ascii_lowercase]
-        )
+        at_hand = np.array([min(127, span.cells.count(a) + self.supply[a]) for a in self.letters])
         lacking = np.maximum(self.matcher.letter_counts[numbers] - at_hand.astype(np.int8), 0)
         return numbers.compress(lacking.sum(axis=1, dtype=np.int16) <= min(127, self.supply[WILD]))
 
@@ -93,7 +94,7 @@ class Problem:
     def _surely_affordable(self) -> int:
         """Any so many letters can be had."""
         supply = self.supply or Counter()
-        return supply[WILD] + min(supply[letter] for letter in ascii_lowercase)
+        return supply[WILD] + min(supply[letter] for letter in self.letters)
 
     def obeys(self, row: str) -> bool:
         """Whether a fill keeps the side rules."""
@@ -120,7 +121,9 @@ class Problem:
             for word, start, score in fill.words
         )
         used = (WILD if cell in lost else row[cell] for cell in self._placed_cells(row))
-        left = "".join(sorted((self.supply - Counter(used)).elements()))
+        left = "".join(
+            sorted((self.supply - Counter(used)).elements(), key=self.vocabulary.alphabet.encode)
+        )
         score = fill.score - sum(lost.values())
         return replace(fill, words=words, score=score, wild_cells=(*wild,), tiles_left=left)
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Iterable, Iterator
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
-from rowsolver.files.accents import without_accents
+from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import counted
 from rowsolver.files.escaping import without_text_mark
 from rowsolver.files.record_files import PARQUET, require_pyarrow
@@ -28,22 +29,25 @@ _COMMENTS_AHEAD = 10_000  # lines, if comments come between those
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A")  # what it makes of a pattern
 _COMMENT = re.compile(rf'\s*(?://|```)|\s*"?(?!{_SPREADSHEET_ERROR.pattern})#')
 _RULE = re.compile(r"[-+|:= ]+")  # a line drawn across a table
-_HAS_A_BLANK = re.compile(r"(?i)'?[a-z]*[-._?][-._?a-z]*")
+_HAS_A_BLANK = re.compile(r"'?[^\W\d_]*[-._?](?:[-.?]|[^\W\d])*")
 _TESTER_PATTERN = re.compile(r"(?i)[\s>]*pattern\s*:(.*)")
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
 _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
 
 
-def read_patterns(path: str | Path, *, fold_accents: bool = False) -> PatternFile:
+def read_patterns(
+    path: str | Path, *, fold_accents: bool = False, alphabet: Alphabet | str = ENGLISH
+) -> PatternFile:
     """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError."""
-    return (ParquetPatterns if format_suffix(path) == PARQUET else PatternFile)(path, fold_accents)
+    kind = ParquetPatterns if format_suffix(path) == PARQUET else PatternFile
+    return kind(path, fold_accents, load_alphabet(alphabet))
 
 
 class PatternFile(Iterator[str]):
     """Keeps the line number, so that any fault can name it."""
 
-    def __init__(self, path: str | Path, fold_accents: bool) -> None:
-        self._fold_accents = fold_accents
+    def __init__(self, path: str | Path, fold_accents: bool, alphabet: Alphabet) -> None:
+        self._fold_accents, self.alphabet = fold_accents, alphabet
         self._name = display_name(path)
         self._path = path
         self._number = self._lookahead_end = self._lines_read = 0
@@ -193,13 +197,13 @@ class PatternFile(Iterator[str]):
         return is_remark
 
     def _parse(self, cell: str, length: int | None = None) -> str:
-        cell = (without_accents(cell) if self._fold_accents else cell).strip()
+        cell = (self.alphabet.folded(cell) if self._fold_accents else cell).strip()
         if _SPREADSHEET_ERROR.match(cell):
             raise self._fault(f"a spreadsheet took the pattern for a formula, and left {cell[:9]}")
         if len(cell) > 1 and cell[0] == cell[-1] in '"`':
             cell = cell[1:-1]
         try:
-            return parse_pattern(without_text_mark(cell), length)
+            return parse_pattern(without_text_mark(cell), length, alphabet=self.alphabet)
         except InputError as error:
             raise self._fault(str(error)) from None
 

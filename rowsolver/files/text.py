@@ -26,7 +26,8 @@ _NOT_TEXT = {
 }
 
 
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
+_OLD_ENCODINGS = "cp1252", "cp1250 iso-8859-2", "cp1251 koi8-r", "cp1254", "cp1253"
 _STREAM_SAMPLE = 1 << 20  # bytes that tell the encoding of a file that is read as it goes
 _TEXT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # DOS's end of file, and colours
 
@@ -68,7 +69,8 @@ def open_bytes(path: str | Path) -> Iterator[Any]:
         raise InputError(f"cannot read {name}: {error.strerror}") from error
 
 
-def encoding_of(data: bytes, path: str | Path) -> str:
+def encoding_of(data: bytes, path: str | Path, letters: str = "") -> str:
+    """Of the old encodings, those that have these letters are considered."""
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"{display_name(path)} is {kind}: save it as plain text, CSV or .xlsx")
@@ -77,7 +79,10 @@ def encoding_of(data: bytes, path: str | Path) -> str:
     if not detect or "include_encodings" not in inspect.signature(detect).parameters:
         return json.detect_encoding(data)
     sample = data.translate(_TEXT_CONTROLS)
-    found = detect(sample, include_encodings=_ENCODINGS.split(), max_bytes=len(data) or 1)
+    old = max(_OLD_ENCODINGS, key=lambda names: len(letters.encode(names.split()[0], "ignore")))
+    found = detect(
+        sample, include_encodings=f"{_ENCODINGS} {old}".split(), max_bytes=len(data) or 1
+    )
     if found["encoding"] is None:
         raise InputError(f"{display_name(path)} is not a text file")
     return str(found["encoding"]).replace("ascii", "utf-8")
@@ -92,9 +97,9 @@ def read_bytes(path: str | Path, most: int) -> bytes:
     return data
 
 
-def decoded(data: bytes, path: str | Path) -> str:
+def decoded(data: bytes, path: str | Path, letters: str = "") -> str:
     """Every line of it ends in a plain newline."""
-    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, path), "replace").read()
+    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, path, letters), "replace").read()
     return without_marks(text)
 
 
@@ -126,14 +131,14 @@ class Lines:
             if line.strip():
                 yield self._number, line
 
-    def block(self, characters: int) -> bytes:
+    def block(self, characters: int) -> str:
         """About so much of what comes next, in whole lines. `give_back` what you do not take."""
-        block = (self._given_back.read() or self._reader.send(characters)).encode()
+        block = self._given_back.read() or self._reader.send(characters)
         self._characters += len(block)
         return block
 
-    def give_back(self, rest: bytes, lines_taken: int) -> None:
-        self._given_back = io.StringIO(rest.decode())
+    def give_back(self, rest: str, lines_taken: int) -> None:
+        self._given_back = io.StringIO(rest)
         self._number += lines_taken
         self._characters -= len(rest)
 

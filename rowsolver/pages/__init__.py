@@ -6,22 +6,22 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rowsolver.alphabet import ENGLISH, FIRST_CAPITAL_CODE, FIRST_CODE, WILD, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import as_sentence, counted, per_cent
 from rowsolver.pages.arcs import lines_of
-from rowsolver.scoring import LETTER_VALUES
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, alphabet: Alphabet = ENGLISH, **values: Any) -> str:
     """A template of templates/, filled in. Every value is escaped, so text stays text."""
     try:
-        return _environment().get_template(template).render(values) + "\n"
+        return _environment(alphabet).get_template(template).render(values) + "\n"
     except OverflowError:
         raise InputError("the scores are too large to draw: they must fit a float") from None
 
 
 @cache
-def _environment() -> Environment:
+def _environment(alphabet: Alphabet) -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -29,9 +29,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
-        letter_values=LETTER_VALUES, zip=zip, lines_of=lines_of, chart=_chart
-    )
+    environment.globals.update(alphabet=alphabet, zip=zip, lines_of=lines_of, chart=_chart)
     environment.filters.update(
         number=_number, counted=counted, per_cent=per_cent, sentence=as_sentence
     )

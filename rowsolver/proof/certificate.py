@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from string import ascii_lowercase
 from typing import Any
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.engines import Engines
+from rowsolver.engines.candidates import Matcher
 from rowsolver.engines.deadline import Deadline, Overtime
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.points import exact_score, rounded_up
@@ -22,7 +23,6 @@ from rowsolver.referee import Referee
 from rowsolver.scoring import Formula
 from rowsolver.side_rules import SideRules
 
-VERSION = 1
 _NO_PRICES = {"unit": 1, "cases": [{}]}  # the checker's own DP is then the whole proof
 
 
@@ -36,7 +36,7 @@ def certificate_of(
         raise InputError(f"the fill is {ruling}")
     supply = side_rules.supply(rules)
     return {
-        "version": VERSION,
+        "version": 1 if rules.alphabet == ENGLISH else 2,
         "pattern": fill.pattern,
         "rules": {
             "minlen": rules.minlen,
@@ -45,10 +45,16 @@ def certificate_of(
             "banned": sorted(filter(is_ban, rules.banned)),
             "no_repeats": side_rules.no_repeats,
             "tiles": None if supply is None else "".join(sorted(supply.elements())),
+            **({} if rules.alphabet == ENGLISH else {"alphabet": _as_json(rules.alphabet)}),
         },
         "words": {"name": words.name, "sha256": checksum(words)},
         **(_by_cases(engines, fill, side_rules, options) if side_rules else _plain(engines, fill)),
     }
+
+
+def _as_json(alphabet: Alphabet) -> dict[str, Any]:
+    told = {"letters": alphabet.letters, "capitals": alphabet.capitals}
+    return told | {"values": [*alphabet.values], "spellings": dict(alphabet.spellings)}
 
 
 def _exact(engines: Engines, fill: Fill) -> Fraction:
@@ -84,7 +90,7 @@ def _by_cases(
     score, bound = (Fraction(n, matcher.scale) for n in (best.points, max(best.points, *leaves)))
     evidence = {
         "unit": 1 << max(0, units.shift),
-        "cases": [*_cases(tree, matcher.words, units.shift)],
+        "cases": [*_cases(tree, matcher, units.shift)],
     }
     is_open = bound > score and min(matcher.forfeits) >= 0
     if is_open and _exact(engines, engines.dp.solve(fill.pattern)) == score:
@@ -92,10 +98,10 @@ def _by_cases(
     return _claim(best.row, score, bound) | evidence
 
 
-def _cases(tree: Tree, words: list[str], shift: int) -> Iterator[dict[str, Any]]:
-    up = max(0, -shift)
+def _cases(tree: Tree, matcher: Matcher, shift: int) -> Iterator[dict[str, Any]]:
+    up, words = max(0, -shift), matcher.words
     for case in tree.cases():
-        letters = zip(ascii_lowercase, case.letter_prices.tolist(), strict=True)
+        letters = zip(matcher.alphabet.letters, case.letter_prices.tolist(), strict=True)
         fields = {
             "letters": {letter: price << up for letter, price in letters if price},
             "words": {words[word]: price << up for word, price in case.word_prices.tolist()},

@@ -21,9 +21,14 @@ from collections import Counter, defaultdict
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
-LETTERS = "abcdefghijklmnopqrstuvwxyz"
-VALUES = {letter: int(digit, 16) for letter, digit in zip(LETTERS, "1332142418513113a11114484a")}
+ENGLISH = {  # of format version 1, which names no alphabet
+    "letters": "abcdefghijklmnopqrstuvwxyz",
+    "capitals": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "values": [int(digit, 16) for digit in "1332142418513113a11114484a"],
+    "spellings": {},
+}
 SCORINGS = {"course": (1, 1), "squares": (1, 0), "letters": (0, 1), "own": (0, 0)}  # length², value
 Steps = Any  # {(start, next start): the texts that could stand there}, from left to right
 
@@ -75,16 +80,29 @@ def fields(table: Any, name: str, needed: str, optional: str = "") -> list[Any]:
 
 def require_form(proof: Any) -> None:
     """Each field has one spelling, so that it means to a reader what it means here."""
-    version = proof.get("version") if isinstance(proof, dict) else None
-    require(is_whole(version, 1) and version == 1, "it is no certificate of format version 1")
+    version: Any = proof.get("version") if isinstance(proof, dict) else None
+    require(is_whole(version, 1) and version <= 2, "it is no certificate of format version 1 or 2")
     keys = "version pattern fill score bound rules words unit cases"
     _, pattern, fill, score, bound, rules, words, unit, cases = fields(proof, "it", keys)
     keys = "minlen maxlen scoring banned no_repeats tiles"
-    minlen, maxlen, scoring, banned, no_repeats, tiles = fields(rules, "`rules`", keys)
+    told = fields(rules, "`rules`", keys if version == 1 else f"{keys} alphabet")
+    minlen, maxlen, scoring, banned, no_repeats, tiles = told[:6]
+    alphabet = rules.get("alphabet", ENGLISH)
+    letters, capitals, values, spellings = fields(alphabet, "`alphabet`", " ".join(ENGLISH))
+    is_letters = is_text(letters, "[a-z\x80-\U0010ffff]+") and is_text(capitals, r"\S+")
+    is_shaped = is_letters and isinstance(values, list) and isinstance(spellings, dict)
+    require(
+        is_shaped and len({*letters}) == len(letters) == len(capitals) == len(values),
+        "`alphabet` needs a capital and a value for each letter",
+    )
+    require(all(is_whole(value, 0) for value in values), "letter values must be whole, from 0 up")
+    require(
+        all(is_text(n, f"[{letters}]+") for n in spellings.values()), "a spelling has no letters"
+    )
     name, sha256 = fields(words, "`words`", "name sha256")
     require(isinstance(name, str) and is_text(sha256, "[0-9a-f]{64}"), "`words` is misspelt")
     for row in (pattern, fill):
-        require(is_text(row, f"[-{LETTERS}]+"), "a row must have only small letters and -")
+        require(is_text(row, f"[-{letters}]+"), "a row must have only small letters and -")
     is_range = is_whole(minlen, 1) and is_whole(maxlen, minlen)
     require(is_range, "minlen and maxlen must be whole numbers from 1 up, in that order")
     require(scoring in [*SCORINGS], f"the scoring must be one of {', '.join(SCORINGS)}")
@@ -98,20 +116,20 @@ def require_form(proof: Any) -> None:
         is_listed and banned == sorted({*banned}), "bans must be in small letters, and in order"
     )
     require(type(no_repeats) is bool, "no_repeats must be true or false")
-    is_spelt = tiles is None or (is_text(tiles, f"[?{LETTERS}]*") and [*tiles] == sorted(tiles))
+    is_spelt = tiles is None or (is_text(tiles, f"[?{letters}]*") and [*tiles] == sorted(tiles))
     require(is_spelt, "tiles must be null, or each tile spelt out in order, as in '?aab'")
     require(is_whole(unit, 1), "the unit must be a whole number from 1 up")
     require(isinstance(cases, list), "`cases` must be a list")
     for number, case in enumerate(cases, 1):
         fields(case, f"case {number}", "", "letters words cell holds")
-        for kind, form in (("letters", f"[{LETTERS}]"), ("words", f"[{LETTERS}]+")):
+        for kind, form in (("letters", f"[{letters}]"), ("words", f"[{letters}]+")):
             prices = case.get(kind, {})
             fault = f"case {number} needs whole prices from 0 up, for {kind}"
             require(isinstance(prices, dict), fault)
             require(all(is_text(k, form) and is_whole(n, 0) for k, n in prices.items()), fault)
         if "cell" in case or "holds" in case:
             is_cell = is_whole(case.get("cell"), 1) and case["cell"] <= len(pattern) + 1
-            is_split = is_cell and is_text(case.get("holds"), f"[-{LETTERS}]")
+            is_split = is_cell and is_text(case.get("holds"), f"[-{letters}]")
             require(
                 is_split, f"case {number} needs a cell of the row, and one symbol that it holds"
             )
@@ -122,7 +140,13 @@ def in_words(rules: Any) -> str:
     parts = [f"{rules['minlen']} to {rules['maxlen']} letters", f"{rules['scoring']} scoring"]
     parts += ["no repeats"] if rules["no_repeats"] else []
     parts += [] if rules["tiles"] is None else [f"only the tiles {rules['tiles']!r}"]
-    banned = ", ".join(word for word in rules["banned"] if is_text(word, f"[{LETTERS}]+"))
+    alphabet = rules.get("alphabet", ENGLISH)
+    letters, values = (
+        alphabet["letters"],
+        map("{}{}".format, alphabet["letters"], alphabet["values"]),
+    )
+    parts += [f"letter values {' '.join(values)}"] if "alphabet" in rules else []
+    banned = ", ".join(word for word in rules["banned"] if is_text(word, f"[{letters}]+"))
     return ", ".join(parts) + (banned and f"; banned: {banned}")
 
 
@@ -132,19 +156,22 @@ class Row:
     def __init__(self, pattern: str, rules: Any, words: list[str], own: Any) -> None:
         require(own or rules["scoring"] != "own", "it has a scoring of its own, so pass that too")
         require(not own or rules["scoring"] == "own", "it is not for a scoring of one's own")
+        alphabet = rules.get("alphabet", ENGLISH)
+        self.letters = letters = alphabet["letters"]
+        worth = dict(zip(letters, alphabet["values"]))
         (square, value), lengths = SCORINGS[rules["scoring"]], (rules["minlen"], rules["maxlen"])
-        score = own or (lambda word: square * len(word) ** 2 + value * sum(VALUES[a] for a in word))
-        values = getattr(own, "letter_values", None) or {a: value * VALUES[a] for a in LETTERS}
+        score = own or (lambda word: square * len(word) ** 2 + value * sum(worth[a] for a in word))
+        values = getattr(own, "letter_values", None) or {a: value * worth[a] for a in letters}
         kept = {w for w in words if lengths[0] <= len(w) <= lengths[1]} - {*rules["banned"]}
         scores, self.scale = {word: score(word) for word in kept}, 1
         for denominator in {Fraction(n).denominator for n in {*scores.values(), *values.values()}}:
             self.scale *= denominator // math.gcd(self.scale, denominator)
         whole = {n: int(Fraction(n) * self.scale) for n in {0, *scores.values(), *values.values()}}
         self.points = {word: whole[n] for word, n in scores.items()}
-        self.lost = {a: whole[values.get(a, 0)] for a in LETTERS}  # when a ? tile stands for it
+        self.lost = {a: whole[values.get(a, 0)] for a in letters}  # when a ? tile stands for it
         self.pattern, self.rules, blanks = pattern, rules, pattern.count("-")
-        tiles = LETTERS * blanks if rules["tiles"] is None else rules["tiles"]
-        self.tiles = {tile: min(blanks, tiles.count(tile)) for tile in LETTERS + "?"}
+        tiles = letters * blanks if rules["tiles"] is None else rules["tiles"]
+        self.tiles = {tile: min(blanks, tiles.count(tile)) for tile in letters + "?"}
 
     def placed(self, start: int, text: str) -> list[str]:
         return [a for a, cell in zip(text, self.pattern[start : start + len(text)]) if cell == "-"]
@@ -189,8 +216,8 @@ class Row:
         letters, words = Counter(case.get("letters")), Counter(case.get("words"))
         is_scarce = self.rules["no_repeats"] and words.keys() <= self.points.keys()
         require(is_scarce or not words, "only a word that cannot be repeated may have a price")
-        wilds = self.tiles["?"] * max(0, *(letters[a] - unit * self.lost[a] for a in LETTERS))
-        supply = sum(letters[a] * self.tiles[a] for a in LETTERS) + wilds + sum(words.values())
+        wilds = self.tiles["?"] * max(0, *(letters[a] - unit * self.lost[a] for a in self.letters))
+        supply = sum(letters[a] * self.tiles[a] for a in self.letters) + wilds + sum(words.values())
         before, after, nets, kept = {0: supply}, {len(self.pattern) + 1: 0}, {}, {}
         for (start, end), texts in steps.items():
             if id(texts) not in nets:  # spans that read the same share one list
@@ -222,6 +249,8 @@ def check(proof: Any, words: list[str], own_scoring: Any = None) -> None:
     require_form(proof)
     wrong = f"this is the wrong word list: the certificate is for {proof['words']['name']!r}"
     require(proof["words"]["sha256"] == checksum(words), wrong)
+    letters = proof["rules"].get("alphabet", ENGLISH)["letters"]
+    require(set("".join(words)) <= set(letters), "the word list has letters outside the alphabet")
     row = Row(proof["pattern"], proof["rules"], words, own_scoring)
     points = row.points_of(proof["fill"])
     score = points / row.scale if points % row.scale else points // row.scale
@@ -240,8 +269,14 @@ def check(proof: Any, words: list[str], own_scoring: Any = None) -> None:
 
 def main(certificate: str = "", word_list: str = "", scoring: str = "") -> None:
     require(word_list, "name a certificate, and a word list with one word to a line")
-    proof, text = parse(Path(certificate).read_bytes()), Path(word_list).read_bytes()
-    listed = re.findall(r"(?m)^[a-z]+(?=\r?$)", text.decode("utf-8-sig", "replace").lower())
+    proof, data = parse(Path(certificate).read_bytes()), Path(word_list).read_bytes()
+    require_form(proof)
+    alphabet = proof["rules"].get("alphabet", ENGLISH)
+    text = normalize("NFC", data.decode("utf-8-sig", "replace"))
+    text = text.translate(str.maketrans(alphabet["capitals"], alphabet["letters"])).lower()
+    for written, played in alphabet["spellings"].items():
+        text = text.replace(written, played)
+    listed = re.findall(rf"(?m)^[{alphabet['letters']}]+(?=\r?$)", text)
     file, _, function = scoring.rpartition(":")
     check(proof, listed, runpy.run_path(file)[function] if scoring else None)
     print(f"Rules: {in_words(proof['rules'])}.\nPattern: {proof['pattern']}")

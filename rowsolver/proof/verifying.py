@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
-from rowsolver.proof.checker import check
+from rowsolver.proof.checker import check, require_form
 from rowsolver.rules import Rules
 from rowsolver.scoring import Formula
-from rowsolver.wordlists.wordlist import as_word_list
+from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,27 @@ class Verification:
         return f"Valid, but NOT a proof that the fill is optimal: {shown}"
 
 
+def alphabet_of(certificate: Any) -> Alphabet:
+    """The one to read its word list with. For a certificate that is refused, any will do."""
+    try:
+        require_form(certificate)
+        told = certificate["rules"]["alphabet"]
+        counts, spellings = [0] * len(told["values"]), [*told["spellings"].items()]
+        return Alphabet(**{**told, "spellings": spellings}, counts=counts, name="certificate's")
+    except (ValueError, KeyError, InputError):
+        return ENGLISH
+
+
 def verify(
     certificate: Any, words: Iterable[str], scoring: Callable[[str], float] | str | None = None
 ) -> Verification:
     """Check what `Solver.certify` gave. A `scoring` of your own has to be passed."""
     score = None if scoring is None else Rules(scoring=scoring).score
-    listed = list(as_word_list(words))
+    listed = list(
+        as_word_list(
+            words, None if isinstance(words, WordList) else Rules(alphabet=alphabet_of(certificate))
+        )
+    )
     try:
         check(certificate, listed, None if isinstance(score, Formula) else score)
     except InputError:  # the scoring's fault, and not the certificate's

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.files import bundled
 from rowsolver.rules import Rules
 from rowsolver.running.supervisor import Allowance, Company, Worker
@@ -38,6 +39,8 @@ class Tester:
             "scoring": self.rules.score.full_name,
             "ban": sorted(self.rules.banned),
         }
+        if self.rules.alphabet != ENGLISH:
+            settings["alphabet"] = self.rules.alphabet.record()
         for name, value in settings.items():
             source = bundled.with_constant(source, name, value)
         return source

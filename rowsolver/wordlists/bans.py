@@ -8,27 +8,30 @@ import re
 from pathlib import Path
 from typing import Iterable
 
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
-from rowsolver.files.accents import without_accents
 from rowsolver.files.word_files import read_word_file
 from rowsolver.wordlists.wordlist import WordList
 
 log = logging.getLogger(__name__)
 
 
-def read_bans(bans: Iterable[str], fold_accents: bool = False) -> frozenset[str]:
+def read_bans(
+    bans: Iterable[str], fold_accents: bool = False, alphabet: Alphabet = ENGLISH
+) -> frozenset[str]:
     banned: set[str] = set()
     for ban in bans:
-        words = re.split(r"[,\s]+", (without_accents(ban) if fold_accents else ban).strip(", "))
-        are_words = all(re.fullmatch("[a-zA-Z]+", word) for word in words)
+        typed = alphabet.lower(alphabet.folded(ban) if fold_accents else ban)
+        words = re.split(r"[,\s]+", typed.strip(", "))
+        are_words = all(map(alphabet.is_word, words))
         if os.path.lexists(ban) and not (are_words and Path(ban).is_dir()):
             if are_words:
                 log.warning(f"{ban} is a file here, so the words in it are banned, not its name.")
-            banned.update(read_word_file(ban, fold_accents))
+            banned.update(read_word_file(ban, fold_accents, alphabet))
         elif are_words:
-            banned.update(map(str.lower, words))
+            banned.update(words)
         else:
-            raise InputError(f"cannot ban {ban!r}: it is neither a word of a-z nor a file")
+            raise InputError(f"cannot ban {ban!r}: it is neither a word of {alphabet} nor a file")
     return frozenset(banned)
 
 

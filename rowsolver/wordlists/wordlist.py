@@ -1,55 +1,100 @@
-"""A word list: distinct words of a-z, in alphabetical order."""
+"""A word list: distinct words of one alphabet, in its order."""
 
 from __future__ import annotations
 
 import hashlib
 import operator
-import re
-from bisect import bisect_left
 from functools import cached_property
 from itertools import chain, compress, islice
 from pathlib import PurePath
-from typing import AbstractSet, Iterable, Iterator
+from typing import AbstractSet, Any, Iterable, Iterator
 
 from rowsolver import limits
+from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet
 from rowsolver.errors import InputError
+from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import OwnFunction
 
 
 class WordList:
-    """An unchanging list of words, kept in lower case, and the name that reports give it."""
+    """An unchanging list of words, kept in lower case, and the name that reports give it.
 
-    def __init__(self, words: Iterable[str], name: str = "custom") -> None:
-        ordered = list(islice(_many(words), limits.LIST_WORDS + 1))
-        if len(ordered) > limits.LIST_WORDS:
+    `codes` has them all as kernels see them, each with a `-` after it. A long list that was cached
+    has only those, until somebody asks for the words.
+    """
+
+    def __init__(
+        self, words: Iterable[str], name: str = "custom", alphabet: Alphabet | str = ENGLISH
+    ) -> None:
+        self.name, self.alphabet = name, load_alphabet(alphabet)
+        alphabet, listed = self.alphabet, list(islice(_many(words), limits.LIST_WORDS + 1))
+        if len(listed) > limits.LIST_WORDS:
             raise InputError(f"the list has more than the limit of {limits.LIST_WORDS:,} words")
-        letters = "".join(ordered).encode(errors="replace")
-        if letters and not letters.isalpha():
-            stray = next(word for word in ordered if re.search("[^a-zA-Z]", word))
-            raise InputError(f"the word {stray!r} has a character outside a-z")
-        if not letters.islower():
-            ordered = [word.lower() for word in ordered]
-        if not all(map(operator.lt, chain([""], ordered), ordered)):  # most lists come in order
-            ordered.sort()
-            ordered = list(compress(ordered, map(operator.ne, ordered, ["", *ordered])))
-        self._words = tuple(ordered)
-        self.name = name
+        text, own = "-".join([*listed, ""]), bytes(range(FIRST_CODE, FIRST_CODE + len(alphabet)))
+        lower = alphabet.lower(text)
+        try:
+            codes = alphabet.encode(lower)
+        except UnicodeError:
+            codes = b"?"
+        if codes.translate(None, own) != b"-" * len(listed):
+            stray = next(w for w in listed if w and not alphabet.is_word(alphabet.lower(w)))
+            raise InputError(f"the word {stray!r} has a character outside {alphabet}")
+        is_own_order = lower == text and [*alphabet.letters] == sorted(alphabet.letters)
+        if is_own_order and all(map(operator.lt, chain([""], listed), listed)):  # as most lists are
+            self._words = tuple(listed)
+        else:
+            del listed, text, lower
+            ordered = sorted(codes.split(b"-"))
+            distinct = compress(ordered, map(operator.ne, ordered, chain([b""], ordered)))
+            codes = b"-".join([*distinct, b""])
+        self.codes = codes
+
+    @classmethod
+    def of_codes(cls, codes: bytes, name: str, alphabet: Alphabet) -> WordList:
+        words = cls.__new__(cls)
+        words.codes, words.name, words.alphabet = codes, name, alphabet
+        return words
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        return tuple(self.alphabet.decode(self.codes).split("-")[:-1])
+
+    @cached_property
+    def _count(self) -> int:
+        return self.codes.count(b"-")
 
     @cached_property
     def sha256(self) -> str:
-        return hashlib.sha256("\n".join(self._words).encode()).hexdigest()
+        return hashlib.sha256("\n".join(sorted(self._words)).encode()).hexdigest()
+
+    def place_of(self, word: str) -> int | None:
+        """Where its codes begin, by binary search."""
+        low, high = 0, len(self.codes) if self.alphabet.is_word(word) else 0
+        codes, wanted = self.codes, self.alphabet.encode(word) if high else b""
+        while low < high:
+            start = codes.rfind(b"-", 0, (low + high) // 2) + 1
+            found = codes[start : codes.index(b"-", start)]
+            if found == wanted:
+                return start
+            low, high = (start + len(found) + 1, high) if found < wanted else (low, start)
+        return None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._words)
 
     def __len__(self) -> int:
-        return len(self._words)
+        return self._count
 
     def __contains__(self, word: str) -> bool:
-        place = bisect_left(self._words, word)
-        return self._words[place : place + 1] == (word,)
+        return self.place_of(word) is not None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of an earlier release has only the words and the name."""
+        vars(self).update(
+            state if "codes" in state else vars(WordList(state["_words"], state["name"]))
+        )
 
     def __repr__(self) -> str:
         return f"<WordList {self}>"
@@ -58,10 +103,12 @@ class WordList:
         return f"{self.name} ({counted(len(self), 'word')})"
 
 
-def as_word_list(words: Iterable[str], rules: Rules = COURSE_RULES) -> WordList:
+def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
     """The words that a constructor was given, for an engine to place."""
     if isinstance(words, WordList):
-        return words
+        is_fit = not rules or words.alphabet.letters == rules.alphabet.letters
+        return words if is_fit or not rules else WordList(words, words.name, rules.alphabet)
+    rules = rules or COURSE_RULES
     if _takes_words_as_spelt(rules):
         words = list(islice(_many(words), limits.LIST_WORDS + 1))
         if _has_capitals(words):
@@ -70,7 +117,7 @@ def as_word_list(words: Iterable[str], rules: Rules = COURSE_RULES) -> WordList:
                 f"the word {stray!r} has capitals, but your scoring function would be asked about "
                 "it in lower case: if that is right, pass WordList(words)"
             )
-    return WordList(words)
+    return WordList(words, alphabet=rules.alphabet)
 
 
 def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> AbstractSet[str]:
@@ -78,7 +125,7 @@ def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> AbstractSe
     listed = words if isinstance(words, (set, frozenset)) else frozenset(_many(words))
     if isinstance(words, WordList) or _takes_words_as_spelt(rules) or not _has_capitals(listed):
         return listed
-    return frozenset(map(str.lower, listed))
+    return frozenset(map(rules.alphabet.lower, listed))
 
 
 def _takes_words_as_spelt(rules: Rules) -> bool:

@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.advice FOLDER`: does `--top` change the advice, late in real games?"""
+"""`python -m tests.benchmarks.advice FOLDER`: does `--top` change the advice late in a game?"""
 
 import logging
 import sys

@@ -9,7 +9,7 @@ import numpy as np
 
 from rowsolver import load_words
 from rowsolver.board import PlayFinder, leave, play_game
-from rowsolver.board.rules import TILES
+from rowsolver.board.rules import SCRABBLE
 from rowsolver.board.simulation.ranking import CURVE, EXACT_UP_TO, chance_of, playouts_of
 from tests.benchmarks.measuring import table
 from tests.support import find_list
@@ -26,7 +26,7 @@ def samples(words, seed, games):
         early = [n for n, turn in enumerate(turns) if turn.tiles_in_bag > EXACT_UP_TO]
         for n in rng.permutation(early)[:TURNS_TO_A_GAME]:
             turn, record = turns[n], game.turns[n]
-            deals = rng.permuted([[*map(TILES.index, turn.unseen)]] * TRIALS, axis=1)
+            deals = rng.permuted([[*map(SCRABBLE.tiles.index, turn.unseen)]] * TRIALS, axis=1)
             leads = turn.lead + playouts_of(turn).spreads(record.move, deals)
             spread = game.scores[record.player] - game.scores[1 - record.player]
             found.append((turn.tiles_in_bag, leads, (np.sign(spread) + 1) / 2))

@@ -74,7 +74,7 @@ def test_leave_exchanges_a_bad_rack_only_while_it_may(finder):
 
 
 def test_all_leaves_at_once_equal_each_alone():
-    table, rack = leave_table("scrabble"), "?AEEQSU"
+    table, rack = leave_table(SCRABBLE), "?AEEQSU"
     each = [table.value(tiles_kept(rack, kept)) for kept in range(128)]
     assert table.values(rack).tolist() == pytest.approx(each)
 

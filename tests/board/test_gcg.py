@@ -180,7 +180,7 @@ def test_written_games_replay_to_their_totals_and_leave_loses_only_in_the_endgam
         for turn in turns:
             bag = load_position(turn["cgp"], GAMES[game]).tiles_in_bag
             assert (bag < 7) <= (turn["exact"] or turn["estimate"]) and 0 <= turn["win"] <= 1
-            assert (turn["win_loss"] is None) == is_excused
+            assert turn["win_loss"] is not None
         assert max(r["loss"] or 0 for r in turns if r["player"] == "greedy") > 0
 
 

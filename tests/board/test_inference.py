@@ -20,7 +20,7 @@ RULES = RuleSet(LAYOUT, SCRABBLE.values, Counter(A=7, E=7, S=4, T=7, X=3, V=4), 
 
 
 def likelihood(rows, played, score):
-    value = leave_table("scrabble").value
+    value = leave_table(SCRABBLE).value
     plays = {
         ("".join(sorted(dict(tiles).values())), points)
         for tiles, points in brute_force(rows, "".join(RULES.bag) * 4, WORDS, RULES).items()

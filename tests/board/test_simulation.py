@@ -1,4 +1,5 @@
 import statistics
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from rowsolver.board import (
 )
 from rowsolver.board.movegen.equity import Equity
 from rowsolver.board.movegen.leaves import leave_table
-from rowsolver.board.rules import TILES
+from rowsolver.board.rules import SCRABBLE
 from rowsolver.board.simulation import ranking as simulation
 from rowsolver.board.simulation.playouts import Playouts, deals
 from rowsolver.board.simulation.ranking import Plan, simulate_moves
@@ -37,7 +38,7 @@ def turns(finder, seed):
 
 def played_on(turn, move, deal):
     """A trial in plain Python. The order of a rack may break ties, so it is kept as dealt."""
-    table, value = leave_table("scrabble"), turn.board.rules.value
+    table, value = leave_table(SCRABBLE), turn.board.rules.value
     board, racks = (
         turn.board.after(move),
         [move.leave, "".join(deal.pop() for _ in range(min(7, len(deal))))],
@@ -68,7 +69,7 @@ def test_a_trial_is_the_game_played_on_by_equity(finder, seed):
     for turn in turns(finder, seed):
         if move := finder.best(turn.board, turn.rack):
             deal = rng.permutation([*turn.unseen]).tolist()
-            numbers = np.array([[TILES.index(tile) for tile in deal]])
+            numbers = np.array([[SCRABBLE.tiles.index(tile) for tile in deal]])
             [spread] = simulation.playouts_of(turn).spreads(move, numbers)
             assert spread == pytest.approx(played_on(turn, move, deal))
 
@@ -107,8 +108,10 @@ def test_the_command_never_sees_the_other_rack(cli):
 
 
 def test_a_deal_gives_the_other_player_each_leave_in_turn():
-    dealer = deals("?AABEEIQRST", np.random.default_rng(0), ["?Q", "AA"])
-    texts = ["".join(TILES[tile] for tile in next(dealer)) for _ in range(4)]
+    dealer = deals(
+        SimpleNamespace(unseen="?AABEEIQRST", board=Board()), np.random.default_rng(0), ["?Q", "AA"]
+    )
+    texts = ["".join(SCRABBLE.tiles[tile] for tile in next(dealer)) for _ in range(4)]
     assert [text[-2:] for text in texts] == ["?Q", "AA"] * 2
     assert {"".join(sorted(text)) for text in texts} == {"?AABEEIQRST"} and len({*texts}) == 4
 

@@ -9,7 +9,7 @@ import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, Position, RuleSet
 from rowsolver.board.endgame.swindles import SwindleTrials, swindle
-from rowsolver.board.rules import TILES
+from rowsolver.board.rules import SCRABBLE
 from tests.board.oracle import brute_force
 
 
@@ -85,7 +85,10 @@ def test_a_trial_with_the_last_tile_is_won_just_when_it_can_be(seed):
     mine, theirs = "AABQQQZ", "ABBQQQQ"
     board = Board(oracle.rows, oracle.rules)
     move = oracle.finder.best(board, mine)
-    kept, deal = "".join(sorted(move.leave + "A")), np.array([[*map(TILES.index, "A" + theirs)]])
+    kept, deal = (
+        "".join(sorted(move.leave + "A")),
+        np.array([[*map(SCRABBLE.tiles.index, "A" + theirs)]]),
+    )
     least, most = (
         move.score + oracle.theirs(board.after(move).rows, kept, theirs, ties)
         for ties in (min, max)

@@ -175,7 +175,7 @@ class Searcher:
         search, most = self._search, _scoreless_turns_to_search(position)
         search.lines[0] = compiled_board(self._finder, position.board)[1]
         self.control[MOST_TURNS] = most
-        kernel.read_racks(self._data, search, *map(str.encode, self._racks))
+        kernel.read_racks(self._data, search, *map(self._finder.rules.alphabet.encode, self._racks))
         left = position.board.rules.scoreless_to_end - position.scoreless_turns
         name = blake2b("/".join([*position.board.rows, *self._racks]).encode(), digest_size=8)
         search.frames[0, KEY] = int.from_bytes(name.digest()) >> 1

@@ -14,7 +14,7 @@ from rowsolver.board.game import turn_in
 from rowsolver.board.movegen.equity import Equity
 from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position
-from rowsolver.board.rules import RACK_SIZE, TILES
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.board.state import GameState, position_of
 from rowsolver.machine.instructions import Floats, Ints, ints
 
@@ -58,7 +58,7 @@ class SwindleTrials:
 
     def wins(self, move: Move, deals: Ints) -> Floats:
         """1 for each deal that the move wins, and else 0."""
-        texts = ("".join(TILES[tile] for tile in deal) for deal in deals)
+        texts = ("".join(self._finder.rules.tiles[tile] for tile in deal) for deal in deals)
         trials = (self._trial(move, t[:-RACK_SIZE], "".join(sorted(t[-RACK_SIZE:]))) for t in texts)
         return np.fromiter(trials, float)
 

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 _IGNORED = {
     "lex": "lexicon {}: --words chooses the list",
     "bdn": "layout {}: --game chooses the board",
-    "ld": "letter distribution {}: --game chooses the tiles",
+    "ld": "letter distribution {}: --alphabet chooses the tiles",
     "var": "variant {}",
     "bb": "bingo bonus {}: --game chooses it",
     "etl": "exchange limit {}: --game chooses it",
@@ -32,13 +32,14 @@ def parse_cgp(text: str, rules: RuleSet) -> Position:
     if (size := layout.count("/") + 1) != rules.size:
         cause = ": it is of a larger board" * (size > rules.size)
         raise InputError(f"the CGP position has {size} rows, not {rules.size}{cause}")
-    require_our_alphabet(" ".join([layout, *rest[:1]]))
+    require_our_alphabet(" ".join([layout, *rest[:1]]), rules)
     rows = []
     for row, packed in enumerate(layout.split("/")):
         squares = re.sub("[0-9]{1,3}", lambda run: EMPTY * int(run[0]), packed)
         rows.append(checked_row(squares, row, rules, f"CGP row {row + 1}"))
     for option, value in re.findall(rf"\b({'|'.join(_IGNORED)}) ([^;]+)", " ".join(rest[1:])):
-        log.warning(f"Ignored the CGP position's {_IGNORED[option].format(value)}.")
+        if (option, value.lower()) != ("ld", rules.alphabet.label.lower()):
+            log.warning(f"Ignored the CGP position's {_IGNORED[option].format(value)}.")
     typed = (rest[0] if rest else "").partition("/")[::2]
     rack, other = (parse_rack(each, rules) if each else None for each in typed)
     figures = re.match(r"(-?\d{1,9})/(-?\d{1,9})(?: (\d{1,9}))?", " ".join(rest[1:]))

@@ -6,10 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from unicodedata import normalize
 
 from rowsolver import limits
 from rowsolver.board.board import Play
-from rowsolver.board.formats.notation import exact_play, parse_rack, require_our_alphabet
+from rowsolver.board.formats.notation import (
+    LETTER,
+    SQUARE,
+    exact_play,
+    parse_rack,
+    require_our_alphabet,
+)
 from rowsolver.board.rules import GAMES, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
@@ -17,21 +24,21 @@ from rowsolver.files.text import display_name, read_text
 
 log = logging.getLogger(__name__)
 
-_RACK = r"[A-Za-z?_]{1,30}"
+_RACK = rf"(?:{LETTER}|[?_]){{1,30}}"
 _IGNORED = {
     "board-layout": "--game chooses the board",
-    "tile-distribution": "--game chooses the tiles",
+    "tile-distribution": "--alphabet chooses the tiles",
     "game-type": "it is read as the classic game",
 }
 _EVENT = re.compile(
     rf"""(?:(?P<rack>{_RACK})\s+)?
-    (?:(?P<play>(?:\d{{1,2}}[A-Za-z]|[A-Za-z]\d{{1,2}})\s+[A-Za-z.()]{{1,60}})
+    (?:(?P<play>(?:\d{{1,2}}[A-Za-z]|[A-Za-z]\d{{1,2}})\s+{SQUARE}{{1,60}})
       |(?P<withdrawn>--)
       |-(?P<exchange>{_RACK}|[1-7])
       |(?P<pass>-0?)
       |\((?P<challenge>(?i:challenge))\)
       |\((?P<time>time)\)
-      |\((?P<tiles_left>[A-Za-z?_]{{0,30}})\))
+      |\((?P<tiles_left>(?:{_RACK})?)\))
     \s+\+?(?P<points>-?\d{{1,9}})(?:\s+\+?(?P<total>-?\d{{1,9}}))?(?:\s.*)?""",
     re.VERBOSE,
 )
@@ -147,7 +154,7 @@ def _pragma(record: GameRecord, line: str) -> str:
         record.last_racks[(last + 1) % len(record.nicks)] = _rack(value, rules)[0]
     elif name == "board-layout" and "super" in value.lower():
         raise InputError(f"the game is on a larger board than {rules.size} by {rules.size}")
-    elif name in _IGNORED:
+    elif name in _IGNORED and value.lower() != rules.alphabet.label.lower():
         log.warning(f"{record.source}: ignored #{name} {value[:40]}: {_IGNORED[name]}.")
     elif name in ("title", "lexicon"):
         setattr(record, name, value)
@@ -164,7 +171,7 @@ def _take_rules(record: GameRecord) -> None:
     told = re.search(rf"(?i)seed -?\d+, ({'|'.join(GAMES)}) rules\.", record.description)
     if told and record.rules.name in GAMES and record.rules.name != (name := told[1].lower()):
         log.warning(f"{record.source} was played by the {name} rules, so those are used.")
-        record.rules = GAMES[name]
+        record.rules = GAMES[name].with_alphabet(record.rules.alphabet)
 
 
 def _event(record: GameRecord, number: int, line: str) -> Event:
@@ -177,9 +184,11 @@ def _event(record: GameRecord, number: int, line: str) -> Event:
             both = " and ".join(record.nicks)
             raise InputError(f"{nick[:40]!r} is neither of the players, {both}")
         record.nicks[record.nicks.index("")] = nick
-    found = _EVENT.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(rest.split())))
+    found = _EVENT.fullmatch(
+        re.sub("[\u2212\u2013]", "-", normalize("NFC", " ".join(rest.split())))
+    )
     if not found or not nick:
-        raise InputError(_why_no_event(rest))
+        raise InputError(_why_no_event(rest, rules))
     if found["play"] and _is_off_the_board(found["play"], rules.size):
         raise InputError(f"{found['play']} needs a larger board than {rules.size} by {rules.size}")
     rack, fault = _rack(found["rack"] or "", rules)
@@ -191,7 +200,7 @@ def _event(record: GameRecord, number: int, line: str) -> Event:
         kind=kind,
         rack=rack,
         play=exact_play(found["play"], rules) if found["play"] else None,
-        tiles=(found["exchange"] or found["tiles_left"] or "").upper(),
+        tiles=rules.alphabet.upper(found["exchange"] or found["tiles_left"] or ""),
         points=int(found["points"]),
         total=int(found["total"]) if found["total"] else None,
         fault=fault,
@@ -200,7 +209,7 @@ def _event(record: GameRecord, number: int, line: str) -> Event:
 
 def _rack(text: str, rules: RuleSet) -> tuple[str, str]:
     """Its known tiles, or else what is wrong with it. Here `_` is a tile that nobody noted."""
-    require_our_alphabet(text)
+    require_our_alphabet(text, rules)
     try:
         known = text.replace("_", "")
         return parse_rack(known, rules) if known else "", ""
@@ -215,11 +224,11 @@ def _is_off_the_board(play: str, size: int) -> bool:
     return max(row, column, along + len(re.sub("[()]", "", word)) - 1) > size
 
 
-def _why_no_event(text: str) -> str:
-    require_our_alphabet(" ".join(text.split()[:3]))
+def _why_no_event(text: str, rules: RuleSet) -> str:
+    require_our_alphabet(" ".join(text.split()[:3]), rules)
     cause = ""
     if not re.search(r"\s[-+]?\d+(\s|$)", text):
         cause = ": it has no points"
-    elif re.search(r"\d[A-Za-z]?\s+[A-Za-z.]*[_?]", text):
+    elif re.search(rf"\d[A-Za-z]?\s+{SQUARE}*[_?]", text):
         cause = ": a tile that was played is not known"
     return f"not an event such as `>name: RACK 8D WORD +32 32`{cause}"

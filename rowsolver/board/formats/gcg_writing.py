@@ -2,6 +2,7 @@
 
 import re
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.board.board import EMPTY, Board, Play
 from rowsolver.board.game import Game
 
@@ -13,6 +14,8 @@ def as_gcg(game: Game, names: list[str], description: str) -> str:
         nicks = [f"{nick}_{n}" for n, nick in enumerate(nicks, 1)]
     order = [*range(game.first, len(names)), *range(game.first)]
     lines = ["#character-encoding UTF-8", f"#description {' '.join(description.split())}"]
+    if (alphabet := game.board.rules.alphabet) != ENGLISH:
+        lines.append(f"#tile-distribution {alphabet.label}")
     for number, player in enumerate(order, 1):
         lines.append(f"#player{number} {nicks[player]} {' '.join(names[player].split())}")
     board, totals = Board(rules=game.board.rules), [0] * len(names)

@@ -19,7 +19,7 @@ Lines = list[tuple[int, str]]  # each with its number in the file
 
 _EMPTY_MARK = re.compile("[-._=:;*'\"~^ \u00b7\u2605]")  # premium squares are empty too
 _PREMIUM_NAME = re.compile("(?i)[dt23][lw]s?|")
-_ON_TURN = re.compile(r"->.*?\s([A-Z?]{1,7})\s+-?\d+\s*$")
+_ON_TURN = re.compile(r"->.*?\s((?:[^\W\d_a-z]|\?){1,7})\s+-?\d+\s*$")
 
 
 def parse_grid(lines: Lines, rules: RuleSet) -> Position:
@@ -40,7 +40,7 @@ def parse_grid(lines: Lines, rules: RuleSet) -> Position:
         rows = _rows(_typed(lines, size), rules)
     if "".join(rows).islower():
         log.warning("The grid is all in lower case, so its letters were read as tiles, not blanks.")
-        rows = [row.upper() for row in rows]
+        rows = [*map(rules.alphabet.upper, rows)]
     return Position(Board(rows, rules), rack)
 
 
@@ -97,9 +97,12 @@ def _without_labels(squares: str, row: int, size: int, number: int) -> str:
 
 
 def checked_row(squares: str, row: int, rules: RuleSet, where: str) -> str:
-    if stray := re.search("[^.A-Za-z]", squares[: rules.size]):
+    letters = rules.alphabet.letters + rules.alphabet.capitals
+    if stray := re.search(f"[^.{letters}]", squares[: rules.size]):
         square = square_name(row, stray.start())
-        raise InputError(f"{where}: square {square} has {stray[0]!r}, not a letter or '.'")
+        raise InputError(
+            f"{where}: square {square} has {stray[0]!r}, not a letter of {rules.alphabet} or '.'"
+        )
     if len(squares) != rules.size:
         raise InputError(f"{where} has {counted(len(squares), 'square')}, not {rules.size}")
     return squares

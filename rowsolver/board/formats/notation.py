@@ -3,34 +3,42 @@
 import logging
 import re
 from string import ascii_uppercase
+from unicodedata import normalize
 
+from rowsolver.alphabet import WILD
 from rowsolver.board.board import EMPTY, Play, square_name
 from rowsolver.board.rules import RACK_SIZE, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
-from rowsolver.scoring import WILD
 
 log = logging.getLogger(__name__)
 
+LETTER = r"[^\W\d_]"  # of any alphabet, so that a message can name a foreign one
+SQUARE = rf"(?:{LETTER}|[.()])"  # of a play
 _LONGEST_PLAY = 2_000
 
 
-def require_our_alphabet(tiles: str) -> None:
+def require_our_alphabet(tiles: str, rules: RuleSet) -> None:
     """Other programs put a tile of several letters in brackets, or between bars."""
-    if found := re.search(r"[^\W\x00-\x7f]|[\[|]\w+[\]|]", tiles):
-        raise InputError(f"{found[0]!r} is a tile of another alphabet, and only A to Z are known")
+    if found := re.search(r"[\[|]\w+[\]|]", tiles):
+        raise InputError(f"{found[0]!r} is a tile of several letters, which we cannot play")
+    if stray := next((a for a in tiles if a.isalpha() and not rules.are_squares(a)), None):
+        raise InputError(
+            f"{stray!r} is a tile of another alphabet than {rules.alphabet}: --alphabet chooses it"
+        )
 
 
 def parse_rack(text: str, rules: RuleSet) -> str:
     """The rack in upper case and in order, blanks first."""
-    if len(text) <= RACK_SIZE and text.isascii() and text.isalpha():
-        return "".join(sorted(text.upper()))
-    if stray := re.search(r"[^A-Za-z?_,\s]", text):
+    if len(text) <= RACK_SIZE and text.isalpha() and text.isupper() and rules.are_squares(text):
+        return "".join(sorted(text))
+    require_our_alphabet(text := normalize("NFC", text), rules)
+    if stray := re.search(r"[^\w?,\s]|\d", text):
         raise InputError(
             f"the rack has {stray[0]!r} at position {stray.start() + 1}, "
             "but a tile is a letter, or ? or _ for a blank"
         )
-    rack = "".join(text.replace(",", " ").split()).upper().replace("_", WILD)
+    rack = rules.alphabet.upper("".join(text.replace(",", " ").split())).replace("_", WILD)
     if not 1 <= len(rack) <= RACK_SIZE:
         raise InputError(f"the rack has {len(rack)} tiles, but it holds 1 to {RACK_SIZE}")
     blanks = rules.bag.get(WILD, 0)
@@ -45,10 +53,10 @@ def parse_play(text: str, rules: RuleSet) -> Play:
     letters = play.word.replace(EMPTY, "")
     if letters.islower() and len(letters) > 2:
         log.warning("The play is all in lower case, so its letters were read as tiles, not blanks.")
-        return play._replace(word=play.word.upper())
+        return play._replace(word=rules.alphabet.upper(play.word))
     word = play.word
     if len(word) > 1 and (word.islower() or word == word.capitalize() != word.upper()):
-        advice = f"type {word.upper()} for real ones"
+        advice = f"type {rules.alphabet.upper(word)} for real ones"
         log.warning(f"In {play}, lower case was read as blank tiles: {advice}.")
     return play
 
@@ -56,11 +64,12 @@ def parse_play(text: str, rules: RuleSet) -> Play:
 def exact_play(text: str, rules: RuleSet) -> Play:
     """`8D WORD` is across and `D8 WORD` is down. A tile on the board may be `.` or in brackets."""
     found = re.fullmatch(
-        r"\s*(?:([0-9]{1,3})([A-Za-z])|([A-Za-z])([0-9]{1,3}))\s+([A-Za-z.()]*[A-Za-z][A-Za-z.()]*)\s*",
-        text[:_LONGEST_PLAY],
+        rf"\s*(?:([0-9]{{1,3}})([A-Za-z])|([A-Za-z])([0-9]{{1,3}}))\s+([.()]*{LETTER}{SQUARE}*)\s*",
+        normalize("NFC", text[:_LONGEST_PLAY]),
     )
     if not found:
         raise InputError(f"{text!r} is not a play such as '8D WORD' (across) or 'D8 WORD' (down)")
+    require_our_alphabet(found[5], rules)
     row = int(found[1] or found[4]) - 1
     column = ascii_uppercase.index((found[2] or found[3]).upper())
     if not (0 <= row < rules.size and column < rules.size):

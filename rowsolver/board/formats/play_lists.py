@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from rowsolver.board.board import Board
-from rowsolver.board.formats.notation import parse_play
+from rowsolver.board.formats.notation import SQUARE, parse_play
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RuleSet
 from rowsolver.board.scorer import IllegalPlay, TrustingScorer
 from rowsolver.errors import InputError
 
-_MOVE = r"(?:\d{1,2}[A-Za-z]|[A-Za-z]\d{1,2})\s+[A-Za-z.()]+|(?i:pass)"
+_MOVE = rf"(?:\d{{1,2}}[A-Za-z]|[A-Za-z]\d{{1,2}})\s+{SQUARE}+|(?i:pass)"
 
 
 def is_play_list(text: str) -> bool:

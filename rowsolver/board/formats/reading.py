@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from rowsolver import limits
 from rowsolver.board.board import Board
@@ -35,7 +36,7 @@ def load_position(
     source: str | Path, rules: RuleSet = SCRABBLE, rack: str | None = None, turn: int | None = None
 ) -> Position:
     """All that the source tells. `rack` replaces the one that it gives; `turn` is of a GCG file."""
-    text = "" if _is_typed(source) else read_text(source, limits.BOARD_FILE_BYTES)
+    text = "" if _is_typed(source) else normalize("NFC", read_text(source, limits.BOARD_FILE_BYTES))
     if is_gcg(text):
         position = position_at(parse_gcg(text, source, rules), turn)
     elif turn is not None:
@@ -56,7 +57,7 @@ def _is_typed(source: str | Path) -> bool:
 
 
 def _typed(source: str | Path, rules: RuleSet) -> Position:
-    text = str(source)
+    text = normalize("NFC", str(source))
     if text.lower() == "empty":
         return Position(Board(rules=rules))
     if is_cgp(text):

@@ -15,9 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.board.rules import LARGEST_BOARD
-from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, ints
+from rowsolver.limits import BOARD_LETTERS
+from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, ints, wide
 from rowsolver.machine.jit import helper, kernel
 
+ALL_LETTERS = (1 << BOARD_LETTERS) - 1  # as a set. In an array of 32 bits it is -1
 _FILTER_BITS = 32
 _KEY_BITS = 26  # so that a word's key fits in 32
 _PADDING = 8  # vector instructions read past the last word
@@ -27,7 +29,7 @@ class Anagrams(NamedTuple):
     keys: Ints  # [letter], and last a 0 for `?`
     first_slots: Ints  # [length]; each has a power of two of them
     slots: Ints  # where its words start in `letters`, above its filter
-    letters: Bytes  # 0 for a
+    letters: Bytes  # 0 for the first of the alphabet
     completions: Ints32  # sets of letters, eight for each slot
 
 
@@ -36,7 +38,7 @@ def build_anagrams(text: Bytes, lengths: Ints) -> Anagrams:
     counts = np.bincount(lengths, minlength=LARGEST_BOARD + 1).tolist()
     first_slots = np.cumsum([0, *(1 << (count // 2).bit_length() for count in counts)])
     anagrams = Anagrams(
-        keys=np.array([*map(Random(0).getrandbits, [_KEY_BITS] * 26), 0]),
+        keys=np.array([*map(Random(0).getrandbits, [_KEY_BITS] * BOARD_LETTERS), 0]),
         first_slots=first_slots,
         slots=ints(first_slots[-1] + 1),
         letters=np.zeros(len(text) + _PADDING, np.uint8),
@@ -72,7 +74,7 @@ def _completions_at(anagrams: Anagrams, length: int, key: int) -> int:
 @helper
 def completions_of(anagrams: Anagrams, length: int, key: int) -> int:
     """The set of letters with which these, one short of `length`, may make a word."""
-    return int(anagrams.completions[at(_completions_at(anagrams, length, key))])
+    return wide(anagrams.completions[at(_completions_at(anagrams, length, key))]) & ALL_LETTERS
 
 
 @kernel

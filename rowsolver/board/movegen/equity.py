@@ -23,7 +23,7 @@ class Equity:
     """The equities of one turn's moves. `leave` and `board best --by equity` both ask this."""
 
     def __init__(self, turn: Turn, table: LeaveTable | None = None) -> None:
-        self._turn, self._table = turn, table or leave_table(turn.board.rules.name)
+        self._turn, self._table = turn, table or leave_table(turn.board.rules)
         rack, rules = turn.rack, turn.board.rules
         self._values = (
             self._table.values(rack) if turn.tiles_in_bag else endgame_values(rack, rules)

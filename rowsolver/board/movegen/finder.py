@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
 
+from rowsolver.alphabet import FIRST_CAPITAL_CODE, FIRST_CODE
 from rowsolver.board.board import EMPTY, Board, Play
 from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.movegen import generator
@@ -27,16 +27,15 @@ from rowsolver.board.movegen.lines import (
     place_of,
 )
 from rowsolver.board.movegen.racks import new_rack
-from rowsolver.board.rules import RACK_SIZE, SCRABBLE, TILES, RuleSet
+from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.errors import InputError
-from rowsolver.machine.instructions import Bytes, Floats, Ints32, ints
+from rowsolver.machine.instructions import Floats, Ints32, ints
 from rowsolver.machine.jit import entry_point
 from rowsolver.rules import Rules
-from rowsolver.wordlists.wordlist import as_word_list
+from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 RANKINGS = ("score", "equity")
 
-_SYMBOLS = ascii_uppercase.ljust(WILD_BIT) + ascii_lowercase
 _NO_LEAVE_VALUES = np.zeros(1 << RACK_SIZE)
 
 
@@ -45,13 +44,14 @@ class PlayFinder:
 
     def __init__(self, words: Iterable[str], rules: RuleSet = SCRABBLE) -> None:
         self.rules = rules
-        kept = Rules(2, rules.size).keep(as_word_list(words))
-        text, lengths = as_bytes("".join(kept)) - ord("a"), np.fromiter(map(len, kept), np.int64)
-        tables = build_anagrams(text, lengths), build_extensions(text, lengths)
-        values = np.array([rules.value(tile) for tile in TILES])
+        kept, letters = Rules(2, rules.size).keep(playable(words, rules)), len(rules.alphabet)
+        text = np.frombuffer(rules.alphabet.encode("".join(kept)), np.uint8) - FIRST_CODE
+        lengths = np.fromiter(map(len, kept), np.int64)
+        tables = build_anagrams(text, lengths), build_extensions(text, lengths, letters)
+        values = np.array([rules.value(tile) for tile in rules.tiles])
         start = place_of(rules.size, *rules.start)
-        self._data = GameData(*tables, values, rules.bingo, rules.size, start)
-        shown = as_bytes(EMPTY * rules.size**2).copy()
+        self._data = GameData(*tables, values, letters, rules.bingo, rules.size, start)
+        shown = np.full(rules.size**2, ord(EMPTY), np.uint8)
         self._state = FinderState(empty_lines(rules), shown, new_rack(), new_buffers())
         self._plays = ints(1024, PLAY_FIELDS)
         self._lock = threading.Lock()  # guards those two
@@ -82,12 +82,12 @@ class PlayFinder:
     def _leave_values(self, rack: str, by: str) -> Floats:
         if by not in RANKINGS:
             raise InputError(f"plays are ranked by {' or '.join(RANKINGS)}, not {by!r}")
-        return leave_table(self.rules.name).values(rack) if by == "equity" else _NO_LEAVE_VALUES
+        return leave_table(self.rules).values(rack) if by == "equity" else _NO_LEAVE_VALUES
 
     def _squares(self, board: Board) -> bytes:
         if board.rules is not self.rules and board.rules != self.rules:
             raise InputError(f"the board has the {board.rules.name} rules, not the finder's")
-        return "".join(board.rows).encode()
+        return self.rules.alphabet.encode("".join(board.rows))
 
     @cached_property
     def _find_plays(self) -> Callable[..., int]:
@@ -96,7 +96,7 @@ class PlayFinder:
 
     def _find(self, board: Board, rack: str, leave_values: Floats, wanted: int) -> int:
         """Fill `_plays`. Few squares change from call to call, and only those are redone."""
-        question = self._squares(board), rack.encode(), leave_values, wanted
+        question = self._squares(board), self.rules.alphabet.encode(rack), leave_values, wanted
         while True:
             count = self._find_plays(self._data, self._state, question, self._plays)
             if count <= len(self._plays):
@@ -121,14 +121,14 @@ def compiled_board(finder: PlayFinder, board: Board) -> tuple[GameData, Ints32]:
         return finder._data, finder._state.lines.copy()
 
 
-def as_bytes(text: str) -> Bytes:
-    return np.frombuffer(text.encode(), np.uint8)
+def playable(words: Iterable[str], rules: RuleSet) -> WordList:
+    return as_word_list(words, Rules(alphabet=rules.alphabet))
 
 
 def as_play(board: Board, rack: str, fields: list[int]) -> Play:
     (first, after, placed, kept, score), size = fields[:ORDER], len(board.rows)
     line, start = divmod(first - 1, size + 1)
-    end = start + after - first
+    end, alphabet = start + after - first, board.rules.alphabet
     if line < size:
         row, column, word = line, start, [*board.rows[line][start:end]]
     else:
@@ -136,7 +136,9 @@ def as_play(board: Board, rack: str, fields: list[int]) -> Play:
         word = [*"".join(board.rows[start:end])[column::size]]
     for square in range(end - start - 1, -1, -1):
         if word[square] == EMPTY:
-            word[square] = _SYMBOLS[placed & 63]
+            word[square] = (alphabet.letters if placed & WILD_BIT else alphabet.capitals)[
+                placed & 31
+            ]
             placed >>= 6
     return Play(row, column, line < size, "".join(word), score, tiles_kept(rack, kept))
 
@@ -145,7 +147,7 @@ def as_fields(board: Board, play: Play) -> list[int]:
     """The other way round, but with no leave."""
     placed = 0
     for tile in board.new_tiles(play).values():
-        placed = placed << 6 | _SYMBOLS.index(tile)
+        placed = placed << 6 | board.rules.alphabet.encode(tile)[0] - FIRST_CAPITAL_CODE
     size, row, column = board.rules.size, play.row, play.column
     start = place_of(size, row, column) if play.across else place_of(size, size + column, row)
     return [start, start + len(play.word), placed, 0, play.score]

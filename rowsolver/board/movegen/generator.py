@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.board.movegen.anagrams import completions_of, may_spell, slot_of, start_of
+from rowsolver.board.movegen.anagrams import (
+    ALL_LETTERS,
+    completions_of,
+    may_spell,
+    slot_of,
+    start_of,
+)
 from rowsolver.board.movegen.buffers import (
     BEST,
     BUCKETS,
@@ -23,7 +29,6 @@ from rowsolver.board.movegen.buffers import (
 )
 from rowsolver.board.movegen.laying import Placement, try_word
 from rowsolver.board.movegen.lines import (
-    ALL_LETTERS,
     CROSS_POINTS,
     CROSSING,
     NEXT_GAP,
@@ -85,7 +90,7 @@ def search_subrack(
     """Try the words that have this key, once each `?` has a letter. With three, try every word."""
     anagrams, length = data.anagrams, span.end - span.start
     wilds = count_bits(subrack & rack.showing[WILD_INDEX])
-    for first in range(26 if wilds == 2 else 1):
+    for first in range(data.letters if wilds == 2 else 1):
         part, letters = key + anagrams.keys[first] * (wilds == 2), 1 << WILD_INDEX
         if 0 < wilds < 3:
             letters = completions_of(anagrams, length, part) & -1 << first

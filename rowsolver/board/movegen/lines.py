@@ -15,15 +15,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.alphabet import FIRST_CAPITAL_CODE, FIRST_CODE
 from rowsolver.board.movegen.anagrams import Anagrams, completions_of, slot_of, start_of
 from rowsolver.board.movegen.extensions import AFTER, BEFORE, CONTEXT, longer
 from rowsolver.board.rules import RuleSet
+from rowsolver.limits import BOARD_LETTERS
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, eight_holding, lowest_bit, wide
 from rowsolver.machine.jit import helper, routine
 
-WILD_INDEX, WILD_BIT = 26, 32
+WILD_INDEX = WILD_BIT = BOARD_LETTERS
 NONE = -1
-ALL_LETTERS = (1 << 26) - 1
+ANY_LETTER = -1  # as a set of 32 bits
 CHUNK = 32  # places that one vector instruction reads
 
 (  # The fields of a place.
@@ -52,6 +54,7 @@ class GameData(NamedTuple):
     anagrams: Anagrams
     extensions: Ints32
     values: Ints  # [letter or WILD_INDEX] -> points
+    letters: int  # of the alphabet
     bingo: int
     size: int
     start: int  # the place, in its row, that the first play covers
@@ -67,11 +70,11 @@ def empty_lines(rules: RuleSet) -> Ints32:
     size = rules.size
     lines = np.zeros((_FIELDS, (place_of(size, 2 * size, 8) // CHUNK + 1) * CHUNK), np.int32)
     places = np.arange(lines.shape[1])
-    lines[[LETTER, CROSS_POINTS]], lines[EXTENDING] = NONE, ALL_LETTERS
+    lines[[LETTER, CROSS_POINTS]], lines[EXTENDING] = NONE, ANY_LETTER
     lines[[PREVIOUS_GAP, NEXT_GAP]] = places - 1, places + 1
     for row, column in np.ndindex(size, size):
         both = [place_of(size, row, column), place_of(size, size + column, row)]
-        lines[ALLOWED, both], lines[CROSSING, both] = ALL_LETTERS, both[::-1]
+        lines[ALLOWED, both], lines[CROSSING, both] = ANY_LETTER, both[::-1]
         lines[LETTER_TIMES, both], lines[WORD_TIMES, both] = rules.multipliers(row, column)
         lines[IS_ANCHOR, both] = (row, column) == rules.start
     return lines
@@ -106,10 +109,10 @@ def link(anagrams: Anagrams, lines: Ints32, gap: int, next_gap: int) -> None:
 
 
 @helper
-def code_of_run(lines: Ints32, gap: int, step: int, length: int) -> int:
+def code_of_run(data: GameData, lines: Ints32, gap: int, step: int, length: int) -> int:
     code = 0
     for far in range(min(length, CONTEXT)):
-        code = longer(code, lines[LETTER, at(gap + step * (far + 1))])
+        code = longer(code, lines[LETTER, at(gap + step * (far + 1))], data.letters)
     return code
 
 
@@ -121,11 +124,10 @@ def check_gap(data: GameData, lines: Ints32, gap: int) -> None:
         return
     anagrams, start, end = data.anagrams, before + 1, lines[NEXT_GAP, at(gap)]
     lines[EXTENDING, at(gap)] = (
-        data.extensions[AFTER, at(code_of_run(lines, gap, -1, gap - start))]
-        & data.extensions[BEFORE, at(code_of_run(lines, gap, 1, end - gap - 1))]
-        & ALL_LETTERS
+        data.extensions[AFTER, at(code_of_run(data, lines, gap, -1, gap - start))]
+        & data.extensions[BEFORE, at(code_of_run(data, lines, gap, 1, end - gap - 1))]
     )
-    allowed, points = ALL_LETTERS, NONE
+    allowed, points = ANY_LETTER, NONE
     if end - start > 1:
         allowed, points = 0, lines[RUN_POINTS, at(before)] + lines[RUN_POINTS, at(gap)]
         key = lines[RUN_KEY, at(before)] + lines[RUN_KEY, at(gap)]
@@ -158,7 +160,7 @@ def check_around(data: GameData, lines: Ints32, place: int) -> None:
 def set_square(lines: Ints32, place: int, letter: int, points: int) -> None:
     for here in (at(place), at(lines[CROSSING, at(place)])):
         lines[LETTER, here], lines[POINTS, here] = letter, points
-        lines[ALLOWED, here], lines[IS_ANCHOR, here] = 1 << letter % 32 & ALL_LETTERS, False
+        lines[ALLOWED, here], lines[IS_ANCHOR, here] = int(letter >= 0) << letter % 32, False
 
 
 @routine
@@ -180,14 +182,14 @@ def copy_lines(source: Ints32, target: Ints32) -> None:
 
 @helper
 def update(data: GameData, lines: Ints32, shown: Bytes, board: bytes) -> None:
-    """Bring the lines from the board `shown` to `board`. Both are text, row by row."""
+    """Bring the lines from the board `shown` to `board`. Both are codes, row by row."""
     tiles = 0
     for square in range(len(board)):
         symbol = int(board[square])
         tiles += int(symbol != ord("."))
         if symbol != shown[at(square)]:
-            letter = NONE if symbol == ord(".") else (symbol | 32) - ord("a")
-            points = data.values[letter] if ord("A") <= symbol <= ord("Z") else 0
+            letter = NONE if symbol == ord(".") else symbol - FIRST_CAPITAL_CODE & 31
+            points = data.values[letter] if FIRST_CAPITAL_CODE <= symbol < FIRST_CODE else 0
             set_square(lines, 1 + square + square // data.size, letter, points)
     for square in range(len(board)):
         if board[square] != shown[at(square)]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver.alphabet import FIRST_CAPITAL_CODE
 from rowsolver.board.movegen.leaves import TURN_COST
-from rowsolver.board.movegen.lines import ALL_LETTERS, WILD_INDEX, GameData
-from rowsolver.board.rules import RACK_SIZE, TILES
+from rowsolver.board.movegen.lines import ANY_LETTER, WILD_INDEX, GameData
+from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import Floats, Ints, Ints32, at, ints
 from rowsolver.machine.jit import helper
 
@@ -29,7 +30,7 @@ def new_rack() -> Rack:
     sets, plays_as = 1 << RACK_SIZE, np.zeros(8, np.int32)
     points, top, key, twins = ints(4, sets)
     return Rack(
-        ints(RACK_SIZE), ints(len(TILES)), plays_as, points, top, key, twins, np.zeros(sets)
+        ints(RACK_SIZE), ints(WILD_INDEX + 1), plays_as, points, top, key, twins, np.zeros(sets)
     )
 
 
@@ -41,7 +42,7 @@ def index_rack(data: GameData, rack: Rack, size: int) -> None:
         letter = rack.tiles[tile]
         twins, points, key = rack.showing[letter], data.values[letter], data.anagrams.keys[letter]
         rack.showing[letter] |= 1 << tile
-        rack.plays_as[tile] = ALL_LETTERS if letter == WILD_INDEX else 1 << letter
+        rack.plays_as[tile] = ANY_LETTER if letter == WILD_INDEX else 1 << letter
         for others in range(1 << tile):
             old, new = at(others), at(others + (1 << tile))
             rack.points_of[new], rack.key_of[new] = (
@@ -58,7 +59,7 @@ def index_rack(data: GameData, rack: Rack, size: int) -> None:
 def read_rack(data: GameData, rack: Rack, symbols: bytes) -> int:
     """Returns the set of all its tiles."""
     for tile, symbol in enumerate(symbols):
-        rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - ord("A")
+        rack.tiles[tile] = WILD_INDEX if symbol == ord("?") else int(symbol) - FIRST_CAPITAL_CODE
     index_rack(data, rack, len(symbols))
     return (1 << len(symbols)) - 1
 

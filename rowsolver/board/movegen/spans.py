@@ -26,7 +26,7 @@ from rowsolver.board.movegen.lines import (
     GameData,
 )
 from rowsolver.board.movegen.racks import Rack
-from rowsolver.board.movegen.subracks import ALONE, SEVERAL, TOP_POINTS
+from rowsolver.board.movegen.subracks import ALONE, LATE_LETTER, SEVERAL, TOP_POINTS
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import (
     Ints32,
@@ -91,7 +91,7 @@ def list_spans_at(
         places, letter = anchor << 16 | end, max(letter, lines[LETTER, at(end + 1)])
         end = wide(lines[NEXT_GAP, gap])
         through = end - before - 1 - right  # tiles that lie there already
-        playthrough = letter if through == 1 else ALONE + int(through > 1) * (SEVERAL - ALONE)
+        playthrough = min(letter, LATE_LETTER) if through == 1 else SEVERAL if through else ALONE
         all_times, all_points = times, points
         for left in range(min(room, tiles - right) + 1):
             size, span = right + left, buffers.spans[at(count)]

@@ -13,13 +13,13 @@ import numpy as np
 
 from rowsolver.board.movegen.anagrams import completions_of, may_spell
 from rowsolver.board.movegen.buffers import GOING_OUT, HELD, LIMIT, WANTED, WIDTH, Buffers
-from rowsolver.board.movegen.lines import ALL_LETTERS, WILD_INDEX, GameData
+from rowsolver.board.movegen.lines import WILD_INDEX, GameData
 from rowsolver.board.movegen.racks import Rack
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import at, count_bits, eight_reaching, eight_sharing
 from rowsolver.machine.jit import helper
 
-ALONE, SEVERAL = 26, 27
+LATE_LETTER, ALONE, SEVERAL = 28, 29, 30  # letters from the 29th on count as one
 # The fields of a subrack: the set of playthroughs that it may meet, and then its leave plus
 # once, twice and three times its points.
 PLAYTHROUGHS, ONCE, _, THRICE = range(4)
@@ -47,7 +47,8 @@ def playthroughs_of(data: GameData, rack: Rack, subrack: int) -> int:
     wilds = count_bits(subrack & rack.showing[WILD_INDEX])
     letters = completions_of(data.anagrams, size + int(not wilds), key)
     if wilds:
-        return ALL_LETTERS | int(wilds > 1 or letters != 0) << ALONE | 1 << SEVERAL
+        return (1 << ALONE) - 1 | int(wilds > 1 or letters != 0) << ALONE | 1 << SEVERAL
+    letters = letters & (1 << LATE_LETTER) - 1 | int(letters >> LATE_LETTER != 0) << LATE_LETTER
     return letters | may_spell(data.anagrams, size, key) << ALONE | 1 << SEVERAL
 
 

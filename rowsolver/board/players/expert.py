@@ -84,7 +84,7 @@ def _before_the_endgame(turn: Turn, position: Position) -> Move:
     rng = np.random.default_rng(turn.random.getrandbits(32))
     chances = _by_equity(turn, moves, first.plies, rng)
     leaves = likely_leaves(turn, int(LEAVES * max(0.25, stakes(chances[0]))), turn.random)
-    dealer = deals(turn.unseen, rng, rng.permutation(leaves).tolist())
+    dealer = deals(turn, rng, rng.permutation(leaves).tolist())
     chances = _raced(_trials(turn, position, moves, first), dealer, chances, first)
     if stakes(chances.max()) < DECIDED:
         return moves[chances.argmax()]
@@ -112,7 +112,7 @@ def _raced(
 
 def _by_equity(turn: Turn, moves: list[Move], plies: int, rng: np.random.Generator) -> Floats:
     """A few trials of the first move show its chance, and what a point adds to that."""
-    dealt = np.array([*islice(deals(turn.unseen, rng), PILOT_TRIALS)])
+    dealt = np.array([*islice(deals(turn, rng), PILOT_TRIALS)])
     spreads = Playouts(turn, plies).spreads(moves[0], dealt)
     low, chance, high = (_chances(turn, plies, spreads + more).mean() for more in (-10, 0, 10))
     equities = np.array([*map(Equity(turn).of, moves)])

@@ -15,7 +15,7 @@ from rowsolver.board.movegen.leaves import leave_table
 from rowsolver.board.movegen.lines import PLAY_FIELDS
 from rowsolver.board.movegen.racks import new_rack
 from rowsolver.board.position import without
-from rowsolver.board.rules import TILES
+from rowsolver.board.rules import RuleSet
 from rowsolver.board.simulation.kernel import FirstMove, Playout, run_trials
 from rowsolver.machine.instructions import Floats, Ints, ints
 
@@ -23,21 +23,22 @@ PLIES = 2  # after the candidate: the other's reply, and one's own next move
 TO_THE_END = 100
 
 
-def _numbers(tiles: str) -> Ints:
-    return np.array([TILES.index(tile) for tile in tiles], np.int64)
+def _numbers(tiles: str, rules: RuleSet) -> Ints:
+    return np.array([rules.tiles.index(tile) for tile in tiles], np.int64)
 
 
-def deals(unseen: str, rng: np.random.Generator, leaves: Sequence[str] = ("",)) -> Iterator[Ints]:
+def deals(turn: Turn, rng: np.random.Generator, leaves: Sequence[str] = ("",)) -> Iterator[Ints]:
     """Orders of the unseen tiles. The other rack is at the back, with each of `leaves` in turn."""
     for leave in cycle(leaves):
-        yield np.concatenate([rng.permutation(_numbers(without(unseen, leave))), _numbers(leave)])
+        rest, kept = (_numbers(n, turn.board.rules) for n in (without(turn.unseen, leave), leave))
+        yield np.concatenate([rng.permutation(rest), kept])
 
 
 class Playouts:
     """Runs trials of so many `plies`, on any thread."""
 
     def __init__(self, turn: Turn, plies: int) -> None:
-        self._turn, self._leaves, self._plies = turn, leave_table(turn.board.rules.name), plies
+        self._turn, self._leaves, self._plies = turn, leave_table(turn.board.rules), plies
         self._data, self._lines = compiled_board(turn.finder, turn.board)
         self._thread, self._candidates = threading.local(), dict[Move, FirstMove]()
 
@@ -61,4 +62,6 @@ class Playouts:
         fields = as_fields(self._turn.board, move) if isinstance(move, Play) else [0] * 5
         leave = leave_of(self._turn.rack, move)
         value = float(self._leaves.value(leave))
-        return FirstMove(np.array(fields), _numbers(leave), value, self._lines)
+        return FirstMove(
+            np.array(fields), _numbers(leave, self._turn.board.rules), value, self._lines
+        )

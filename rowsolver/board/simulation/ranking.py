@@ -175,7 +175,7 @@ def simulate_moves(
 
     def dealt(count: int) -> "islice[np.ndarray]":
         rng = np.random.default_rng([abs(plan.seed), plan.seed < 0])
-        return islice(deals(turn.unseen, rng), min(count, plan.trials))
+        return islice(deals(turn, rng), min(count, plan.trials))
 
     def chance(spreads: Floats) -> Floats:
         return chance_of(turn.lead + spreads, turn.tiles_in_bag)

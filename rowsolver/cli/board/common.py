@@ -53,11 +53,11 @@ class BoardOptions(WordOptions):
     def rules(self) -> "api.RuleSet":
         from rowsolver.board import GAMES
 
-        return GAMES[self.game]
+        return GAMES[self.game].with_alphabet(self.letters)
 
     @cached_property
     def word_list(self) -> WordList:
-        return load_board_words(self.words, fold_accents=self.fold_accents)
+        return load_board_words(self.words, fold_accents=self.fold_accents, alphabet=self.letters)
 
     def position(self, source: str, rack: str | None, turn: int | None) -> "api.Position":
         from rowsolver.board import Scorer, load_position
@@ -86,7 +86,7 @@ class BoardOptions(WordOptions):
             from rowsolver.pages import render
 
             values = {"title": title, "about": f"{about}Words: {self.word_list}.", "table": table}
-            write_text(self.html, render("board.html", board=board, **values))
+            write_text(self.html, render("board.html", self.letters, board=board, **values))
 
 
 def print_board(board: "api.Board") -> None:

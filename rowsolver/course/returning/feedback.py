@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from rowsolver import limits
+from rowsolver.alphabet import without_accents
 from rowsolver.course.exam import Exam
 from rowsolver.course.finding.listing import FEEDBACK_MARK
 from rowsolver.course.matching.students import Student
@@ -18,7 +19,6 @@ from rowsolver.course.results import Grade, Round
 from rowsolver.course.returning.records import ranking_table
 from rowsolver.course.testing.causes import cause_of, counterexample_lines, lines_to_paste
 from rowsolver.explain import Mistake, explain, mistakes_in
-from rowsolver.files.accents import without_accents
 from rowsolver.files.atomic import atomic_file, make_folder, require_writable, write_text
 from rowsolver.files.columns import counted
 
@@ -72,6 +72,7 @@ def _student_page(exam: Exam, place: Place) -> str:
 
     return render(
         "student.html",
+        exam.paper.rules.alphabet,
         exam=exam,
         grade=place.grade,
         place=place,

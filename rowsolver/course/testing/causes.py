@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.course import NO_STRING_WARNING
 from rowsolver.course.exam import Exam
 from rowsolver.course.people import Signature
@@ -105,7 +106,7 @@ def causes_of_needs(needs: Mapping[str, str]) -> Iterator[str]:
 def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
     """Python that plays the example. Under other rules than the course's there is none."""
     rules = exam.rules_of(example)
-    if rules.scoring != course_score or rules.banned:
+    if rules.scoring != course_score or rules.banned or rules.alphabet != ENGLISH:
         return []
     if file.suffix == ".ipynb":
         lines = ["# Restart the notebook and run all its cells first."]

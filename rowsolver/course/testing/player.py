@@ -133,7 +133,7 @@ class Player:
     def has_its_own_list(self) -> bool:
         """Whether it plays words that it was not given, as one does that reads the list's file."""
         word, answers = self.probe
-        blocks = re.findall("[a-z]{2,}", " ".join(a for a in answers if isinstance(a, str)))
+        blocks = re.findall("[^- ]{2,}", " ".join(a for a in answers if isinstance(a, str)))
         return any(word not in block and block in self.exam.paper.words for block in blocks)
 
     def _started(self) -> Worker:

@@ -4,7 +4,6 @@ Nothing in it says directly that words compete for cells, so its linear relaxati
 """
 
 from collections import defaultdict
-from string import ascii_lowercase
 
 from ortools.sat.python.cp_model import CpSolver, IntVar, LinearExpr
 
@@ -13,7 +12,6 @@ from rowsolver.engines.problem import Problem
 from rowsolver.errors import InputError
 from rowsolver.patterns import BLANK
 
-_SYMBOLS = BLANK + ascii_lowercase
 _MOST_POINTS = 2**30
 
 
@@ -21,8 +19,8 @@ class LetterModel(RowModel):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self._cells = [
-            self.model.new_int_var(symbol, symbol or len(ascii_lowercase), f"cell {n}")
-            for n, symbol in enumerate(map(_SYMBOLS.index, problem.pattern), 1)
+            self.model.new_int_var(symbol, symbol or len(self.problem.letters), f"cell {n}")
+            for n, symbol in enumerate(map(self.symbols.index, problem.pattern), 1)
         ]
         self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)
         self._word_numbers: dict[str, int] = {}
@@ -35,7 +33,7 @@ class LetterModel(RowModel):
             raise InputError("the letters model needs scores that scale to small whole numbers")
         numbers = self._word_numbers
         table = [
-            [*map(_SYMBOLS.index, word), points, numbers.setdefault(word, len(numbers))]
+            [*map(self.symbols.index, word), points, numbers.setdefault(word, len(numbers))]
             for word, points in candidates
         ]
         for start in starts:
@@ -66,7 +64,7 @@ class LetterModel(RowModel):
             elif given == BLANK:
                 in_no_word = [~is_word for is_word in self._covering[cell]]
                 self.model.add(self._cells[cell] == 0).only_enforce_if(in_no_word)
-                letters = "" if self.problem.supply is None else ascii_lowercase
+                letters = "" if self.problem.supply is None else self.problem.letters
                 for symbol, letter in enumerate(letters, 1):
                     is_here = self.model.new_bool_var(f"{letter} at {cell + 1}")
                     placing[letter].append(is_here)
@@ -79,7 +77,7 @@ class LetterModel(RowModel):
             self.limit_tiles(placing)
 
     def row(self, solver: CpSolver) -> str:
-        return "".join(_SYMBOLS[solver.value(cell)] for cell in self._cells)
+        return "".join(self.symbols[solver.value(cell)] for cell in self._cells)
 
 
 class LinearLetterModel(RowModel):
@@ -93,7 +91,7 @@ class LinearLetterModel(RowModel):
         self._holds = [
             {
                 symbol: self.model.new_bool_var("")
-                for symbol in (_SYMBOLS if cell == BLANK else cell)
+                for symbol in (self.symbols if cell == BLANK else cell)
             }
             for cell in problem.pattern
         ]
@@ -118,7 +116,7 @@ class LinearLetterModel(RowModel):
             self.model.add_exactly_one(holds.values())
             if BLANK in holds or cell in self.problem.must_cover:
                 self.model.add(LinearExpr.sum(self._uses[cell]) + holds.get(BLANK, 0) >= 1)
-            for letter in ascii_lowercase * (BLANK in holds):
+            for letter in self.problem.letters * (BLANK in holds):
                 placing[letter].append(holds[letter])
         for word, uses in self._uses.items():
             if self.problem.side_rules.no_repeats and isinstance(word, str):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExpr
 
+from rowsolver.alphabet import WILD
 from rowsolver.engines.candidates import Candidate
 from rowsolver.engines.problem import Problem
-from rowsolver.scoring import WILD
+from rowsolver.patterns import BLANK
 
 
 class Offer(NamedTuple):
@@ -36,7 +37,7 @@ class RowModel(ABC):
     """Make the offers, then finish it, then solve `model` for the largest sum of `terms`."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.problem, self.symbols = problem, BLANK + problem.letters
         self.model = _Model()
         self.terms: list[Term] = []
 

@@ -33,6 +33,7 @@ def solve_by_pricing(search: Search, whole: Relaxation) -> None:
 def _offers(best: Incumbent, graph: Graph) -> Iterator[Offer]:
     """The words and spans of the graph, and those of the fill at hand."""
     pattern, matcher = best.problem.pattern, best.problem.matcher
+    order = matcher.alphabet.encode
     starts: defaultdict[str, set[int]] = defaultdict(set)
     words: defaultdict[str, set[int]] = defaultdict(set)
     for start, end, group in graph.spans.tolist():
@@ -42,5 +43,5 @@ def _offers(best: Incumbent, graph: Graph) -> Iterator[Offer]:
                 words[cells].update(graph.words[slice(*graph.firsts[group : group + 2])].tolist())
     for word, start, _ in best.problem.as_fill(best.row).words if best.row else ():
         starts[cells := pattern[start : start + len(word)]].add(start)
-        words[cells].add(bisect_left(matcher.words, word))
+        words[cells].add(bisect_left(matcher.words, order(word), key=order))
     return (Offer(c, sorted(starts[c]), matcher.candidates(sorted(words[c]))) for c in starts)

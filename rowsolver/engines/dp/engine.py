@@ -1,7 +1,7 @@
 """The dynamic programming engine."""
 
+import logging
 import threading
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -26,6 +26,8 @@ from rowsolver.machine.instructions import ints
 if TYPE_CHECKING:
     from rowsolver.engines.dp.lookup.building import Table
 
+log = logging.getLogger(__name__)
+
 _GROWING = threading.Lock()
 
 
@@ -40,7 +42,7 @@ class _PerThread(threading.local):
 class DpEngine:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.index = Index(vocabulary.words, vocabulary.rules.score)
+        self.index = Index(vocabulary)
         # Whether the kernels' totals are the scores themselves.
         self.adds_scores = self.index.adds_exactly and self.index.scale == 1
         self._thread = _PerThread()
@@ -79,21 +81,24 @@ class DpEngine:
 
     @cached_property
     def _table(self) -> "Table | None":
-        from rowsolver.engines.dp.lookup.building import Table, can_have_a_table
+        from rowsolver.engines.dp.lookup.building import Table, why_no_table
 
-        return Table(self.index) if self.adds_scores and can_have_a_table(self.index) else None
+        if reason := why_no_table(self.index):
+            log.warning(f"The look-up table cannot be used, so this is slower: {reason}.")
+        return None if reason else Table(self.index)
 
     def solve_all(self, patterns: Patterns) -> Fills:
         """Threads may call this at once."""
         if not self.adds_scores:
             return self.one_by_one(self.solve, patterns)
-        return _as_fills(self._solved(patterns))
+        return _as_fills(self._solved(patterns), patterns)
 
     def solve_all_both_ways(self, patterns: Patterns) -> tuple[Fills, Fills]:
         """The best fills and greedy's, if `adds_scores`. The table finds their words only once."""
         greedy = unsolved(patterns)
         best = self._solved(patterns, greedy)
-        return _as_fills(best), _as_fills(self._finished(kernels.solve_rows_greedily, greedy))
+        greedy = self._finished(kernels.solve_rows_greedily, greedy)
+        return _as_fills(best, patterns), _as_fills(greedy, patterns)
 
     def _solved(self, patterns: Patterns, greedy: Rows | None = None) -> Rows:
         rows = unsolved(patterns)
@@ -112,22 +117,22 @@ class DpEngine:
         for number, (first, pattern) in enumerate(zip(rows.starts, patterns.texts(), strict=False)):
             with suppress(NoLegalFill):
                 fill = solve(pattern)
-                rows.cells[first : first + len(pattern)] = as_cells(fill.row)
+                rows.cells[first : first + len(pattern)] = as_cells(fill.row, patterns.alphabet)
                 scores[number], is_filled[number] = fill.score, True
                 for word, start, _ in fill.words:
-                    rows.words[first + start] = bisect_left(self.vocabulary.words, word)
-        return Fills(Patterns(rows.cells, rows.starts), scores, is_filled, rows.words)
+                    rows.words[first + start] = self.index.number_of(word)
+        return Fills(patterns._replace(cells=rows.cells), scores, is_filled, rows.words)
 
     def fills(self, patterns: list[str]) -> Iterator[Fill | None]:
         """As `solve` for each pattern, but faster. None where `solve` has to be asked after all."""
         if not self.index.points_are_scores:
             return repeat(None, len(patterns))
-        rows = self._solved(Patterns.of(patterns))
+        rows = self._solved(Patterns.of(patterns, alphabet := self.index.alphabet))
         places, counts = np.empty(room_for_places(rows), np.int64), ints(len(patterns))
         places = places[: take_places(rows, self.index.points, places, counts)]
         # Each Fill is made only when it is asked for, so the garbage collector has no work.
-        words = placed_words(rows.cells.tobytes().decode(), places.tolist())
-        texts = Patterns(rows.cells, rows.starts).texts()
+        words = placed_words(alphabet.decode(rows.cells.tobytes()), places.tolist())
+        texts = Patterns(rows.cells, rows.starts, alphabet).texts()
         results = zip(patterns, texts, rows.scores.tolist(), counts.tolist(), strict=True)
         return (
             None if score == NO_FILL else Fill(pattern, row, score, tuple(islice(words, count)))
@@ -142,6 +147,8 @@ class DpEngine:
         return RowGraph(pattern, self.vocabulary, self.index.best_words)
 
 
-def _as_fills(rows: Rows) -> Fills:
+def _as_fills(rows: Rows, patterns: Patterns) -> Fills:
     is_filled = rows.scores != NO_FILL
-    return Fills(Patterns(rows.cells, rows.starts), rows.scores * is_filled, is_filled, rows.words)
+    return Fills(
+        patterns._replace(cells=rows.cells), rows.scores * is_filled, is_filled, rows.words
+    )

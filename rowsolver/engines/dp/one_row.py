@@ -23,6 +23,7 @@ class OneRowSolver:
 
     def __init__(self, index: Index, look_up: LookUp | None, size: int, optimal: bool) -> None:
         self.size, self._optimal = size, optimal
+        self._encode, self._decode = index.alphabet.encode, index.alphabet.decode
         rows, self._scratch = unsolved(Patterns.of(["-" * size])), index.scratch(size)
         places = np.empty(room_for_places(rows), np.int64)
         search = solve_rows if optimal else solve_rows_greedily
@@ -38,13 +39,13 @@ class OneRowSolver:
     def solve(self, pattern: str) -> Fill:
         """Its scores are in the index's points."""
         cells = self._cells[: len(pattern)]
-        cells[:], self._starts[1], self._scores[0] = pattern.encode(), len(pattern), UNSOLVED
+        cells[:], self._starts[1], self._scores[0] = self._encode(pattern), len(pattern), UNSOLVED
         for search in self._searches:
             search()
         places = self._places[: self._take_places()].tolist()
         if (score := self._scores[0]) == NO_FILL:
             raise no_legal_fill(pattern, int(np.argmax(self._scratch.best != NO_FILL)))
-        row = str(cells, "ascii")
+        row = self._decode(cells.tobytes())
         return Fill(pattern, row, score, tuple(placed_words(row, places)), self._optimal)
 
 

@@ -21,6 +21,7 @@ class Step(NamedTuple):
     """Steps sort best first, and then alphabetically: the tie rule."""
 
     cost: Exact  # minus the score
+    codes: bytes
     letters: str
 
 
@@ -38,6 +39,10 @@ class RowGraph:
         scores = self._vocabulary.is_word(letters)
         return -exact_score(letters, self._vocabulary.rules.score) if scores else 0
 
+    def step(self, letters: str, rest: Exact) -> Step:
+        """`rest` is the cost of what follows."""
+        return Step(self.cost(letters) + rest, self._vocabulary.alphabet.encode(letters), letters)
+
     def _is_blank(self, cell: int) -> bool:
         return cell == len(self.pattern) or self.pattern[cell] == BLANK
 
@@ -52,11 +57,11 @@ class RowGraph:
 
     def best_steps(self) -> dict[int, Step]:
         """For each start with a legal fill: its first step, and the cost of all that fill."""
-        best = {self.end: Step(0, "")}
+        best = {self.end: Step(0, b"", "")}
         for start in reversed(range(self.end)):
             if start == 0 or self._is_blank(start - 1):
                 steps = [
-                    Step(self.cost(letters) + best[after(start, letters)].cost, letters)
+                    self.step(letters, best[after(start, letters)].cost)
                     for letters in self.openings(start)
                     if after(start, letters) in best
                 ]

@@ -21,12 +21,13 @@ class _Detour(NamedTuple):
 
     side: int  # -1 or 1: the letters come before or after the best ones
     order: int  # the earlier detour decides
+    codes: bytes
     letters: str
     start: int
     rank: int
 
 
-_NO_MORE_DETOURS = _Detour(0, 0, "", -1, 0)
+_NO_MORE_DETOURS = _Detour(0, 0, b"", "", -1, 0)
 
 
 class RankedSteps:
@@ -35,10 +36,10 @@ class RankedSteps:
     def __init__(self, graph: RowGraph, best: dict[int, Step], fitting: Fitting, start: int):
         def steps_like(letters: str) -> Iterator[Step]:
             rest = best[after(start, letters)].cost
-            yield Step(graph.cost(letters) + rest, letters)
+            yield graph.step(letters, rest)
             if letters:
                 for word in islice(fitting(graph.pattern[start : start + len(letters)]), 1, None):
-                    yield Step(graph.cost(word) + rest, word)
+                    yield graph.step(word, rest)
 
         openings = [letters for letters in graph.openings(start) if after(start, letters) in best]
         self._more = heapq.merge(*map(steps_like, openings))
@@ -60,8 +61,8 @@ def top_rows(graph: RowGraph, fitting: Fitting, count: int) -> list[tuple[str, E
         steps = steps_at(start).first(rank + 1)
         if rank < len(steps):
             step = steps[rank]
-            side = -1 if step.letters < best[start].letters else 1
-            detour = _Detour(side, -side * start, step.letters, start, rank)
+            side = -1 if step.codes < best[start].codes else 1
+            detour = _Detour(side, -side * start, step.codes, step.letters, start, rank)
             loss += step.cost - steps[rank - 1].cost
             heapq.heappush(heap, (loss, (*earlier, detour, _NO_MORE_DETOURS)))
 

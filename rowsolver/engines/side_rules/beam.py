@@ -13,19 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rowsolver import limits
 from rowsolver.engines.deadline import KERNEL_WORK
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.side_rules.graph import groups_of, row_of
 from rowsolver.engines.side_rules.kernels import GROUP, IMPOSSIBLE, START, Graph, net_value
 from rowsolver.engines.side_rules.relaxation import Poll, Relaxation, to_beat
-from rowsolver.engines.side_rules.units import TILE_KINDS, WILD_TILE
 from rowsolver.machine.instructions import Floats, Ints, Ints32, at, ints
 from rowsolver.machine.jit import helper, kernel
 
 _IMBALANCE = 8  # points, for a tile that is short or spare against the need
 _MOST_TRIES = 50_000_000  # of a word on a label. A larger graph gets a narrower beam
 RANK, BOUND, SCORE, KEY, PARENT, CANDIDATE, WORD = range(7)  # the fields of a label
-_KEYS = np.random.default_rng(0).integers(1 << 44, size=TILE_KINDS)
+_KEYS = np.random.default_rng(0).integers(1 << 44, size=limits.ALPHABET_LETTERS + 1)
 
 
 class Beam(NamedTuple):
@@ -48,15 +48,20 @@ def search_beam(best: Incumbent, poll: Poll, width: int) -> None:
     graph, units, cells = relaxed.graph, relaxed.units, relaxed.units.cells + 2
     pairs = int(np.diff(graph.firsts)[graph.spans[:, GROUP]].sum())  # of a span and a word
     width = min(width, 1 + _MOST_TRIES // pairs)
-    placed = shares[:, :WILD_TILE] * ~best.problem.is_given[:, None]
+    placed = shares[:, : units.letters] * ~best.problem.is_given[:, None]
     needs = np.cumsum(np.vstack([placed, 0 * placed[0]])[::-1], axis=0)[::-1].copy()
     short = _IMBALANCE * units.point / (needs + 1) * (best.problem.supply is not None)
-    weights = np.dstack([short, short * np.minimum(1, relaxed.prices[:WILD_TILE] / units.point)])
-    labels, tiles = np.empty((cells, 7, width), np.int64), np.empty((cells, width, 32), np.int32)
-    labels[0, :, 0], labels[0, BOUND, 0], tiles[0, 0, :TILE_KINDS] = 0, relaxed.bound, units.tiles
+    weights = np.dstack(
+        [short, short * np.minimum(1, relaxed.prices[: units.letters] / units.point)]
+    )
+    labels, tiles = (
+        np.empty((cells, 7, width), np.int64),
+        np.empty((cells, width, -units.kinds // 8 * -8), np.int32),
+    )
+    labels[0, :, 0], labels[0, BOUND, 0], tiles[0, 0, : units.kinds] = 0, relaxed.bound, units.tiles
     counts, left = np.eye(1, cells, dtype=np.int64)[0], tiles[0, 0].copy()
     rest = needs, weights, _scarce(relaxed), ints(len(relaxed.prices)), ints(2)
-    beam = Beam(labels, tiles, counts, left, _KEYS, units.forfeits, *rest)
+    beam = Beam(labels, tiles, counts, left, _KEYS[: units.kinds], units.forfeits, *rest)
     state = graph, relaxed.prices, relaxed.sweep.rest, beam, to_beat(best, units)
     try:
         while not _search(*state, KERNEL_WORK):
@@ -78,7 +83,7 @@ def _offer_furthest(best: Incumbent, graph: Graph, beam: Beam) -> None:
 
 def _scarce(relaxed: Relaxation) -> Ints:
     graph, words = relaxed.graph, ints(len(relaxed.graph.words))
-    if len(relaxed.prices) > TILE_KINDS:
+    if len(relaxed.prices) > relaxed.units.kinds:
         has_word = graph.words >= 0
         words[has_word] = graph.uses[graph.use_starts[1:][has_word] - 1]
         places = np.bincount(graph.spans[:, GROUP], minlength=len(graph.firsts))[groups_of(graph)]
@@ -90,7 +95,7 @@ def _scarce(relaxed: Relaxation) -> Ints:
 def _mark_used(beam: Beam, start: int, is_used: int) -> int:
     """Set or clear `users` for the labels at a cell. Returns the work done."""
     labels, work = beam.labels, 0
-    for last in range(beam.counts[start] if len(beam.users) > TILE_KINDS else 0):
+    for last in range(beam.counts[start] if len(beam.users) > len(beam.keys) else 0):
         cell, label = start, last
         while cell:
             word, work = labels[cell, WORD, label], work + 10
@@ -102,7 +107,7 @@ def _mark_used(beam: Beam, start: int, is_used: int) -> int:
 @helper
 def _imbalance(beam: Beam, cell: int) -> int:
     penalty = 0.0
-    for letter in range(WILD_TILE):
+    for letter in range(len(beam.forfeits)):
         over = beam.left[letter] - beam.needs[cell, letter]
         penalty += over * over * beam.weights[cell, letter, int(over > 0)]
     return int(penalty)
@@ -140,7 +145,7 @@ def _place_for(beam: Beam, cell: int, key: int, score: int) -> int:
 def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int, work: int) -> bool:
     """Returns False if it has paused, after so much work."""
     labels, left, width = beam.labels, beam.left, beam.labels.shape[2]
-    marked = graph.spans[beam.paused_at[0], START]
+    wild, marked = len(beam.forfeits), graph.spans[beam.paused_at[0], START]
     for span in range(beam.paused_at[0], len(graph.spans)):
         start, end, group = graph.spans[span]
         if rest[end] == IMPOSSIBLE or not beam.counts[start]:
@@ -170,16 +175,16 @@ def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int, work
                 work -= 100
                 score = labels[start, SCORE, label] + graph.values[candidate]
                 key = labels[start, KEY, label] + word
-                for tile in range(32):
+                for tile in range(len(left)):
                     left[tile] = beam.tiles[start, label, tile]
                 for use in range(graph.use_starts[candidate], graph.use_starts[candidate + 1]):
                     tile = int(graph.uses[at(use)])
-                    if tile < WILD_TILE:
+                    if tile < wild:
                         if not left[tile]:
-                            bound += prices[tile] - prices[WILD_TILE] - beam.forfeits[tile]
-                            score, tile = score - beam.forfeits[tile], WILD_TILE
+                            bound += prices[tile] - prices[wild] - beam.forfeits[tile]
+                            score, tile = score - beam.forfeits[tile], wild
                         left[tile], key = left[tile] - 1, key + beam.keys[tile]
-                if left[WILD_TILE] < 0 or bound < floor:
+                if left[wild] < 0 or bound < floor:
                     continue
                 rank = bound - _imbalance(beam, end)
                 if rank < least:
@@ -189,7 +194,7 @@ def _search(graph: Graph, prices: Ints, rest: Ints, beam: Beam, floor: int, work
                     new = labels[end, :, place]
                     new[BOUND], new[SCORE], new[KEY], new[WORD] = bound, score, key, word
                     new[RANK], new[PARENT], new[CANDIDATE] = rank, start * width + label, candidate
-                    for tile in range(32):
+                    for tile in range(len(left)):
                         beam.tiles[end, place, tile] = left[tile]
                     least = _least_rank(beam, end)
     return True

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.engines.side_rules.units import WILD_TILE
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, shortage
 from rowsolver.machine.jit import helper, kernel
 
 VECTORS = 8
-ROW = 32  # bytes, for the counts of the letters
+COUNTS = 32  # of letters, that one instruction compares
 # The fields of a frame. It tries the words of LENGTH from NEXT to STOP, and WORD led to it.
 LENGTH, NEXT, STOP, ROOM, TILES, WILDS, SCORE, WORD = range(8)
 FOUND, PAUSED, FINISHED = range(3)
@@ -26,7 +25,7 @@ FOUND, PAUSED, FINISHED = range(3)
 class Words(NamedTuple):
     """The longest first."""
 
-    counts: Bytes  # [ROW * word + letter]
+    counts: Bytes  # [row * word + letter]
     values: Ints
     nets: Ints  # [word, vector] -> its value, less the price of its letters
     firsts: Ints  # [length] -> its first word
@@ -34,12 +33,13 @@ class Words(NamedTuple):
     most: Ints  # [longest length, room, tiles, vector] -> the best net value of a set
     wild_losses: Ints  # [letter, vector] -> what a bound loses if a `?` stands for it
     forfeits: Ints
+    row: int  # room for the counts of all letters: COUNTS, or twice that
     no_repeats: int
 
 
 class Stack(NamedTuple):
     frames: Ints  # [depth, field]
-    tiles: Bytes  # [ROW * depth + letter]
+    tiles: Bytes  # [row * depth + letter]
     assets: Ints  # [depth, vector] -> the score, plus the price of the tiles left
     lists: Ints32  # [depth, firsts[length] + n] -> the words that are still worth trying
     sizes: Ints  # [depth, length] -> how many; -1 until they are needed
@@ -50,8 +50,8 @@ class Stack(NamedTuple):
 def price_words(words: Words, prices: Ints) -> None:
     for word in range(len(words.values)):
         words.nets[word] = words.values[word]
-        for letter in range(WILD_TILE):
-            count = words.counts[at(ROW * word + letter)]
+        for letter in range(len(words.forfeits)):
+            count = words.counts[at(words.row * word + letter)]
             for k in range(VECTORS):
                 words.nets[word, k] -= count * prices[letter, k]
 
@@ -69,15 +69,19 @@ def _bound(words: Words, stack: Stack, depth: int, nets: Ints, length: int) -> i
 @helper
 def _list_words(words: Words, stack: Stack, depth: int, length: int, floor: int) -> int:
     """Sift the words of a length at each depth down to this one. Returns the work done."""
-    known, first, work = depth, words.firsts[length], 0
+    known, first, work, row = depth, words.firsts[length], 0, words.row
     while stack.sizes[known, length] < 0:
         known -= 1
     for level in range(known + 1, depth + 1):
         frame, size = stack.frames[level], 0
         wilds, earliest = frame[WILDS], frame[WORD] + words.no_repeats
         for word in stack.lists[level - 1, first : first + stack.sizes[level - 1, length]]:
-            is_affordable = shortage(words.counts, ROW * word, stack.tiles, ROW * level) <= wilds
-            if is_affordable and word >= earliest:
+            short = shortage(words.counts, row * word, stack.tiles, row * level)
+            if row > COUNTS:
+                short += shortage(
+                    words.counts, row * word + COUNTS, stack.tiles, row * level + COUNTS
+                )
+            if short <= wilds and word >= earliest:
                 stack.lists[level, at(first + size)] = word
                 size += int(_bound(words, stack, level, words.nets[at(word)], length) >= floor)
         stack.sizes[level, length], work = size, work + stack.sizes[level - 1, length]
@@ -90,10 +94,10 @@ def _push(words: Words, stack: Stack, depth: int, word: int) -> None:
     length, wilds, score = frame[LENGTH], frame[WILDS], frame[SCORE] + words.values[word]
     for k in range(VECTORS):
         stack.assets[depth + 1, k] = stack.assets[depth, k] + words.nets[word, k]
-    for letter in range(WILD_TILE):
-        held = np.int64(stack.tiles[at(ROW * depth + letter)])
-        left = held - np.int64(words.counts[at(ROW * word + letter)])
-        stack.tiles[at(ROW * depth + ROW + letter)] = left * (left > 0)
+    for letter in range(len(words.forfeits)):
+        held = np.int64(stack.tiles[at(words.row * depth + letter)])
+        left = held - np.int64(words.counts[at(words.row * word + letter)])
+        stack.tiles[at(words.row * depth + words.row + letter)] = left * (left > 0)
         if left < 0:
             wilds, score = wilds + left, score + left * words.forfeits[letter]
             for k in range(VECTORS):

@@ -10,10 +10,10 @@ from rowsolver.engines.candidates import Span
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.problem import Problem
 from rowsolver.engines.side_rules import blank_kernel as kernel
-from rowsolver.engines.side_rules.blank_kernel import ROW, VECTORS, Stack, Words
+from rowsolver.engines.side_rules.blank_kernel import COUNTS, VECTORS, Stack, Words
 from rowsolver.engines.side_rules.kernels import IMPOSSIBLE
 from rowsolver.engines.side_rules.relaxation import Relaxation, to_beat
-from rowsolver.engines.side_rules.units import WILD_TILE, Units
+from rowsolver.engines.side_rules.units import Units
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.patterns import BLANK
 
@@ -61,7 +61,7 @@ def solve_blanks(best: Incumbent, root: Callable[[], Relaxation]) -> Iterator[No
     if (yield from search.run(to_beat(best, search.units), _FIRST_TURNS)):
         best.limit()
     elif best.seconds_left:
-        prices = root().prices[:WILD_TILE]
+        prices = root().prices[: search.units.letters]
         search.set_prices([*vectors, prices, (prices + values) // 2, np.minimum(prices, values)])
     while not best.is_proved and best.bound is not None and best.seconds_left:
         gap = best.bound - (best.points or 0)  # ruling out a high total is quick, so halve this
@@ -81,8 +81,9 @@ class _WordSets:
         for length in lengths:
             groups[length] = problem.fitting(Span(BLANK * length, [], -1))
         self._numbers, self._sizes = np.concatenate(groups[::-1]), np.array([*map(len, groups)])
-        counts = np.zeros((len(self._numbers), ROW), np.uint8)
-        counts[:, :WILD_TILE] = problem.matcher.letter_counts[self._numbers]
+        row = -self.units.letters // COUNTS * -COUNTS
+        counts = np.zeros((len(self._numbers), row), np.uint8)
+        counts[:, : self.units.letters] = problem.matcher.letter_counts[self._numbers]
         self._words = Words(
             counts=counts.ravel(),
             values=self.units.of_words(self._numbers),
@@ -90,8 +91,9 @@ class _WordSets:
             firsts=len(counts) - np.cumsum(self._sizes),
             tops=ints(longest + 1, VECTORS),
             most=ints(longest + 1, self._room + 1, self._tiles + 1, VECTORS),
-            wild_losses=ints(WILD_TILE, VECTORS),
+            wild_losses=ints(self.units.letters, VECTORS),
             forfeits=self.units.forfeits,
+            row=row,
             no_repeats=int(problem.side_rules.no_repeats),
         )
 
@@ -117,7 +119,7 @@ class _WordSets:
         depths = self._room // (best.problem.vocabulary.rules.minlen + 1) + 2
         stack = Stack(
             frames=ints(depths, 8),
-            tiles=np.zeros(depths * ROW, np.uint8),
+            tiles=np.zeros(depths * words.row, np.uint8),
             assets=ints(depths, VECTORS),
             lists=np.empty((depths, len(words.values)), np.int32),
             sizes=ints(depths, longest + 1),
@@ -125,7 +127,7 @@ class _WordSets:
         )
         *letters, wilds = np.minimum(self.units.tiles, 255)
         stack.frames[0, : kernel.SCORE] = longest + 1, 0, 0, self._room, self._tiles, wilds
-        stack.tiles[:WILD_TILE] = letters
+        stack.tiles[: self.units.letters] = letters
         stack.assets[0], stack.sizes[0] = self._assets, self._sizes
         stack.lists[0] = np.arange(len(words.values))
         spent = 0.0  # the first turn is taken however short the time

@@ -7,7 +7,6 @@ left, that fill is proved, and the tree of cases is the evidence that a certific
 import heapq
 from collections.abc import Generator, Iterator
 from itertools import count
-from string import ascii_lowercase
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from rowsolver import limits
 from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.side_rules.beam import search_beam
 from rowsolver.engines.side_rules.graph import split
-from rowsolver.engines.side_rules.kernels import BLANK_SYMBOL
 from rowsolver.engines.side_rules.relaxation import STEPS, Poll, Relaxation, to_beat
-from rowsolver.engines.side_rules.units import TILE_KINDS, WILD_TILE
 from rowsolver.machine.instructions import Floats
 from rowsolver.patterns import BLANK
 
@@ -26,13 +23,15 @@ Split = tuple[int, str]  # a cell, and a symbol that it holds or does not
 _BEST_WORDS = 800  # and one for each cell
 _BEAM_WIDTH = 32
 _SPLITS_TRIED, _CELLS_APART = 8, 8
-_SYMBOLS = ascii_lowercase + BLANK
 
 
 class Case:
     def __init__(self, relaxed: Relaxation) -> None:
-        self.bound, self.letter_prices = relaxed.bound, relaxed.prices[:WILD_TILE].copy()
-        priced = TILE_KINDS + np.flatnonzero(relaxed.prices[TILE_KINDS:])
+        self.bound, self.letter_prices = (
+            relaxed.bound,
+            relaxed.prices[: relaxed.units.letters].copy(),
+        )
+        priced = relaxed.units.kinds + np.flatnonzero(relaxed.prices[relaxed.units.kinds :])
         self.word_prices = np.array([relaxed.words[priced], relaxed.prices[priced]]).T
         self.split: Split | None = None
         self.parts: list[Case] = []
@@ -41,6 +40,7 @@ class Case:
 class Tree:
     def __init__(self, best: Incumbent, whole: Relaxation) -> None:
         self._best, self.units = best, whole.units
+        self._symbols = best.problem.letters + BLANK
         self._order, self._bytes = count(), 0
         self._waiting: list[tuple[int, int, Case, Relaxation]] = []
         self._root = self._case(whole)
@@ -107,12 +107,12 @@ class Tree:
         """Strong branching, on what about half of the best fills near these prices have."""
         relaxed, doubt = poll.relaxed, np.minimum(poll.shares, 1 - poll.shares)
         doubt[self._best.problem.is_given] = 0
-        doubt[:, BLANK_SYMBOL] += 0.2 * (doubt[:, BLANK_SYMBOL] > 0)  # a blank cuts the row in two
+        doubt[:, -1] += 0.2 * (doubt[:, -1] > 0)  # a blank cuts the row in two
         gains: dict[Split, float] = {}
         by_cell, floor, point = doubt.max(axis=1), self._floor, self.units.point
         while len(gains) < _SPLITS_TRIED and by_cell[cell := int(by_cell.argmax())] > 0:
             by_cell[max(0, cell - _CELLS_APART) : cell + _CELLS_APART + 1] = 0
-            choice = cell, _SYMBOLS[doubt[cell].argmax()]
+            choice = cell, self._symbols[doubt[cell].argmax()]
             gains[choice] = 1.0
             for part in _parts(relaxed, choice):
                 part.improve(STEPS, part.bound - 2 * point, floor)
@@ -123,7 +123,7 @@ class Tree:
         """Failing that, one that parts two fills. If only one is left, it is judged as it is."""
         problem, symbols = self._best.problem, shares.argmax(axis=1)
         cells = zip(problem.pattern, symbols, strict=False)
-        row = "".join(_SYMBOLS[symbol] if cell == BLANK else cell for cell, symbol in cells)
+        row = "".join(self._symbols[symbol] if cell == BLANK else cell for cell, symbol in cells)
         for choice in enumerate(row):
             if not problem.is_given[choice[0]] and _parts(relaxed, choice)[1].bound >= self._floor:
                 return choice

@@ -8,13 +8,13 @@ from rowsolver.engines.candidates import Span
 from rowsolver.engines.many import NO_WORD, A
 from rowsolver.engines.problem import Problem
 from rowsolver.engines.side_rules.kernels import END, GROUP, START, Graph
-from rowsolver.engines.side_rules.units import TILE_KINDS, Units
+from rowsolver.engines.side_rules.units import Units
 from rowsolver.machine.instructions import Ints, ints
 from rowsolver.patterns import BLANK
 
 
 def graph_of(problem: Problem, units: Units, words_for: Callable[[Span], Ints]) -> Graph:
-    """Group 0 is the step with no word. Resource TILE_KINDS + n is the one use of word n."""
+    """Group 0 is the step with no word. Resource `units.kinds` + n is the one use of word n."""
     matcher, padded = problem.matcher, problem.pattern + BLANK
     spans = [
         (cell, cell + 1 + (symbol != BLANK), 0)
@@ -29,7 +29,7 @@ def graph_of(problem: Problem, units: Units, words_for: Callable[[Span], Ints]) 
             limited = "" if problem.supply is None else cells
             blanks = [offset for offset, cell in enumerate(limited) if cell == BLANK]
             uses = [matcher.text[matcher.starts[words, None] + np.array(blanks, int)] - A]
-            uses += [TILE_KINDS + words[:, None]] * problem.side_rules.no_repeats
+            uses += [units.kinds + words[:, None]] * problem.side_rules.no_repeats
             groups.append(words)
             blocks.append(np.concatenate(uses, axis=1, dtype=np.int32))
     words, sizes = np.concatenate(groups), [*map(len, groups)]

@@ -8,13 +8,11 @@ price goes up. At 16 either word is worth 22, and the bound is 22 + 22 + 16 = 60
 from typing import NamedTuple
 
 from rowsolver.engines.many import NO_WORD, A
-from rowsolver.engines.side_rules.units import WILD_TILE
 from rowsolver.machine.instructions import Bytes, Floats, Ints, Ints32, at
 from rowsolver.machine.jit import helper, kernel, routine
 
 IMPOSSIBLE = -(2**60)
 HIGHEST_PRICE = 2.0**44
-BLANK_SYMBOL = 26  # after the letters
 START, END, GROUP = range(3)  # the fields of a span
 
 
@@ -92,16 +90,18 @@ def sweep_back(graph: Graph, prices: Ints, sweep: Sweep) -> int:
 @helper
 def best_use_of_wilds(dual: Dual, prices: Ints) -> int:
     """A `?` tile is priced as the letter for which it would gain the most."""
-    best, prices[WILD_TILE] = WILD_TILE, 0
-    for letter in range(WILD_TILE):
-        if prices[letter] - dual.forfeits[letter] > prices[WILD_TILE]:
-            best, prices[WILD_TILE] = letter, prices[letter] - dual.forfeits[letter]
+    wild = len(dual.forfeits)
+    best, prices[wild] = wild, 0
+    for letter in range(wild):
+        if prices[letter] - dual.forfeits[letter] > prices[wild]:
+            best, prices[wild] = letter, prices[letter] - dual.forfeits[letter]
     return best
 
 
 @helper
 def bound_and_slope(graph: Graph, dual: Dual, sweep: Sweep, votes: Ints) -> int:
     """The bound at the trial prices. Its subgradient is the supply less what the best fill uses."""
+    wild = len(dual.forfeits)  # which is also the symbol of a blank cell
     letter, slope = best_use_of_wilds(dual, dual.trial), dual.slope
     bound = sweep_back(graph, dual.trial, sweep)
     if bound == IMPOSSIBLE:
@@ -110,19 +110,19 @@ def bound_and_slope(graph: Graph, dual: Dual, sweep: Sweep, votes: Ints) -> int:
     for resource in range(len(dual.supply)):
         bound += dual.supply[resource] * dual.trial[resource]
         slope[resource] = dual.supply[resource]
-    slope[letter] += dual.supply[WILD_TILE]
+    slope[letter] += dual.supply[wild]
     while cell < len(sweep.rest) - 1:
         span = graph.spans[sweep.choices[cell]]
         candidate = sweep.leaders[span[GROUP]]
         for use in range(graph.use_starts[candidate], graph.use_starts[candidate + 1]):
             slope[graph.uses[use]] -= 1
         if len(votes):
-            votes[span[END] - 1, BLANK_SYMBOL] += 1
+            votes[span[END] - 1, wild] += 1
             word = graph.words[candidate]
             for n in range(0 if word == NO_WORD else span[END] - 1 - cell):
                 votes[cell + n, graph.text[graph.text_starts[word] + n] - A] += 1
         cell = span[END]
-    slope[WILD_TILE] = 0
+    slope[wild] = 0
     return bound
 
 

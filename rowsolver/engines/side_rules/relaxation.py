@@ -11,16 +11,8 @@ from rowsolver.engines.incumbent import Incumbent
 from rowsolver.engines.many import NO_WORD
 from rowsolver.engines.side_rules import kernels
 from rowsolver.engines.side_rules.graph import part_of
-from rowsolver.engines.side_rules.kernels import (
-    BLANK_SYMBOL,
-    GROUP,
-    IMPOSSIBLE,
-    Aim,
-    Dual,
-    Graph,
-    Sweep,
-)
-from rowsolver.engines.side_rules.units import TILE_KINDS, Units
+from rowsolver.engines.side_rules.kernels import GROUP, IMPOSSIBLE, Aim, Dual, Graph, Sweep
+from rowsolver.engines.side_rules.units import Units
 from rowsolver.machine.instructions import Floats, Ints, ints
 
 STEPS = 40  # towards one level
@@ -32,8 +24,8 @@ class Relaxation:
 
     def __init__(self, graph: Graph, units: Units, within: "Relaxation | None" = None) -> None:
         """The graph is a part of that of `within`, whose prices are the first to be tried."""
-        self._resources = kept = np.arange(TILE_KINDS)  # as `within` numbers them
-        if graph.uses.max(initial=0) >= TILE_KINDS:  # number just the words that it has
+        self._resources = kept = np.arange(units.kinds)  # as `within` numbers them
+        if graph.uses.max(initial=0) >= units.kinds:  # number just the words that it has
             ends, has_word = graph.use_starts[1:] - 1, graph.words != NO_WORD
             words = graph.uses[ends := ends[has_word]]  # a candidate's last use is that of its word
             is_kept = np.zeros(words.max() + 1, bool)
@@ -43,8 +35,8 @@ class Relaxation:
             graph.uses[ends] = (np.cumsum(is_kept, dtype=np.int32) - 1)[words]
         self.graph, self.units, groups = graph, units, len(graph.firsts) - 1
         self.prices: Ints = within.prices[kept] if within else ints(len(kept))
-        self.words: Ints = within.words[kept] if within else kept - TILE_KINDS  # [resource]
-        supply = np.concatenate([units.tiles, np.ones(len(kept) - TILE_KINDS, np.int64)])
+        self.words: Ints = within.words[kept] if within else kept - units.kinds  # [resource]
+        supply = np.concatenate([units.tiles, np.ones(len(kept) - units.kinds, np.int64)])
         point, slope, direction = np.zeros((3, len(kept)))
         self._dual = Dual(supply, units.forfeits, ints(len(kept)), point, slope, direction, ints(2))
         self.sweep = Sweep(*ints(2, units.cells + 2), *ints(2, groups))
@@ -97,10 +89,10 @@ class Relaxation:
 
     def polled(self) -> "Poll":
         """Try prices near these. This relaxation stays as it is."""
-        near, votes = copy(self), ints(self.units.cells + 1, BLANK_SYMBOL + 1)
+        near, votes = copy(self), ints(self.units.cells + 1, self.units.kinds)
         near.prices, near.sweep = self.prices.copy(), Sweep(*map(np.copy, self.sweep))
         near.improve(100, self.bound - self.units.point, votes=votes)
-        return Poll(near, votes / max(1, votes[-1, BLANK_SYMBOL]))
+        return Poll(near, votes / max(1, votes[-1, -1]))
 
     @cached_property
     def reduced_costs(self) -> tuple[Ints, Ints]:

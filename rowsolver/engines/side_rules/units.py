@@ -1,16 +1,13 @@
 """Fixed-point units, in which a price can be a small part of a point and totals fit an array."""
 
-from string import ascii_lowercase
-
 import numpy as np
 
+from rowsolver.alphabet import WILD
 from rowsolver.engines.problem import Problem
 from rowsolver.machine.instructions import Ints
 from rowsolver.patterns import BLANK
-from rowsolver.scoring import WILD
 
 _WORD_BITS = 30  # of the best word
-WILD_TILE, TILE_KINDS = 26, 27
 
 
 class Units:
@@ -18,8 +15,9 @@ class Units:
 
     def __init__(self, problem: Problem) -> None:
         matcher, supply, blanks = problem.matcher, problem.supply, problem.pattern.count(BLANK)
-        counts = [min(blanks, supply[tile]) if supply else 0 for tile in ascii_lowercase + WILD]
-        self.tiles: Ints = np.array(counts)
+        counts = [min(blanks, supply[tile]) if supply else 0 for tile in problem.letters + WILD]
+        self.tiles: Ints = np.array(counts)  # the `?` tiles come after the letters
+        self.letters, self.kinds = len(counts) - 1, len(counts)
         self._points, largest = matcher.exact_points, matcher.largest
         self.shift = _WORD_BITS - largest.bit_length()
         self.largest = self.of(largest)

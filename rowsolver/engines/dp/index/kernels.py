@@ -26,11 +26,13 @@ from rowsolver.machine.instructions import (
     intersect_eight,
     lowest_bit,
     prefetch,
+    wide,
 )
 from rowsolver.machine.jit import helper, inlined, kernel
 
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
-PAIRS = (MAX_GAP - MIN_GAP + 1) * 26 * 26
+GAPS = MAX_GAP - MIN_GAP + 1
+PAIR_LETTERS = 32  # further letters share with these, which only makes the sieve coarser
 ONE, ALL = np.uint64(1), ~np.uint64(0)
 
 
@@ -47,6 +49,7 @@ class IndexArrays(NamedTuple):
     trays_above: Ints  # [n] -> how many trays have words of more than n letters
     lane_starts: Ints  # [offset] -> where its lanes begin in `pair_trays`; multiples of 8
     pair_trays: Bits  # [pair, lane_starts[offset] + lane] -> trays with the pair ending there
+    pair_letters: int
 
 
 class Scratch(NamedTuple):
@@ -65,8 +68,9 @@ def letter_at(index: IndexArrays, slot: int, offset: int) -> int:
 
 
 @inlined
-def pair_number(gap: int, first: int, second: int) -> int:
-    return ((gap - MIN_GAP) * 26 + int(first) - A) * 26 + int(second) - A
+def pair_number(index: IndexArrays, gap: int, first: int, second: int) -> int:
+    one, two = wide(first) - A & PAIR_LETTERS - 1, wide(second) - A & PAIR_LETTERS - 1
+    return ((gap - MIN_GAP) * index.pair_letters + one) * index.pair_letters + two
 
 
 @kernel
@@ -84,7 +88,7 @@ def fill_index(index: IndexArrays, text: Bytes, slot_starts: Ints) -> None:
                 column = index.tray_starts[tray] + 64 * offset
                 for slot in range(64):
                     first = index.columns[at(column + slot - 64 * gap)]
-                    pair = pair_number(gap, first, index.columns[at(column + slot)])
+                    pair = pair_number(index, gap, first, index.columns[at(column + slot)])
                     index.pair_trays[at(pair), at(lane)] |= bit
 
 
@@ -109,7 +113,8 @@ def sieve(index: IndexArrays, pattern: Bytes, start: int, scratch: Scratch) -> i
     for given in range(scratch.givens_before[start] + 1, scratch.givens_before[start + reach]):
         left, right = scratch.givens[given - 1], scratch.givens[given]
         if MIN_GAP <= right - left <= MAX_GAP:
-            pair, offset = pair_number(right - left, pattern[left], pattern[right]), right - start
+            pair = pair_number(index, right - left, pattern[left], pattern[right])
+            offset = right - start
             first, last = index.lane_starts[offset], index.lane_starts[offset + 1]
             lanes = index.pair_trays[pair][first:]
             for lane in range(0, last - first, 8):

@@ -1,53 +1,75 @@
 """The index: words grouped by length and ordered by score, laid out as kernels.py describes."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 
 from rowsolver import limits
+from rowsolver.engines.base import Vocabulary
 from rowsolver.engines.dp.index import kernels
-from rowsolver.engines.dp.index.kernels import PAIRS, IndexArrays, Scratch
-from rowsolver.engines.many import BLANK_CODE, NO_FILL, as_cells
+from rowsolver.engines.dp.index.kernels import GAPS, PAIR_LETTERS, IndexArrays, Scratch
+from rowsolver.engines.many import BLANK_CODE, NO_FILL, A, as_cells
 from rowsolver.engines.points import whole_points
-from rowsolver.machine.instructions import Bytes, Ints
-from rowsolver.scoring import LETTER_VALUES, Formula, Scoring
+from rowsolver.machine.instructions import Bytes, Ints, ints
+from rowsolver.scoring import Formula
 
 # With scores up to this, no row's total comes near NO_FILL.
 _KERNEL_POINTS = -NO_FILL // (2 * limits.ROW_CELLS)
-_VALUE_OF_CODE = np.array([LETTER_VALUES.get(chr(code), 0) for code in range(128)])
 
 
 class Index:
-    """Answers "the best word that fits this span". `words` are distinct and alphabetical."""
+    """Answers "the best word that fits this span". It numbers the words that may be played.
 
-    def __init__(self, words: list[str], scoring: Scoring) -> None:
-        text = as_cells("-".join(words) + "-" if words else "")
-        word_starts = np.concatenate(([0], np.flatnonzero(text == BLANK_CODE) + 1))
-        lengths = np.diff(word_starts) - 1
+    It reads the list's codes, since making millions of strings would take longer than all else.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        rules, listed = vocabulary.rules, vocabulary.word_list
+        self.alphabet, scoring = rules.alphabet, rules.score
+        text = np.frombuffer(listed.codes, np.uint8)
+        ends = np.flatnonzero(text == BLANK_CODE)
+        lengths = np.diff(ends, prepend=-1) - 1
+        starts, is_kept = ends - lengths, (lengths >= rules.minlen) & (lengths <= rules.maxlen)
+        banned = [place for place in map(listed.place_of, rules.banned) if place is not None]
+        is_kept[np.searchsorted(starts, banned)] = False
+        starts, lengths = starts[is_kept], lengths[is_kept]
+        if lengths.max(initial=0) > limits.WORD_LETTERS:
+            vocabulary.words  # noqa: B018 (which says what is wrong)
         # A word's points are its score times `scale`, if `adds_exactly`.
         self.scale, self.adds_exactly = 1, True
         self.points_are_scores = True  # so no scoring need be called again
         if isinstance(scoring, Formula):
-            sums = np.empty_like(lengths)
-            kernels.letter_sums(text, _VALUE_OF_CODE, sums)
-            points = scoring.combine(lengths, sums)
+            sums, values = np.empty_like(ends), ints(256)
+            values[A : A + len(self.alphabet)] = [
+                *map(scoring.alphabet.value_of.get, self.alphabet.letters, repeat(0))
+            ]
+            kernels.letter_sums(text, values, sums)
+            points = scoring.combine(lengths, sums[is_kept])
         else:
-            scores = scoring.of_each(words)
+            scores = scoring.of_each(words := vocabulary.words)
             whole, self.scale = whole_points(words, scores)
             points, self.adds_exactly = _kernel_points(whole)
             self.points_are_scores = self.adds_exactly and whole is scores
 
-        self.words, self._scoring = words, scoring
-        self.text, self.word_starts, self.points = text, word_starts, points
+        self._listed, self._scoring = listed, scoring
+        self.text, self.starts, self.lengths, self.points = text, starts, lengths, points
         self._slot_words = _assign_slots(lengths, points)
-        self.arrays = _empty_arrays(self._slot_words, lengths, points)
-        kernels.fill_index(self.arrays, text, word_starts[self._slot_words])
+        self.arrays = _empty_arrays(self._slot_words, lengths, points, len(self.alphabet))
+        kernels.fill_index(self.arrays, text, starts[self._slot_words])
         self.longest = len(self.arrays.trays_above) - 1
+
+    def word(self, number: int) -> str:
+        codes, start = self._listed.codes, self.starts.item(number)
+        return self.alphabet.decode(codes[start : start + self.lengths.item(number)])
+
+    def number_of(self, word: str) -> int:
+        return int(np.searchsorted(self.starts, self._listed.place_of(word) or 0))
 
     def scores_of(self, numbers: Ints) -> np.ndarray:
         if self.adds_exactly and self.scale == 1:
             return np.asarray(self.points[numbers])
-        return np.array(self._scoring.of_each(self.words[n] for n in numbers.tolist()), object)
+        return np.array(self._scoring.of_each(map(self.word, numbers.tolist())), object)
 
     def scratch(self, cells: int) -> Scratch:
         """Working space for rows of up to `cells` cells. Each thread needs its own."""
@@ -57,10 +79,10 @@ class Index:
 
     def best_words(self, pattern: str, start: int) -> list[str]:
         """The best word of each span that begins at `start`."""
-        window = as_cells(pattern[start : start + self.longest + 1])
+        window = as_cells(pattern[start : start + self.longest + 1], self.alphabet)
         scratch = self.scratch(len(window))
         slots = scratch.choices[: kernels.best_slots(self.arrays, window, scratch)]
-        return [self.words[word] for word in self._slot_words[slots].tolist()]
+        return [*map(self.word, self._slot_words[slots].tolist())]
 
     def fitting(self, cells: str) -> Iterator[str]:
         """Every word that fits a span's cells, best first."""
@@ -71,12 +93,12 @@ class Index:
         columns = index.columns[index.tray_starts[first] : index.tray_starts[last]]
         columns = columns.reshape(last - first, len(cells), 64)
         fits = np.ones((last - first, 64), bool)
-        for offset, letter in enumerate(cells.encode()):
+        for offset, letter in enumerate(self.alphabet.encode(cells)):
             if letter != BLANK_CODE:
                 fits &= columns[:, offset] == letter
         words = self._slot_words[64 * first : 64 * last][fits.ravel()]
         not_padding = np.diff(words, prepend=NO_FILL) != 0
-        return (self.words[word] for word in words[not_padding])
+        return map(self.word, words[not_padding])
 
 
 def _kernel_points(points: list[int]) -> tuple[Ints, bool]:
@@ -103,7 +125,7 @@ def _assign_slots(lengths: Ints, points: Ints) -> Ints:
     return np.insert(order, last_words, order[last_words])
 
 
-def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints) -> IndexArrays:
+def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints, letters: int) -> IndexArrays:
     """All but the letters, which `fill_index` adds."""
     tray_lengths, slot_points = lengths[slot_words[::64]], points[slot_words]
     trays_above = len(tray_lengths) - np.cumsum(np.bincount(tray_lengths, minlength=1))
@@ -114,8 +136,9 @@ def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints) -> IndexArrays:
     too_short = np.zeros(64 * lane_starts[-1], bool)
     for offset, trays in enumerate(trays_above):
         too_short[64 * lane_starts[offset] + trays : 64 * lane_starts[offset + 1]] = True
-    lanes = lane_starts[-1]
-    pair_trays = aligned_zeros(8 * PAIRS * lanes).view(np.uint64).reshape(PAIRS, lanes)
+    lanes, letters = lane_starts[-1], min(letters, PAIR_LETTERS)
+    pairs = GAPS * letters**2
+    pair_trays = aligned_zeros(8 * pairs * lanes).view(np.uint64).reshape(pairs, lanes)
     pair_trays[:] = np.packbits(too_short, bitorder="little").view("<u8")
 
     return IndexArrays(
@@ -129,6 +152,7 @@ def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints) -> IndexArrays:
         trays_above=trays_above,
         lane_starts=lane_starts,
         pair_trays=pair_trays,
+        pair_letters=letters,
     )
 
 

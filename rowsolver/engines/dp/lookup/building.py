@@ -4,9 +4,17 @@ from functools import partial
 
 import numpy as np
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.engines.dp.index.words import Index, aligned_zeros
 from rowsolver.engines.dp.lookup import filling, kernels
-from rowsolver.engines.dp.lookup.layout import REACH, SHAPE, THREE_LETTERS, WORD_BYTES, LookupTable
+from rowsolver.engines.dp.lookup.layout import (
+    ENTRY,
+    MOST_LETTERS,
+    REACH,
+    WORD_BYTES,
+    LookupTable,
+    plane_for,
+)
 from rowsolver.engines.many import BLANK_CODE, Patterns, Rows, unsolved
 from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import Ints
@@ -16,46 +24,55 @@ _PLACE_BYTES = 8
 _CUBE = (REACH,) * 3
 
 
-def can_have_a_table(index: Index) -> bool:
-    """Not if a word is too long, or its score does not fit beside its rank."""
-    lengths, points = np.diff(index.word_starts) - 1, index.points
+def why_no_table(index: Index) -> str:
+    points = index.points
+    if len(index.alphabet) > MOST_LETTERS:
+        return f"the alphabet has more than {MOST_LETTERS} letters"
     if not len(points) or index.longest >= WORD_BYTES:
-        return False
-    fits = points.max() >> 32 - (len(points) + 1).bit_length() <= 0
-    return bool(fits and (points[lengths == 1] > 0).all())  # a lone letter cannot avoid its score
+        return f"it needs words of up to {WORD_BYTES - 1} letters"
+    most = (1 << 32 - (len(points) + 1).bit_length()) - 1  # a score must fit beside its rank
+    if not index.adds_exactly or index.scale > 1 or points.max() > most:
+        return f"on this list, scores must be whole numbers up to {most:,}"
+    # A lone letter cannot avoid its score.
+    return "" if (points[index.lengths == 1] > 0).all() else "a word of one letter scores nothing"
 
 
 class Table:
     """Its arrays are as large as it may grow. The system gives memory only as that is used."""
 
     def __init__(self, index: Index) -> None:
-        lengths, points, self._index = np.diff(index.word_starts) - 1, index.points, index
+        lengths, points, self._index = index.lengths, index.points, index
+        letters, plane = len(index.alphabet), plane_for(len(index.alphabet))
+        self._entry, self._shape = plane * (WORD_BYTES // ENTRY), ENTRY * letters**3
+        room = int(thresholds.LOOKUP_BYTES * max(1, (letters / len(ENGLISH)) ** 2)) // 64 * 64
         order = np.argsort(-lengths.astype(np.int8), kind="stable")
         order, rank_bits = order[points[order] > 0], (len(points) + 1).bit_length()
         self._longer_than = len(order) - np.cumsum(np.bincount(lengths[order], minlength=2 * REACH))
-        self._free = max(thresholds.LOOKUP_BYTES, thresholds.LOOKUP_WORD_BYTES * len(points))
+        self._free = max(room, thresholds.LOOKUP_WORD_BYTES * len(points))
         places = min(self._free // _PLACE_BYTES, REACH**3 // 6 * len(order)) + 64
         ranks = (1 << rank_bits) - 2 - np.arange(len(points))
         self.arrays = table = LookupTable(
-            entries=aligned_zeros(4 * THREE_LETTERS + thresholds.LOOKUP_BYTES).view(np.uint32),
+            entries=aligned_zeros(4 * self._entry + room).view(np.uint32),
             shapes=np.zeros(REACH**3, np.int32),
             listed=np.zeros(places, np.uint32),
             tails=np.zeros(places, np.uint32),
             lengths=lengths.astype(np.uint8),
             words=aligned_zeros(WORD_BYTES * (len(points) + 1)),
             values=(np.maximum(points, 0) << rank_bits | ranks).astype(np.uint32),
+            letters=letters,
+            plane=plane,
             rank_bits=rank_bits,
             shortest=int(lengths.min()),
             has_every_word=len(order) == len(points),
         )
-        filling.spell_words(index.text, index.word_starts, table.words)
+        filling.spell_words(index.text, index.starts, lengths, table.words)
         self._ordered = table._replace(
             listed=order.astype(np.uint32),
             words=table.words.reshape(-1, WORD_BYTES).take(order, axis=0).ravel(),
             values=table.values[order],
         )
         filling.add_short_keys(table, self._ordered, self._longer_than)
-        self._entry, self._place, self._demand = THREE_LETTERS, 0, np.zeros(REACH**3)
+        self._place, self._demand = 0, np.zeros(REACH**3)
 
     def expect(self, sample: Patterns, times: float) -> None:
         """Add the shapes that such rows would repay, the best for their size first."""
@@ -63,14 +80,17 @@ class Table:
         wanted = np.flatnonzero(self._demand * (self.arrays.shapes == 0))
         last = wanted % REACH
         words, listed = self._longer_than[last], self._longer_than[last + 1]
-        sizes, saved = 4 * SHAPE + _PLACE_BYTES * listed, self._demand[wanted] * np.sqrt(words)
+        sizes, saved = (
+            4 * self._shape + _PLACE_BYTES * listed,
+            self._demand[wanted] * np.sqrt(words),
+        )
         added = {}
         for n in np.argsort(-saved / sizes, kind="stable"):
             if saved[n] <= thresholds.LOOKUP_SAVING * sizes[n]:
                 break
-            if sizes[n] <= self._free and self._entry + SHAPE <= len(self.arrays.entries):
+            if sizes[n] <= self._free and self._entry + self._shape <= len(self.arrays.entries):
                 added[wanted[n]] = *np.unravel_index(wanted[n], _CUBE), self._entry, self._place
-                self._entry, self._place = self._entry + SHAPE, self._place + int(listed[n])
+                self._entry, self._place = self._entry + self._shape, self._place + int(listed[n])
                 self._free -= sizes[n]
         if added:
             shapes, keys = (

@@ -6,8 +6,6 @@ from rowsolver.engines.dp.lookup.layout import (
     ENTRY,
     FIRST,
     GOES_ON,
-    PLANE,
-    SHAPE,
     WORD_BYTES,
     LookupTable,
     letter_number,
@@ -20,15 +18,15 @@ from rowsolver.machine.jit import helper, kernel
 
 
 @kernel
-def spell_words(text: Bytes, word_starts: Ints, words: Bytes) -> None:
-    for word in range(len(word_starts) - 1):
-        for offset in range(word_starts[word + 1] - word_starts[word]):
-            words[at(WORD_BYTES * word + offset)] = text[at(word_starts[word] + offset)]
+def spell_words(text: Bytes, starts: Ints, lengths: Ints, words: Bytes) -> None:
+    for word in range(len(starts)):
+        for offset in range(lengths[word] + 1):
+            words[at(WORD_BYTES * word + offset)] = text[at(starts[word] + offset)]
 
 
 @helper
 def offer(table: LookupTable, entry: int, end: int, value: int) -> None:
-    field = at(entry + PLANE * (end >> 3) + (end & 7))
+    field = at(entry + table.plane * (end >> 3) + (end & 7))
     table.entries[field] = max(table.entries[field], value)
 
 
@@ -41,10 +39,12 @@ def add_short_keys(table: LookupTable, ordered: LookupTable, longer_than: Ints) 
             for word in range(longer_than[length], longer_than[length - 1]):
                 value, end = ordered.values[at(word)], length - 1 - two
                 last = letter_number(ordered.words, WORD_BYTES * word + two)
-                offer(table, one_letter_entry(two, last), end, value)
+                offer(table, one_letter_entry(table, two, last), end, value)
                 for one in range(two):
-                    spelling = 26 * letter_number(ordered.words, WORD_BYTES * word + one) + last
-                    offer(table, two_letter_entry(one, two, spelling), end, value)
+                    spelling = (
+                        table.letters * letter_number(ordered.words, WORD_BYTES * word + one) + last
+                    )
+                    offer(table, two_letter_entry(table, one, two, spelling), end, value)
 
 
 @kernel
@@ -71,7 +71,7 @@ def add_shape(
     for word in range(longer_than[last]):
         spelling = 0
         for offset in shape:
-            spelling = 26 * spelling + letter_number(words, WORD_BYTES * word + offset)
+            spelling = table.letters * spelling + letter_number(words, WORD_BYTES * word + offset)
         keys[at(word)] = first + ENTRY * spelling
     for end in range(ENDS):
         for word in range(longer_than[last + end + 1], longer_than[last + end]):
@@ -79,7 +79,7 @@ def add_shape(
     going_on = longer_than[last + 1]
     for word in range(going_on):
         entries[at(keys[at(word)] + COUNT)] += 1
-    for entry in range(first, first + SHAPE, ENTRY):
+    for entry in range(first, first + ENTRY * table.letters**3, ENTRY):
         place += entries[at(entry + COUNT)]
         entries[at(entry + FIRST)] = place
     for word in range(going_on):

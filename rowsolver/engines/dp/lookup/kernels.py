@@ -20,7 +20,6 @@ from rowsolver.engines.dp.lookup.layout import (
     ENTRY,
     FIRST,
     GOES_ON,
-    PLANE,
     REACH,
     WORD_BYTES,
     LookupTable,
@@ -49,7 +48,7 @@ from rowsolver.machine.jit import helper, kernel, routine
 GROUP_CELLS = 400
 WINDOW = 160  # starts; few enough that what a stage asked for is still in the cache
 HITS = 1 << 16
-WALL, Z = ord("#"), ord("z")
+WALL = ord("#")
 # Of a start: its cell, the offsets of four given letters, three entries, what its listed words'
 # tails must have, and the length above which the index must search.
 CELL, OFFSETS, ENTRIES, MASK, FOURTH, FIFTH, ABOVE, FIELDS = 0, 1, 5, 8, 9, 10, 11, 12
@@ -82,16 +81,16 @@ def find_entries(table: LookupTable, work: Workspace, start: int) -> None:
     cells, fields = work.cells, work.starts[at(start)]
     cell = fields[CELL]
     wall = lowest_bit(equal_bytes(cells, cell, np.uint8(WALL)) | ONE << at(REACH - 1))
-    givens = bytes_between(cells, cell, np.uint8(A), np.uint8(Z)) | ALL << at(wall)
+    givens = bytes_between(cells, cell, np.uint8(A), np.uint8(255)) | ALL << at(wall)
     for n in range(4):
         fields[OFFSETS + n] = min(lowest_bit(givens), wall)
         givens &= givens - ONE
     one, two, three, four = fields[1], fields[2], fields[3], fields[4]
     spelling = letter_number(cells, cell + one)
-    fields[ENTRIES] = one_letter_entry(one, spelling)
-    spelling = 26 * spelling + letter_number(cells, cell + two)
-    fields[ENTRIES + 1] = two_letter_entry(one, two, spelling) * int(two < wall)
-    spelling = 26 * spelling + letter_number(cells, cell + three)
+    fields[ENTRIES] = one_letter_entry(table, one, spelling)
+    spelling = table.letters * spelling + letter_number(cells, cell + two)
+    fields[ENTRIES + 1] = two_letter_entry(table, one, two, spelling) * int(two < wall)
+    spelling = table.letters * spelling + letter_number(cells, cell + three)
     shape = table.shapes[at(shape_number(one, two, three))] * int(three < wall)
     fields[ENTRIES + 2] = (shape + ENTRY * spelling) * int(shape > 0)
     prefetch(table.entries, fields[ENTRIES + 1])
@@ -180,7 +179,7 @@ def with_later_ends(
     table: LookupTable, entry: int, best: Ints, rest: int, ends: int, total: int
 ) -> int:
     for end in range(ENTRY, min(ends, WORD_BYTES), ENTRY):
-        entry += PLANE
+        entry += table.plane
         total = max(total, best_sum(table.entries, entry, best, rest + end, ends - end))
     return total
 

@@ -31,10 +31,7 @@ ENDS = 6  # in an entry of three letters, whose last two fields are for its list
 FIRST, COUNT = ENDS, ENDS + 1
 GOES_ON = 1 << 5 * ENDS  # the word is too long for its entry
 ONE_LETTER = 1  # entry 0 is for spans with no given letter
-TWO_LETTERS = ONE_LETTER + REACH * 26
-PLANE = ENTRY * (TWO_LETTERS + REACH * (REACH + 1) // 2 * 26**2)  # later ends lie so far on
-THREE_LETTERS = PLANE * (WORD_BYTES // ENTRY)
-SHAPE = ENTRY * 26**3
+MOST_LETTERS = 32  # the entries grow with the cube of the alphabet
 
 
 class LookupTable(NamedTuple):
@@ -45,6 +42,8 @@ class LookupTable(NamedTuple):
     lengths: Bytes
     words: Bytes  # [WORD_BYTES * word + offset]: its letters, a blank, and zeros
     values: Values
+    letters: int  # of the alphabet
+    plane: int  # later ends of short keys lie so far on
     rank_bits: int
     shortest: int
     has_every_word: bool  # those that score nothing are left out
@@ -58,13 +57,16 @@ def signed(array: NDArray[Any], place: int) -> int:
 
 @helper
 def letter_number(cells: Bytes, cell: int) -> int:
-    """From 0 to 25, even for what is no letter."""
+    """Its place in the alphabet, and 0 for what is no letter."""
     return max(0, signed(cells, cell) - A)
 
 
 @helper
 def tail_field(letter: int, gap: int) -> int:
-    """A letter so far past a key, as a tail has it. A word's blank is 31, and past that is 0."""
+    """A letter so far past a key, as a tail has it. A word's blank is 31, and past that is 0.
+
+    Late letters of a long alphabet share those codes, which only gives more hits to check.
+    """
     code = int(np.int64(letter))
     return (31 if code == BLANK_CODE else code & 31) << 5 * (gap - 1)
 
@@ -75,10 +77,16 @@ def shape_number(one: int, two: int, three: int) -> int:
 
 
 @helper
-def one_letter_entry(offset: int, letter: int) -> int:
-    return ENTRY * (ONE_LETTER + 26 * offset + letter)
+def one_letter_entry(table: LookupTable, offset: int, letter: int) -> int:
+    return ENTRY * (ONE_LETTER + table.letters * offset + letter)
 
 
 @helper
-def two_letter_entry(one: int, two: int, spelling: int) -> int:
-    return ENTRY * (TWO_LETTERS + ((two * (two + 1) >> 1) + one) * 26**2 + spelling)
+def two_letter_entry(table: LookupTable, one: int, two: int, spelling: int) -> int:
+    letters, shape = table.letters, (two * (two + 1) >> 1) + one
+    return ENTRY * (ONE_LETTER + (REACH + shape * letters) * letters + spelling)
+
+
+def plane_for(letters: int) -> int:
+    """The room for the first eight ends of all keys of up to two letters."""
+    return ENTRY * (ONE_LETTER + REACH * letters + REACH * (REACH + 1) // 2 * letters**2)
