@@ -26,12 +26,14 @@ def parse_pattern(
         raise InputError(f"the {noun} is longer than the limit of {limits.ROW_CELLS:,} cells")
     if alphabet.is_row(text):
         return text
-    text = unicodedata.normalize("NFC", text.strip())
+    text = text.strip()
+    if any(map(unicodedata.combining, set(text))):
+        text = unicodedata.normalize("NFC", text)
     if not text:
         raise InputError(f"the {noun} is empty")
     meanings = {**_CERTAIN, **_long_dashes(text.translate(_CERTAIN), length)}
     for stray in re.finditer(f"[^-{alphabet.letters}{alphabet.capitals}]", text):
-        if ord(stray[0]) not in meanings and not alphabet.is_word(alphabet.lower(stray[0])):
+        if ord(stray[0]) not in meanings and stray[0].lower() not in dict(alphabet.spellings):
             raise InputError(_describe_stray(noun, stray[0], stray.start() + 1, alphabet))
     return parse_pattern(alphabet.lower(text.translate(meanings)), None, noun, alphabet)
 

@@ -129,17 +129,6 @@ def test_english_respelt_gives_the_same_results(cli, everyday, command):
     english = cli(name, *rest, "--words", "everyday", "--json").records
     other = cli(name, *respelt, *write_cyrillic(everyday), "--json").records
     kept = ("pattern", "fill", "word", "score", "total", "greedy", "legal", "dp", "cpsat")
-        "pattern",
-        "fill",
-        "word",
-        "score",
-        "total",
-        "greedy",
-        "legal",
-        "dp",
-        "cpsat",
-        "verdict",
-    ]
     assert english and [[r.get(key) for key in kept] for r in other] == [
         [r[key].translate(RESPELT) if key in kept[:3] and key in r else r.get(key) for key in kept]
         for r in english

@@ -144,7 +144,7 @@ def _advice(skipped: list[str], entries: int, alphabet: Alphabet) -> str:
             best = min((other for other in kept if kept[other] >= 0.98 * most), key=len)
             advice = f"; --alphabet {best.name} would keep most of them"
     accented = 0 if advice and len(skipped) > 10_000 else _kept(skipped, alphabet, fold=True)
-    return advice + (f"; --fold-accents would keep {accented:,} of them" if accented else "")
+    return (f"; --fold-accents would keep {accented:,} of them" if accented else "") + advice
 
 
 def _likely_cause(skipped: list[str], alphabet: Alphabet) -> str:

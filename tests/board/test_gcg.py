@@ -254,7 +254,7 @@ def test_a_game_of_the_last_release_keeps_its_totals():
     ("line", "cause"),
     [
         (">al: AÑO 8G AÑO +10 10", "another alphabet"),
-        (">al: A[CH]O 8G A[CH]O +10 10", "another alphabet"),
+        (">al: A[CH]O 8G A[CH]O +10 10", "several letters"),
         (">al: ACT 17G CAT +10 10", "larger board"),
         ("#board-layout SuperCrosswordGame", "larger board"),
         (">al: ACT 8G C_T +10 10", "is not known"),

@@ -9,7 +9,6 @@ import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, Position, RuleSet
 from rowsolver.board.endgame.swindles import SwindleTrials, swindle
-from rowsolver.board.rules import SCRABBLE
 from tests.board.oracle import brute_force
 
 

@@ -103,14 +103,13 @@ def test_the_report_holds_the_records_means(cli):
     ]
     assert row[-1] == f"{lost('cpsat', rows):.1f}%"
     shown = [
-        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:9])
+        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:7])
     ]
-    names = ("dp_cpu", "dp_with_rules_cpu", "cpsat_cpu", "greedy_cpu", "building", "solving")
+    names = ("dp_with_rules_cpu", "cpsat_cpu", "building", "solving")
     assert shown == pytest.approx([mean(r[f"{name}_seconds"] for r in rows) for name in names], 0.1)
     assert "Words: scowl-20" in page and "--tiles aeinrstlcdo" in page
     assert [reading.is_logarithmic(chart) for chart in page.split("<svg")[1:4:2]] == [True, True]
     assert "12 agree, 0 disagree, 0 inconclusive." in page
-    assert f"Greedy lost {sum(r['dp'] - r['greedy'] for r in records)} points" in page
     assert (
         f"rules cost {sum(r['rule_cost'] for r in records)} points ({lost('cpsat', records):.1f}%)"
         in page

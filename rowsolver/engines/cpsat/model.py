@@ -62,5 +62,6 @@ class RowModel(ABC):
             if self.problem.forfeits[letter] < 0:  # a `?` would gain, but real tiles go first
                 lacking = LinearExpr.sum(variables) - supply[letter]
                 self.model.add_max_equality(wilds[letter], [0, lacking])
-            self.terms.append(Term(wilds[letter], -self.problem.forfeits[letter], supply[WILD]))
+            if supply[WILD]:
+                self.terms.append(Term(wilds[letter], -self.problem.forfeits[letter], supply[WILD]))
         self.model.add(LinearExpr.sum([*wilds.values()]) <= supply[WILD])

@@ -78,7 +78,7 @@ class Search:
             weights = [term.points >> shift for term in terms]
             total = LinearExpr.weighted_sum([term.variable for term in terms], weights)
             if floor is not None and terms is model.terms and not shift:
-                model.model.add(total > floor)
+                model.model.add(total > max(-reach - 1, min(floor, reach)))
             model.model.maximize(total)
             status, solver = self._solve(model.model, share)
             if status == cp_model.INFEASIBLE:
