@@ -39,8 +39,8 @@ class Alphabet:
     name: str = field(default="custom", compare=False)
 
     def __post_init__(self) -> None:
-        letters, spellings = self.letters, tuple(map(tuple, self.spellings))
-        vars(self).update(values=(*self.values,), counts=(*self.counts,), spellings=spellings)
+        letters = self.letters
+        vars(self).update(spellings=tuple(map(tuple, self.spellings)))
         limits.require_between("the number of letters", len(letters), 1, limits.ALPHABET_LETTERS)
         if {len(self.capitals), len(self.values), len(self.counts)} != {len(letters)}:
             raise InputError("an alphabet needs a capital, a value and a count for each letter")
@@ -52,6 +52,8 @@ class Alphabet:
             limits.require_between(f"the value of {capital}", value, 0, 1_000_000)
             limits.require_between(f"the count of {capital}", count, 0, 1_000)
         limits.require_between("the number of blanks", self.blanks, 0, 1_000)
+        values, counts = (tuple(map(int, each)) for each in (self.values, self.counts))
+        vars(self).update(values=values, counts=counts, blanks=int(self.blanks))  # not numpy's
 
     def __len__(self) -> int:
         return len(self.letters)

@@ -33,14 +33,15 @@ TRIALS = 1_000_000
 SIMULATED_MOVES = 200
 
 
-def require_between(name: str, value: int, low: int, high: int | None = None) -> None:
-    """Refuse a setting that is not a whole number from `low` to `high`."""
-    if not isinstance(value, int):
+def require_between(name: str, value: int, low: int, high: int | None = None) -> int:
+    """The setting as Python's own integer, if it is a whole number from `low` to `high`."""
+    if not hasattr(value, "__index__"):
         raise InputError(f"{name} must be a whole number, not {value!r}")
     if value < low:
         raise InputError(f"{name} must be at least {low:,}, not {value:,}")
     if high is not None and value > high:
         raise InputError(f"{name} must be at most {high:,}, not {value:,}")
+    return int(value)
 
 
 def require_time_limit(seconds: float) -> float:

@@ -38,8 +38,7 @@ class Rules:
         banned: Collection[str] = (),
         alphabet: Alphabet | str | Path = ENGLISH,
     ) -> None:
-        require_between("minlen", minlen, 1)
-        require_between("maxlen", maxlen, 1)
+        minlen, maxlen = require_between("minlen", minlen, 1), require_between("maxlen", maxlen, 1)
         if minlen > maxlen:
             raise InputError(f"minlen ({minlen}) is above maxlen ({maxlen})")
         if isinstance(banned, str):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from itertools import accumulate
+from operator import index
 from random import Random
 from typing import Iterable, Iterator, Sequence
 
@@ -34,6 +35,7 @@ class Settings:
         require_between("rounds", self.rounds, 0)
         require_between("mb", self.mb, 1, limits.ROW_CELLS)
         require_between("bp", self.bp, 0, 100)
+        vars(self).update({name: int(value) for name, value in vars(self).items()})  # not numpy's
 
     def __str__(self) -> str:
         size = f"{counted(self.rounds, 'round')} of {counted(self.patlen, 'cell')}"
@@ -69,7 +71,7 @@ def seeded_patterns(
     seed: int, letter_counts: Sequence[int], settings: Settings, alphabet: Alphabet = ENGLISH
 ) -> Iterator[str]:
     """The patterns of one run of the tester."""
-    rng = Random(seed)
+    rng = Random(index(seed))
     return (draw_pattern(rng, letter_counts, settings, alphabet) for _ in range(settings.rounds))
 
 

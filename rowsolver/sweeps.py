@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from numbers import Integral
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH
@@ -75,4 +76,5 @@ def _numbers(name: str, values: Values) -> list[int]:
         if not all(re.fullmatch(r"\s*[-+]?[0-9]{1,18}(_[0-9]{3})*\s*", part) for part in parts):
             raise InputError(f"--{name} takes whole numbers with commas between, not {values!r}")
         values = map(int, parts)
-    return list(dict.fromkeys(values)) if isinstance(values, Iterable) else [values]
+    numbers = dict.fromkeys(values) if isinstance(values, Iterable) else [values]
+    return [int(number) if isinstance(number, Integral) else number for number in numbers]

@@ -1,7 +1,8 @@
 """Scoring many rows: ranges of seeds, or a stream of patterns."""
 
+from rowsolver.batch.batch import Batch
 from rowsolver.batch.chunk import Record, Subtotals
-from rowsolver.batch.run import Batch, RefereeDisagrees, Run
+from rowsolver.batch.run import RefereeDisagrees, Run
 from rowsolver.batch.summary import Summary
 from rowsolver.files.pattern_files import read_patterns
 from rowsolver.seeded import Settings

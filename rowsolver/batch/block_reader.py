@@ -12,7 +12,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rowsolver import limits
-from rowsolver.engines.many import A, Patterns
+from rowsolver.alphabet import ENGLISH
+from rowsolver.engines.many import BLANK_CODE, A, Patterns
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
@@ -20,8 +21,8 @@ from rowsolver.machine.jit import helper, kernel
 MOST_CHARACTERS = 1_000_000  # in a block
 
 NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
-# A range of bytes, and one more. Here letters are 128 and up, apart from all other text.
-DIGITS, LETTERS, CELLS = map(tuple, (b"090", b"\x80\xbf\x80", b"\x80\xbf-"))
+DIGITS = tuple(b"090")  # a range of bytes, and one more
+_FOREIGN = 128  # other alphabets lie from here on, apart from the letters of titles and keys
 PADDING = "\0" * 64  # so that a vector can be read from any place, and every run ends
 
 
@@ -31,10 +32,14 @@ def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
     if not sample or (form := _template(*sample, letters)) is None:
         return
     line, pattern = sample
-    others = "".join("\ufffe" if chr(n) in letters else chr(n) for n in range(LETTERS[0]))
+    first = A if letters == ENGLISH.letters else _FOREIGN
+    others = "".join("\ufffe" if chr(n) in letters else chr(n) for n in range(_FOREIGN))
     table = codecs.charmap_build((others + letters).ljust(256, "\ufffe"))
 
     def as_bytes(text: str) -> Bytes:
+        """One for each character. What is neither ASCII nor a letter becomes a `?`."""
+        if first == A:
+            return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
         return np.frombuffer(codecs.charmap_encode(text, "replace", table)[0], np.uint8)
 
     template = as_bytes(form)
@@ -42,8 +47,11 @@ def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
     while True:
         block = file.lines.block(characters)
         text = as_bytes(block + PADDING)
-        cells, starts = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
-        rows, used = _match(text, template, cells, starts)
+        cells, starts = (
+            np.empty(len(text), np.uint8),
+            np.empty(len(text) // len(template) + 2, np.int64),
+        )
+        rows, used = _match(text, template, first, first + len(letters) - 1, cells, starts)
         file.lines.give_back(block[used:], lines_taken=rows)
         if rows:
             yield Patterns(cells[: starts[rows]].copy(), starts[: rows + 1].copy(), file.alphabet)
@@ -77,24 +85,27 @@ def _end_of_run(text: Bytes, place: int, kind: tuple[int, ...]) -> int:
 
 
 @kernel
-def _match(text: Bytes, template: Bytes, cells: Bytes, starts: Ints) -> tuple[int, int]:
+def _match(
+    text: Bytes, template: Bytes, low: int, high: int, cells: Bytes, starts: Ints
+) -> tuple[int, int]:
     """Copy out the patterns of the lines that fit. Returns how many, and the bytes they take."""
     rows = used = starts[0] = 0
+    in_word, in_row = (low, high, low), (low, high, BLANK_CODE)
     while True:
         place, has_a_blank, size = used, False, 0
         for expected in template:
             if expected > PATTERN:
                 end = place + int(text[at(place)] == expected)
             else:
-                end = _end_of_run(text, place, DIGITS if expected == NUMBER else CELLS)
+                end = _end_of_run(text, place, DIGITS if expected == NUMBER else in_row)
             if end == place or end - place > limits.ROW_CELLS:
                 return rows, used
             if expected == PATTERN:
                 size, first = end - place, starts[rows]
                 for n in range(size):
                     cell = text[at(place + n)]
-                    cells[at(first + n)] = cell - (cell >> 7) * (LETTERS[0] - A)
-                has_a_blank = _end_of_run(text, place, LETTERS) < end
+                    cells[at(first + n)] = cell - (cell >> 7) * (_FOREIGN - A)
+                has_a_blank = _end_of_run(text, place, in_word) < end
             place = end
         if not has_a_blank:  # it may be a header again
             return rows, used

@@ -1,9 +1,10 @@
 """A chunk: the few thousand rows that one task solves."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import NamedTuple
+from itertools import product, repeat
+from typing import Any, NamedTuple
 
 from rowsolver.engines.many import Fills, Patterns
 from rowsolver.sweeps import Combination
@@ -19,14 +20,41 @@ class Record(NamedTuple):
     score: float | None
 
     @property
+    def swept(self) -> dict[str, int]:
+        """Its values of the settings that differ within its sweep."""
+        return dict(getattr(self, "_swept", {}))
+
+    @property
+    def greedy(self) -> float | None:
+        """Greedy's score, if the batch was asked for it."""
+        return getattr(self, "_greedy", None)
+
+    @property
     def place(self) -> str:
         """Where the row came from, in words."""
-        return f"row {self.round}" if self.seed is None else f"seed {self.seed}, round {self.round}"
+        own = f"row {self.round}" if self.seed is None else f"seed {self.seed}, round {self.round}"
+        return "".join(f"{name} {value}, " for name, value in self.swept.items()) + own
 
     def __str__(self) -> str:
         if self.fill is None:
             return f"{self.pattern} has no legal fill  ({self.place})"
         return f"{self.score}  {self.fill}  ({self.place})"
+
+
+class FullRecord(Record):
+    """Programs unpack a Record's five fields, so what else it may have is no sixth."""
+
+    _swept: dict[str, int]
+    _greedy: float | None
+
+    @classmethod
+    def of(cls, record: Record, swept: dict[str, int], greedy: float | None) -> Record:
+        full = cls(*record)
+        full._swept, full._greedy = swept, None if record.fill is None else greedy
+        return full
+
+    def __repr__(self) -> str:
+        return f"{Record(*self)!r}"[:-1] + f", swept={self.swept}, greedy={self.greedy})"
 
 
 class Subtotals(NamedTuple):
@@ -50,6 +78,7 @@ class Chunk:
     patterns: Patterns
     best: Fills
     greedy: Fills | None
+    kept: Sequence[Sequence[Any]] = ()  # [row, column] of the input
 
     def __len__(self) -> int:
         return len(self.best.scores)
@@ -68,6 +97,12 @@ class Chunk:
         results = zip(texts, best.scores.tolist(), best.is_filled.tolist(), strict=True)
         for (place, pattern, fill), score, is_filled in results:
             yield Record(*place, pattern, *((fill, score) if is_filled else (None, None)))
+
+    def full_records(self, swept: dict[str, int]) -> Iterator[Record]:
+        if not swept and not self.greedy:
+            return self.records()
+        greedy = self.greedy.scores.tolist() if self.greedy else repeat(None)
+        return map(FullRecord.of, self.records(), repeat(swept), greedy)
 
     def by_seed(self, fills: Fills) -> list[float]:
         """Each seed's total over this chunk's rounds."""
@@ -93,3 +128,8 @@ def subtotals_of(
         yield sums if is_whole else Subtotals(setting.swept, [], [], None)
     if not is_seeded:
         yield carried or Subtotals({}, [None], [0], None)
+
+
+def as_written(value: Any) -> str:
+    """A kept value as text. One from JSON or Parquet may be of any type."""
+    return value if isinstance(value, str) else json.dumps(value, default=str).strip('"')

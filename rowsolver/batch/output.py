@@ -5,12 +5,14 @@ Rows hold only `-` and letters, so nothing needs quoting. For example, the templ
 """
 
 import json
+import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rowsolver.batch.chunk import Chunk, Record
-from rowsolver.files.escaping import TEXT_MARK
+from rowsolver.batch.chunk import Chunk, Record, as_written
+from rowsolver.files.escaping import TEXT_MARK, unless_plain
 from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import Bytes, Ints
 from rowsolver.machine.jit import helper, kernel
@@ -36,7 +38,10 @@ class _Columns(NamedTuple):
 class LineFormat:
     """A Record's fields, then greedy's score and the settings that are recorded, if any."""
 
-    def __init__(self, is_csv: bool, greedy: bool, swept: dict[str, int | str]) -> None:
+    def __init__(
+        self, is_csv: bool, greedy: bool, swept: dict[str, int | str], kept: Sequence[str] = ()
+    ) -> None:
+        self._kept = [json.dumps(name) for name in kept]
         self.columns = [*Record._fields, *["greedy"] * greedy, *swept]
         self._is_csv, self._none = is_csv, "" if is_csv else "null"
         seed, turn, pattern, fill, score, greedy_score = map(chr, range(SEED, GREEDY + 1))
@@ -55,8 +60,11 @@ class LineFormat:
 
     def lines(self, chunk: Chunk) -> bytes | memoryview:
         best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
-        if best.scores.dtype == object or len(chunk) < thresholds.PYTHON_WRITES_ROWS:
-            return "".join(map(self._line, chunk.records(), greedy.tolist())).encode()
+        if best.scores.dtype == object or len(chunk) < thresholds.PYTHON_WRITES_ROWS or chunk.kept:
+            lines = map(self._line, chunk.records(), greedy.tolist())
+            return "".join(
+                map(self._with_kept, lines, chunk.kept) if chunk.kept else lines
+            ).encode()
         seeds = [self._none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
         columns = _Columns(
             _as_bytes("\0".join([*seeds, ""])),
@@ -76,6 +84,12 @@ class LineFormat:
         out = np.empty(len(columns.patterns) + len(columns.fills) + longest * len(chunk), np.uint8)
         return out[: _write(columns, _as_bytes(self._filled), _as_bytes(self._unfilled), out)].data
 
+    def _with_kept(self, line: str, values: Sequence[Any]) -> str:
+        if self._is_csv:
+            return f"{line[:-1]},{','.join(map(_as_cell, values))}\n"
+        fields = zip(self._kept, (json.dumps(value, default=str) for value in values), strict=True)
+        return line[:-2] + "".join(f", {name}: {value}" for name, value in fields) + "}\n"
+
     def _line(self, record: Record, greedy: float) -> str:
         def spelt(value: Any) -> str:
             return str(value if self._is_csv or isinstance(value, int | str) else float(value))
@@ -83,6 +97,11 @@ class LineFormat:
         values = [self._none if value is None else spelt(value) for value in (*record, greedy)]
         template = self._unfilled if record.fill is None else self._filled
         return template.translate(dict(enumerate(values, SEED)))
+
+
+def _as_cell(value: Any) -> str:
+    text = "" if value is None else unless_plain(as_written(value))
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 
 def _as_bytes(text: str) -> Bytes:

@@ -3,16 +3,19 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from importlib import import_module
 from operator import itemgetter
 from statistics import fmean
+from threading import get_ident
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import Summary
 from rowsolver.engines.dp.index.words import Index
-from rowsolver.machine.instructions import Ints32
+from rowsolver.machine.instructions import Ints, Ints32, at
+from rowsolver.machine.jit import kernel
 from rowsolver.sweeps import Combination
 from rowsolver.wordlists.wordlist import WordList
 
@@ -21,9 +24,14 @@ MOST_USED = 24
 SEED_RANGES_NAMED = 12
 
 
-def words_used(chunk: Chunk) -> Ints32:
-    """For `Report.add`. It lets other threads run, so the chunk's own thread works it out."""
-    return chunk.best.words.compress(chunk.best.words >= 0)
+@kernel
+def _tally(words: Ints32, used: Ints32, counts: Ints) -> None:
+    count = 0
+    for word in words:  # with no branch, which could not be guessed
+        used[at(count)] = word
+        count += int(word >= 0)
+    for word in used[:count]:
+        counts[at(word)] += 1
 
 
 class Report:
@@ -32,44 +40,55 @@ class Report:
     def __init__(self) -> None:
         self._seeds = _SeedRanges()
         self._best: list[tuple[float, Record, str]] = []
-        self._parts: list[tuple[Combination, Summary]] = []
+        self._settings: list[Combination] = []
         self._index: Index | None = None
-        self._counts = np.zeros(0, np.int64)  # of that index's words
+        self._counts: dict[int, Ints] = {}  # [thread] -> the uses of that index's words
         self._uses: Counter[str] = Counter()
-        self._words: Counter[int] = Counter()  # by length
-        self._points: defaultdict[int, float] = defaultdict(float)
+        self._points: defaultdict[int, float] = defaultdict(float)  # by length
 
     def load_charts(self) -> None:
         """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
         import_module("rowsolver.pages.charts")
 
     def begin(self, setting: Combination, index: Index) -> None:
-        self._parts.append((setting, Summary()))
+        self._settings.append(setting)
         if index is not self._index:
             self._fold_counts()
-            self._index, self._counts = index, np.zeros(len(index.lengths), np.int64)
+            self._index = index
+            self._counts = defaultdict(lambda: np.zeros(len(index.lengths), np.int64))
+            _tally(
+                np.zeros(0, np.int32), np.zeros(0, np.int32), self._counts[get_ident()]
+            )  # compile
 
-    def add(self, chunk: Chunk, used: Ints32) -> None:
-        setting, summary = self._parts[-1]
-        if setting.swept:
-            summary.add(chunk)
-        if chunk.rounds.start == 1 and len(self._parts) == 1:
+    def count_words(self, chunk: Chunk) -> None:
+        """Threads may call this at once."""
+        used = np.empty(len(chunk.best.words) // 2 + len(chunk) + 1, np.int32)
+        _tally(chunk.best.words, used, self._counts[get_ident()])
+
+    def add(self, chunk: Chunk) -> None:
+        setting = self._settings[-1]
+        if chunk.rounds.start == 1 and len(self._settings) == 1:
             self._seeds.add(chunk.seeds)
-        np.add.at(self._counts, used, 1)
         scores, worthy = chunk.best.scores, chunk.best.is_filled
         if len(self._best) == BEST_ROWS:
+            if scores.max() <= self._best[-1][0]:
+                return
             worthy = worthy & (scores > self._best[-1][0])
         rows = heapq.nlargest(BEST_ROWS, np.flatnonzero(worthy).tolist(), key=scores.item)
         best = [(scores.item(row), chunk.record(row), str(setting)) for row in rows]
         self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=itemgetter(0))
 
-    def html(self, words: WordList, summary: Summary, is_seeded: bool) -> str:
+    def html(
+        self,
+        words: WordList,
+        summary: Summary,
+        parts: list[tuple[Combination, Summary]],
+        is_seeded: bool,
+    ) -> str:
         from rowsolver.pages import render
 
-        parts = self._parts
         self._fold_counts(is_all=not self._uses)
         total = sum(self._points.values()) or 1
-        means = {n: self._points[n] / self._words[n] for n in sorted(self._words)}
         least = min(heapq.nlargest(MOST_USED, self._uses.values()), default=0)
         most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
         return render(
@@ -80,8 +99,7 @@ class Report:
             seeds=self._seeds if is_seeded else None,
             summary=summary,
             sweeps={name: _means_by(name, parts) for name in parts[0][0].swept},
-            means=means,
-            shares={n: 100 * self._points[n] / total for n in means},
+            shares={n: 100 * self._points[n] / total for n in sorted(self._points)},
             most_used=[(word, -count) for count, word in most_used[:MOST_USED]],
             best=self._best,
         )
@@ -90,15 +108,15 @@ class Report:
         """Add up an index's counts. If they are all there is, only the highest need spelling."""
         if (index := self._index) is None:
             return
-        numbers = np.flatnonzero(self._counts)
-        counts, lengths = self._counts[numbers], index.lengths[numbers]
+        uses = reduce(np.add, self._counts.values())
+        numbers = np.flatnonzero(uses)
+        counts, lengths = uses[numbers], index.lengths[numbers]
         least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
         words = map(index.word, numbers[counts >= least].tolist())
         self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
         points = np.bincount(lengths, counts * index.scores_of(numbers).astype(float))
         for length, count in enumerate(np.bincount(lengths, counts).tolist()):
             if count:
-                self._words[length] += int(count)
                 self._points[length] += points[length]
 
 

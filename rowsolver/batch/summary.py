@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
-from operator import attrgetter
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.files.columns import counted
+
+_USUAL_SCORES = 20_000
 
 
 class Summary:
@@ -23,22 +24,39 @@ class Summary:
         self.best: Record | None = None
         self.worst: Record | None = None
         self.greedy_total: float | None = None
-        self._counts: Counter[float] = Counter()
+        self._usual = np.zeros(0, np.int64)  # [score] -> rows, for small whole scores
+        self._others: Counter[float] = Counter()
 
     def add(self, chunk: Chunk) -> None:
-        rows = np.flatnonzero(chunk.best.is_filled)
-        scores = chunk.best.scores[rows]
+        scores, is_filled = chunk.best.scores, chunk.best.is_filled
+        rows = None if is_filled.all() else np.flatnonzero(is_filled)
+        scores = scores if rows is None else scores[rows]
         self.rows += len(chunk)
-        self.unfillable += len(chunk) - len(rows)
+        self.unfillable += len(chunk) - len(scores)
         if chunk.greedy:
             greedy = chunk.greedy.scores.sum(keepdims=True).item()
             self.greedy_total = (self.greedy_total or 0) + greedy
-        if len(rows):
-            best, worst = (chunk.record(rows[row]) for row in (scores.argmax(), scores.argmin()))
-            self.best = max(self.best or best, best, key=attrgetter("score"))
-            self.worst = min(self.worst or worst, worst, key=attrgetter("score"))
-            distinct, counts = np.unique(scores, return_counts=True)
-            self._counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        if not len(scores):
+            return
+        best, worst = scores.argmax(), scores.argmin()
+        high, low = scores.item(best), scores.item(worst)
+        if not self.best or high > self.best.score:
+            self.best = chunk.record(int(best if rows is None else rows[best]))
+        if not self.worst or low < self.worst.score:
+            self.worst = chunk.record(int(worst if rows is None else rows[worst]))
+        if scores.dtype == object or low < 0 or high >= _USUAL_SCORES:
+            self._others.update(scores.tolist())
+        else:
+            counts = np.bincount(scores, minlength=len(self._usual))
+            counts[: len(self._usual)] += self._usual
+            self._usual = counts
+
+    @property
+    def _counts(self) -> Counter[float]:
+        scores = np.flatnonzero(self._usual)
+        return self._others + Counter(
+            dict(zip(scores.tolist(), self._usual[scores].tolist(), strict=True))
+        )
 
     @property
     def total(self) -> float:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rowsolver.batch.chunk import Chunk
+from rowsolver.batch.chunk import Chunk, as_written
 from rowsolver.engines.many import Fills
 from rowsolver.files.parquet import as_table, numbers, texts
 
 
-def table_of(chunk: Chunk, columns: Mapping[str, type], swept: dict[str, int | str]) -> Any:
+def table_of(chunk: Chunk, columns: Mapping[str, type], same: dict[str, int | str]) -> Any:
     rows, rounds, is_filled = len(chunk), chunk.rounds, chunk.best.is_filled
 
     def scores(fills: Fills) -> Any:
@@ -31,7 +31,12 @@ def table_of(chunk: Chunk, columns: Mapping[str, type], swept: dict[str, int | s
         "score": scores(chunk.best),
         "greedy": chunk.greedy and scores(chunk.greedy),
     }
-    same = {
-        n: [v] * rows if isinstance(v, str) else numbers(np.full(rows, v)) for n, v in swept.items()
-    }
-    return as_table(values | same, columns)
+    for name, value in same.items():
+        values[name] = [value] * rows if isinstance(value, str) else numbers(np.full(rows, value))
+    for name, kept in zip(
+        reversed([*columns]), reversed([*zip(*chunk.kept, strict=True)]), strict=False
+    ):
+        values[name] = [
+            as_written(v) if columns[name] is str and v is not None else v for v in kept
+        ]
+    return as_table(values, columns)

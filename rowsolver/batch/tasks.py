@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, islice
 from operator import index, length_hint
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.engines import Engines
-from rowsolver.engines.many import Patterns
+from rowsolver.engines.many import BLANK_CODE, Patterns
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes
@@ -26,8 +27,8 @@ Task = Callable[[], Chunk]
 Seeds = str | Iterable[int]
 
 # Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
-CHUNK_CELLS = 160_000
-CHUNK_ROWS = 4_000
+CHUNK_CELLS = 480_000
+CHUNK_ROWS = 12_000
 _SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
@@ -43,12 +44,13 @@ class TaskMaker:
     @cached_property
     def _letter_counts(self) -> list[int]:
         """As `count_letters`, which may not use numpy, and so takes as long as 20,000 rows."""
-        vocabulary = self.engines.vocabulary
-        text = self._alphabet.encode("".join(vocabulary.rules.in_range(vocabulary.word_list)))
-        counts = np.bincount(np.frombuffer(text, np.uint8), minlength=256)[FIRST_CODE:]
-        return (
-            counts[: len(self._alphabet)].tolist() if text else count_letters([])
-        )  # which says what is wrong
+        codes = np.frombuffer(self.engines.vocabulary.word_list.codes, np.uint8)
+        sizes = np.diff(np.flatnonzero(codes == BLANK_CODE), prepend=-1)
+        in_range = (sizes > self.rules.minlen) & (sizes <= self.rules.maxlen + 1)
+        counts = np.bincount(codes[np.repeat(in_range, sizes)], minlength=256)[FIRST_CODE:]
+        if not counts.any():
+            count_letters([])  # which says what is wrong
+        return list(counts[: len(self._alphabet)].tolist())
 
     def seeded(self, seeds: Seeds, settings: Settings) -> Iterator[Task]:
         if isinstance(seeds, str):
@@ -99,7 +101,8 @@ class TaskMaker:
                 part = rounds[done : done + chunk_rows]
                 yield partial(self._solve, group, part, as_rows(drawer.draw_on(twister, len(part))))
 
-    def given(self, patterns: Iterable[str]) -> Iterator[Task]:
+    def given(self, patterns: Iterable[str], kept: Iterator[Sequence[Any]]) -> Iterator[Task]:
+        """`kept` has a row of the input's other columns for each pattern, or is empty."""
         remaining, done, expected = iter(patterns), 0, 0
         for group in _groups(remaining, self._alphabet):
             rows = len(group.starts) - 1
@@ -107,19 +110,27 @@ class TaskMaker:
             if unexpected:
                 sample = group.sample(min(_SAMPLE_CELLS, max(4_000, unexpected)))
                 self.engines.dp.expect(unexpected * len(group.cells) / rows, sample)
-            yield partial(self._solve, [None], range(done + 1, done + rows + 1), group)
+            yield partial(
+                self._solve, [None], range(done + 1, done + rows + 1), group, [*islice(kept, rows)]
+            )
             done, expected = done + rows, expected + unexpected
 
-    def _solve(self, seeds: Sequence[int | None], rounds: range, patterns: Patterns) -> Chunk:
+    def _solve(
+        self,
+        seeds: Sequence[int | None],
+        rounds: range,
+        patterns: Patterns,
+        kept: Sequence[Sequence[Any]] = (),
+    ) -> Chunk:
         if self.greedy:
             both = self.engines.greedy.solve_all_beside_dp(patterns)
-            return Chunk(seeds, rounds, patterns, *both)
-        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None)
+            return Chunk(seeds, rounds, patterns, *both, kept)
+        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None, kept)
 
 
 def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Patterns]:
     group: list[str] = []
-    cells, most, as_rows = 0, CHUNK_ROWS, partial(Patterns.of, alphabet=alphabet)
+    cells, most, as_rows = 0, -(-CHUNK_ROWS // 3), partial(Patterns.of, alphabet=alphabet)
     try:
         for pattern in map(partial(parse_pattern, alphabet=alphabet), patterns):
             group.append(pattern)
@@ -127,9 +138,7 @@ def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Patterns]:
             if cells >= CHUNK_CELLS or len(group) >= most:
                 yield as_rows(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
-                if (
-                    isinstance(patterns, PatternFile) and patterns.alphabet == alphabet
-                ):  # a long one
+                if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet:
                     from rowsolver.batch.block_reader import read_blocks
 
                     for block in read_blocks(patterns, CHUNK_CELLS):

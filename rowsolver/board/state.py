@@ -46,7 +46,7 @@ class GameState:
         ]
         if len(bag) < players * RACK_SIZE:
             raise InputError(f"a game needs at least {players * RACK_SIZE} tiles in the bag")
-        self._random = Random(seed)
+        self._random = Random(seed if isinstance(seed, str) else int(seed))
         self._random.shuffle(bag)
         self.board, self.bag = Board(rules=rules), "".join(bag)
         self.racks = tuple(self._refilled("") for _ in range(players))[:: -1 if swapped else 1]

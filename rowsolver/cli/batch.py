@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.arguments import flag
+from rowsolver.cli.arguments import flag, option
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import SweepOptions, with_groups
+from rowsolver.errors import InputError
 from rowsolver.files.columns import counted, duration
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from rowsolver.batch import Subtotals, Summary
 
 SEEDS_ON_A_TERMINAL = 40
+_KEEP = "Carry this column of --input to --output. Repeatable."
 
 
 @with_groups
@@ -27,6 +29,7 @@ def batch(
     *,
     options: SweepOptions,
     file: arg.Input = None,
+    keep: Annotated[list[str] | None, option("COLUMN", _KEEP)] = None,
     greedy: Annotated[bool, flag("--greedy", "Add greedy's score.")] = False,
     output: arg.Output = None,
     report: arg.Report = None,
@@ -52,7 +55,9 @@ def batch(
     to = arg.records_to(context, output, as_json)
     is_piped = bool(to and to.pipe)
     as_json = as_json and not is_piped
-    patterns = None if file is None else options.read_patterns(file)
+    if keep and (file is None or not to):
+        raise InputError("--keep carries a column from --input to --output, so give both")
+    patterns = None if file is None else options.read_patterns(file, keep or ())
     if patterns:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
         patterns.check()
@@ -81,10 +86,11 @@ def batch(
         summary = run.finish(to, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))
 
-    for text in ["", *str(summary).splitlines()]:
-        (notice if as_json else print)(text)
-    if shows_histogram:
-        print("", *_histogram_lines(summary), sep="\n")
+    for setting, own in run.summaries:
+        for text in ["", *[f"{setting}:"] * bool(setting.swept), *str(own).splitlines()]:
+            (notice if as_json else print)(text)
+        if shows_histogram:
+            print("", *_histogram_lines(own), sep="\n")
     if shows_histogram and not is_piped:
         notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()

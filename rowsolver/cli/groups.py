@@ -1,7 +1,7 @@
 """Options that travel together. A command names a group once, and typer sees each option."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property, wraps
 from itertools import chain, islice
@@ -65,8 +65,8 @@ class WordOptions:
     def load(self) -> WordList:
         return load_words(self.words, fold_accents=self.fold_accents, alphabet=self.letters)
 
-    def read_patterns(self, file: str) -> PatternFile:
-        return read_patterns(file, fold_accents=self.fold_accents, alphabet=self.letters)
+    def read_patterns(self, file: str, keep: Sequence[str] = ()) -> PatternFile:
+        return read_patterns(file, fold_accents=self.fold_accents, alphabet=self.letters, keep=keep)
 
     def files_read(self) -> list[tuple[str, str | None]]:
         """Each option that may name a file, with its value."""

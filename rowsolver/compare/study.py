@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
+from operator import index
 from typing import Any, NamedTuple
 
 from rowsolver.alphabet import ENGLISH
@@ -130,7 +131,7 @@ class Study:
         patterns: Iterable[str] | None,
     ) -> Iterator[StudyRow]:
         counts = cache(lambda rules: count_letters(rules.in_range(self.words), rules.alphabet))
-        ranges = parse_seeds(seeds) if isinstance(seeds, str) else [list(seeds)]
+        ranges = parse_seeds(seeds) if isinstance(seeds, str) else [[*map(index, seeds)]]
         if patterns is None:
             for each in sweep:
                 counts(each.rules)  # refuse lengths that no word has before the long job, not in it

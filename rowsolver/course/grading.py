@@ -111,7 +111,7 @@ class _Grader:
         words = (
             load_words(alphabet=options.rules.alphabet) if options.words is None else options.words
         )
-        return Exam(Paper(words, options.rules, options.seed, settings, allowance, patterns))
+        return Exam(Paper(words, options.rules, int(options.seed), settings, allowance, patterns))
 
     def _students(self, submissions: list[Submission], results: Results) -> list[Student]:
         """The sheet is written now, so that the instructor can edit it while the class runs."""

@@ -34,7 +34,9 @@ def _column(name: str, values: Any, kind: type) -> Any:
     try:
         return pa.array(values, _TYPES[kind])
     except (OverflowError, pa.ArrowException):
-        raise InputError(f"a {name} does not fit Parquet's 64 bits: write .csv.gz") from None
+        raise InputError(
+            f"a {name} does not fit Parquet's 64 bits or its column's type: write .csv.gz"
+        ) from None
 
 
 def numbers(values: Any, is_known: Any = None) -> Any:
@@ -71,15 +73,25 @@ def parquet_file(
         encoded.seek(0)
         encoded.truncate()
 
-    def flush() -> None:
+    def write(count: int) -> None:
+        """The first so many of the tables held, as one row group."""
         nonlocal groups, size
-        if held:
-            group = pa.concat_tables(held)
-            partial.reserve(2 * size + footer + (groups + 2) * len(columns) * _COLUMN_BYTES)
-            held.clear()
-            groups, size = groups + 1, 0
-            writer.write_table(group.combine_chunks())
-            drain()
+        group = pa.concat_tables(held[:count])
+        partial.reserve(2 * group.nbytes + footer + (groups + 2) * len(columns) * _COLUMN_BYTES)
+        del held[:count]
+        groups, size = groups + 1, 0
+        writer.write_table(group.combine_chunks())
+        drain()
+
+    def flush() -> None:
+        """Where there is no room for all, smaller groups may still fit."""
+        count = len(held)
+        while held:
+            try:
+                write(count)
+            except InputError:
+                if not (count := count // 2):
+                    raise
 
     def append(table: Any) -> None:
         nonlocal size
@@ -102,17 +114,19 @@ def parquet_file(
         raise
 
 
-def read_column(path: str | Path, title: str) -> Iterator[tuple[Any, int]]:
-    """Each value of a column of text, with how many are still to come."""
+def read_columns(path: str | Path, titles: list[str]) -> Iterator[tuple[tuple[Any, ...], int]]:
+    """Each row of these columns, with how many are still to come."""
     try:
         with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-            names = [name for name in file.schema_arrow.names if name.strip().lower() == title]
-            if len(names) != 1:
-                raise InputError(f'{path} must have exactly one "{title}" column')
-            left = file.metadata.num_rows
-            for batch in file.iter_batches(4_000, columns=names, use_threads=False):
-                for value in batch.column(0).to_pylist():
+            names, left = [], file.metadata.num_rows
+            for title in titles:
+                found = [n for n in file.schema_arrow.names if n.strip().lower() == title.lower()]
+                if len(found) != 1:
+                    raise InputError(f'{path} must have exactly one "{title}" column')
+                names += found
+            for batch in file.iter_batches(4_000, columns=[*{*names}], use_threads=False):
+                for row in zip(*(batch.column(name).to_pylist() for name in names)):
                     left -= 1
-                    yield value, left
+                    yield row, left
     except (OSError, pa.ArrowException, UnicodeError) as error:
         raise InputError(f"cannot read {path} as Parquet: {error}") from None

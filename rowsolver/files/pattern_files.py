@@ -6,9 +6,10 @@ import csv
 import json
 import logging
 import re
+from collections import deque
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import Iterable, Iterator
+from typing import Any, Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, Alphabet
@@ -36,24 +37,35 @@ _TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
 
 
 def read_patterns(
-    path: str | Path, *, fold_accents: bool = False, alphabet: Alphabet | str = ENGLISH
+    path: str | Path,
+    *,
+    fold_accents: bool = False,
+    alphabet: Alphabet | str = ENGLISH,
+    keep: Sequence[str] = (),
 ) -> PatternFile:
-    """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError."""
+    """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError.
+
+    A batch carries the columns named in `keep` to its output.
+    """
     kind = ParquetPatterns if format_suffix(path) == PARQUET else PatternFile
-    return kind(path, fold_accents, load_alphabet(alphabet))
+    return kind(path, fold_accents, load_alphabet(alphabet), keep)
 
 
 class PatternFile(Iterator[str]):
     """Keeps the line number, so that any fault can name it."""
 
-    def __init__(self, path: str | Path, fold_accents: bool, alphabet: Alphabet) -> None:
+    def __init__(
+        self, path: str | Path, fold_accents: bool, alphabet: Alphabet, keep: Sequence[str]
+    ) -> None:
+        self.keep = [*{name.strip().lower(): name.strip() for name in keep}.values()]
+        self.kept: deque[list[Any]] = deque()  # those columns of each pattern read, until taken
         self._fold_accents, self.alphabet = fold_accents, alphabet
         self._name = display_name(path)
         self._path = path
         self._number = self._lookahead_end = self._lines_read = 0
         self._line = ""
         self._last: tuple[str, str] | None = None
-        self._has_one_kind_of_line = True
+        self._has_one_kind_of_line = not keep
         self._open()
         self._patterns = self._read()
 
@@ -73,6 +85,22 @@ class PatternFile(Iterator[str]):
     def check(self) -> None:
         """Read the first pattern now, so that a bad file fails before a long job starts."""
         self._patterns = chain([next(self._patterns)], self._patterns)
+
+    def kept_kinds(self) -> dict[str, type]:
+        """Each kept column's type, going by its first value."""
+        self.check()
+        if not self.kept:
+            raise InputError(f"{self._name} has no columns to keep")
+        kinds = (type(v) if isinstance(v, (int, float)) else str for v in self.kept[0])
+        return dict(zip(self.keep, kinds))
+
+    def _places_to_keep(self, titles: Iterable[str]) -> list[int]:
+        titles = [title.strip().lower() for title in titles]
+        for name in self.keep:
+            if titles.count(name.lower()) != 1:
+                known = ", ".join(titles[:20])
+                raise self._fault(f"to keep {name!r}, just one column must have that name: {known}")
+        return [titles.index(name.lower()) for name in self.keep]
 
     def close(self) -> None:
         self._patterns = iter(())
@@ -142,6 +170,9 @@ class PatternFile(Iterator[str]):
             found = [value for key, value in fields if key.strip().lower() == "pattern"]
             if len(found) != 1 or not isinstance(found[0], str):
                 raise self._fault('expected an object with one "pattern", a string')
+            if self.keep:
+                values = [*record.values()]
+                self.kept.append([values[place] for place in self._places_to_keep(record)])
             yield self._parse(found[0])
 
     def _tester_output(self, lines: Iterator[str]) -> Iterator[str]:
@@ -175,7 +206,7 @@ class PatternFile(Iterator[str]):
             header = [cell.strip().lower() for cell in next(rows)]
             if header.count("pattern") != 1:
                 raise self._fault('the header must have exactly one "pattern" column')
-            column = header.index("pattern")
+            column, places = header.index("pattern"), self._places_to_keep(header)
             for row in rows:
                 cells = [cell.strip() for cell in row]
                 if cells and self._is_remark(cells, column):
@@ -183,6 +214,8 @@ class PatternFile(Iterator[str]):
                 if len(cells) <= column and any(cells):
                     raise self._fault('the row ends before the "pattern" column')
                 if any(cells) and [cell.lower() for cell in cells] != header:
+                    if places:
+                        self.kept.append(["".join(row[place : place + 1]) for place in places])
                     yield self._parse(cells[column])
         except csv.Error as error:
             raise self._fault(f"not valid CSV ({error})") from None
@@ -216,9 +249,9 @@ class ParquetPatterns(PatternFile):
 
     def _open(self) -> None:
         require_pyarrow()
-        from rowsolver.files.parquet import read_column
+        from rowsolver.files.parquet import read_columns
 
-        self._values, self._left = read_column(self._path, "pattern"), 0
+        self._values, self._left = read_columns(self._path, ["pattern", *self.keep]), 0
 
     def __length_hint__(self) -> int:
         return self._left
@@ -227,9 +260,10 @@ class ParquetPatterns(PatternFile):
         self._patterns = self._values = iter(())
 
     def _read(self) -> Iterator[str]:
-        for self._number, (value, self._left) in enumerate(self._values, 1):  # noqa: B020
+        for self._number, ((value, *kept), self._left) in enumerate(self._values, 1):  # noqa: B020
             if not isinstance(value, str):
                 raise self._fault("the pattern is missing, or is not text")
+            self.kept.extend([kept] if kept else [])
             yield self._parse(value)
         if not self._number:
             raise InputError(f"{self._name} has no patterns")

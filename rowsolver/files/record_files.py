@@ -7,7 +7,7 @@ import gzip
 import io
 import json
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, NamedTuple
@@ -61,6 +61,14 @@ def require_pyarrow() -> None:
 @contextmanager
 def record_file(to: Destination, columns: Columns, about: Callable[[], object]) -> Iterator[Append]:
     """A file is replaced only if the block ends well. Only Parquet has room for `about`."""
+    from rowsolver.files.locks import alone_with
+
+    with alone_with(to.path) if to.path else nullcontext(), _opened(to, columns, about) as append:
+        yield append
+
+
+@contextmanager
+def _opened(to: Destination, columns: Columns, about: Callable[[], object]) -> Iterator[Append]:
     if to.format == PARQUET and to.path:
         from rowsolver.files.parquet import parquet_file
 

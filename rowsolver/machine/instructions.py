@@ -7,6 +7,7 @@ says what it means and runs when the JIT is off. For example, `equal_bytes` of "
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 import numba
@@ -27,8 +28,8 @@ Floats = NDArray[np.float64]
 at = np.uint64  # for an index: numba checks a signed one for being negative, on every read
 wide: Callable[[Any], int] = cast(Any, np.int64)  # numba's `int` keeps a narrow or unsigned type
 
-_LOWEST = -(2**62)
-_ARRAY = None  # in a signature: of whatever type is given
+_LOWEST, _BIAS = -(2**62), 2**56
+_ARRAY, _TUPLE = object(), object()  # in a signature: of whatever type is given
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
@@ -44,7 +45,9 @@ def _compiled_as(emit: Any, result: Any, *types: Any) -> Callable[[Function], Fu
 
     def compiled(plain: Function) -> Function:
         def typed(_: Any, *given: Any) -> Any:
-            kinds = (a if b is _ARRAY else b for a, b in zip(given, types, strict=True))
+            kinds = (
+                a if b is _ARRAY or b is _TUPLE else b for a, b in zip(given, types, strict=True)
+            )
             return result(*kinds), generate
 
         own = inspect.signature(plain).parameters.values()
@@ -80,6 +83,11 @@ def _as_bits(flags: NDArray[np.bool]) -> np.uint64:
 def lowest_bit(bits: Any) -> int:
     """The place of the lowest set bit. `bits` must not be 0."""
     return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@_compiled_as(lambda b, bits: b.sub(_INT64(63), b.ctlz(bits, ir.IntType(1)(1))), int64, uint64)
+def highest_bit(bits: Any) -> int:
+    return int(bits).bit_length() - 1
 
 
 @_compiled_as(lambda builder, bits: builder.ctpop(bits), int64, uint64)
@@ -147,17 +155,27 @@ def clashes(word: Bytes, at: int, cells: Bytes, start: int, blank: int) -> bool:
     return bool(((letters != given) & (letters != 0) & (given != blank)).any())
 
 
-def _either(builder: Any, data: Any, place: Any, mask: Any, first: Any, second: Any) -> Any:
-    found = _load(builder, data, place, 32, _INT32)
+def _either(
+    builder: Any, data: Any, place: Any, mask: Any, first: Any, second: Any, count: int = 32
+) -> Any:
+    found = _load(builder, data, place, count, _INT32)
     found = builder.and_(found, _spread(builder, found, builder.trunc(mask, _INT32)))
     one, two = (_compare(builder, "==", found, builder.trunc(n, _INT32)) for n in (first, second))
-    return builder.zext(builder.bitcast(builder.or_(one, two), _INT32), _INT64)
+    return builder.zext(builder.bitcast(builder.or_(one, two), ir.IntType(count)), _INT64)
 
 
 @_compiled_as(_either, uint64, _ARRAY, int64, int64, int64, int64)
 def either_under(array: NDArray[np.uint32], at: int, mask: int, one: int, two: int) -> np.uint64:
     """A bit for each of the 32 items from `at` on: set where its masked bits are `one` or `two`."""
     return _as_bits(np.append(np.isin(array[at : at + 32] & mask, [one, two]), [False] * 32))
+
+
+@_compiled_as(partial(_either, count=16), int64, _ARRAY, int64, int64, int64, int64)
+def sixteen_either(array: NDArray[np.uint32], at: int, mask: int, one: int, two: int) -> int:
+    """As `either_under`, for 16 items."""
+    return sum(
+        int(item & mask in (one, two)) << n for n, item in enumerate(array[at : at + 16].tolist())
+    )
 
 
 def _eight_bits(builder: Any, flags: Any) -> Any:
@@ -201,23 +219,39 @@ def eight_holding(sets: Ints32, at: int, members: Bytes, start: int) -> int:
     return sum((item >> member & 1) << n for n, (item, member) in enumerate(pairs))
 
 
-def _best_sum(builder: Any, values: Any, place: Any, rests: Any, start: Any, count: Any) -> Any:
-    eight = ir.VectorType(_INT64, 8)
-    first = builder.zext(_load(builder, values, place, 8, _INT32), eight)
-    sums = builder.add(first, _load(builder, rests, start, 8, _INT64))
-    count = builder.select(builder.icmp_signed("<", count, _INT64(0)), _INT64(0), count)
-    is_used = _compare(builder, "<", eight(list(range(8))), count)
-    is_used = builder.and_(is_used, _compare(builder, "!=", first, _INT64(0)))
-    most = ir.FunctionType(_INT64, [eight])
-    most = builder.module.declare_intrinsic("llvm.vector.reduce.smax.v8i64", (), most)
-    return builder.call(most, [builder.select(is_used, sums, eight([_LOWEST] * 8))])
+def _best_sum(builder: Any, values: Any, rests: Any, runs: Any) -> Any:
+    """Processors have no maximum of 64-bit integers, but read as floats these keep their order.
+
+    The bias keeps them from being denormal, which some libraries have the processor take for 0.
+    """
+    longs, floats = ir.VectorType(_INT64, 4), ir.VectorType(ir.DoubleType(), 4)
+    most = lowest = builder.bitcast(longs([_LOWEST] * 4), floats)
+
+    def larger(one: Any, other: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+    for run in range(len(runs.type)):
+        place, start, count = (builder.extract_value(runs, [run, n]) for n in range(3))
+        first = builder.zext(_load(builder, values, place, 4, _INT32), longs)
+        biased = builder.add(first, longs([_BIAS] * 4))
+        sums = builder.bitcast(builder.add(biased, _load(builder, rests, start, 4, _INT64)), floats)
+        is_used = builder.icmp_signed(">", _spread(builder, first, count), longs([0, 1, 2, 3]))
+        is_used = builder.and_(is_used, _compare(builder, "!=", first, _INT64(0)))
+        most = larger(builder.select(is_used, sums, lowest), most)
+    for order in ([2, 3, 0, 1], [1, 0, 3, 2]):
+        most = larger(builder.shuffle_vector(most, most, ir.VectorType(_INT32, 4)(order)), most)
+    biased = builder.extract_element(builder.bitcast(most, longs), _INT32(0))
+    return builder.sub(biased, _INT64(_BIAS))
 
 
-@_compiled_as(_best_sum, int64, _ARRAY, int64, _ARRAY, int64, int64)
-def best_sum(values: NDArray[np.uint32], at: int, rests: Ints, start: int, count: int) -> int:
-    """The largest of the first `count` sums, of eight at most. A value of 0 does not count."""
-    pairs = ((int(values[at + n]), int(rests[start + n])) for n in range(min(count, 8)))
-    return max((value + rest for value, rest in pairs if value), default=_LOWEST)
+@_compiled_as(_best_sum, int64, _ARRAY, _ARRAY, _TUPLE)
+def best_sum(values: NDArray[np.uint32], rests: Ints, runs: Any) -> int:
+    """The largest of some sums, or a number far below 0. A value of 0 does not count.
+
+    A run is a place in `values`, one in `rests`, and how many sums follow there: four at most.
+    """
+    pairs = ((at + n, start + n) for at, start, count in runs for n in range(min(count, 4)))
+    return max((int(values[a]) + int(rests[b]) for a, b in pairs if values[a]), default=_LOWEST)
 
 
 def _shortage(builder: Any, needed: Any, place: Any, held: Any, start: Any) -> Any:

@@ -29,8 +29,7 @@ _WINDOWS_WORKERS = 61  # the most that a pool may have there
 def job_count(jobs: int | None) -> int:
     """The number asked for, or one for each core that this process may use."""
     if jobs is not None:
-        limits.require_between("jobs", jobs, 1, limits.JOBS)
-        return jobs
+        return limits.require_between("jobs", jobs, 1, limits.JOBS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, limits.JOBS)
 

@@ -7,6 +7,8 @@ LOOKUP_AFTER_CELLS = 500_000
 LOOKUP_SAVING = 0.5
 # For all shapes; with more, a batch would pass 600 MB. A larger list gets so much for each word.
 LOOKUP_BYTES, LOOKUP_WORD_BYTES = 155_000_000, 200
+# For rows with long runs of blanks, the index of a list up to this size gets a wider sieve.
+WIDENED_WORDS = 600_000
 # The arrays for a longer row are not kept for the next: they cost little beside its search.
 KEPT_ROW_CELLS = 20_000
 

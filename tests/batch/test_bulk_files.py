@@ -82,5 +82,5 @@ def test_a_files_size_decides_on_the_table_before_its_rows_are_read(
     batch = Batch(FEW_WORDS, jobs=1)
     records, dp = batch.patterns(read_patterns("in")).records(), batch._maker.engines.dp
     next(records)
-    assert bool(dp._look_up) == has_table
-    assert (len(list(records)), bool(dp._look_up)) == (rows - 1, has_table)
+    assert bool(dp._keeper.table) == has_table
+    assert (len(list(records)), bool(dp._keeper.table)) == (rows - 1, has_table)

@@ -13,7 +13,7 @@ from pyarrow import parquet
 from rowsolver import InputError, Rules
 from rowsolver.batch import Batch, read_patterns
 from rowsolver.files.partial import PartialFile
-from tests.support import FEW_WORDS
+from tests.support import FEW_WORDS, ROWSOLVER, run
 
 BATCH = ["batch", "--words", "scowl-10", "--seeds", "-2-450", "--patlen", "9,20", "--greedy"]
 NAMES = ["o.parquet", "o.csv.gz", "o.jsonl.gz"]
@@ -35,7 +35,7 @@ def test_each_format_has_the_same_rows_for_any_jobs_and_reads_back(cli):
     for name, flags in (("o.csv", []), ("o.jsonl", ["--json"])):
         piped = cli(*BATCH, "--output", "-", *flags)
         assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes()
-        assert (piped.out, "rows       9,060" in piped.err) == (Path(name).read_text(), True)
+        assert (piped.out, piped.err.count("rows       4,530")) == (Path(name).read_text(), 2)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def test_parquet_has_types_nulls_and_metadata(scoring, score, kind):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("accident", [KeyboardInterrupt, InputError])
 def test_after_ctrl_c_or_a_full_disk_the_finished_rows_can_be_read(monkeypatch, name, accident):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 4_000)
     batch, write, calls = Batch(FEW_WORDS, jobs=1), PartialFile._write, []
     whole = [record.pattern for record in batch.seeded(range(8_000)).records()]
     Path(name).write_text("earlier")
@@ -78,6 +79,34 @@ def test_after_ctrl_c_or_a_full_disk_the_finished_rows_can_be_read(monkeypatch, 
     kept = [*read_patterns(name.replace("o.", "o.partial."))]
     assert kept == whole[: len(kept)] and len(kept) % 4_000 == 0
     assert Path(name).read_text() == "earlier"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_keeps_the_parquet_rows_that_there_is_room_for(few_words):
+    import resource
+
+    result = run(
+        *ROWSOLVER, "batch", "--seeds", "1-300000", "--output", "o.parquet",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (7_680_000,) * 2),
+    )  # fmt: skip
+    assert result.returncode == 2 and "o.partial.parquet" in result.stderr
+    kept = pandas.read_parquet("o.partial.parquet")
+    assert len(kept) >= 48_000
+    assert [*zip(kept["seed"], kept["round"], strict=True)] == [
+        (1 + n // 10, 1 + n % 10) for n in range(len(kept))
+    ]
+
+
+def test_a_second_run_on_one_output_is_refused(cli, few_words):
+    second = []
+
+    def meanwhile(_):
+        second.append(run(*ROWSOLVER, "batch", "--seeds", "9", "--output", "o.jsonl"))
+
+    Batch(FEW_WORDS).seeded([1]).finish("o.jsonl", on_totals=meanwhile)
+    assert second[0].returncode == 2 and "o.jsonl" in second[0].stderr
+    assert [each["seed"] for each in records("o.jsonl")] == [1] * 10
+    assert cli("batch", "--seeds", 9, "--output", "o.jsonl").status == 0
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -52,7 +52,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(cli):
     page = Path("r.html").read_text()
     assert "a&amp;b.txt" in page
     assert "<li>jazz <small>2</small></li><li>quiz <small>1</small></li>" in page
-    assert (page.count("<svg"), page.count('class="row"')) == (3, 3)
+    assert (page.count("<svg"), page.count('class="row"')) == (2, 3)
     assert not re.search(r'<script|src=|href="[^#]|url\([^#]', page)
 
 
@@ -91,7 +91,7 @@ def test_a_full_disk_spares_the_old_file_and_keeps_whole_rows(few_words):
     Path("rows.csv").write_text("old")
     result = run(
         *ROWSOLVER, "batch", "--seeds", "1-9999", "--output", "rows.csv",
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999_999, 999_999)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_999_999, 2_999_999)),
     )  # fmt: skip
     assert result.returncode == 2
     assert "cannot write" in result.stderr and "rows.partial.csv" in result.stderr

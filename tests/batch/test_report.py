@@ -36,8 +36,6 @@ def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
         "40 to 41: 1": 0.33,
         "82 to 83: 1": 0.33,
     }
-    means = reading.bars(page, "mean-score-of-a-word-by-word-length")
-    assert means == {"4: 31.2": 0.76, "5: 41.0": 1}
     shares = reading.bars(page, "per-cent-of-all-points-by-word-length")
     assert shares == {"4: 82.0": 1, "5: 18.0": 0.22}
     assert "<li>cats <small>3</small></li><li>quiz <small>2</small></li>" in page

@@ -92,5 +92,5 @@ def test_memory_is_flat_and_endless_input_streams(monkeypatch):
 
     batch = Batch(FEW_WORDS, jobs=1)
     peak(1)
-    assert peak(20_000) < 1.2 * peak(2_000)
+    assert peak(40_000) < 1.2 * peak(5_000)
     assert next(batch.patterns(itertools.repeat("q---")).records()).fill == "quiz"

@@ -50,15 +50,18 @@ def test_a_sweep_with_greedy(cli, monkeypatch, chunk_rows):
         }
     last = [sum(int(r[column]) for r in rows[30:]) for column in ("score", "greedy")]
     cells = reading.table(page)[4]
+    scores = sorted(int(r["score"]) for r in rows[30:])
     assert cells[:3] + cells[4:] == [
         "minlen 5, patlen 30",
         "10",
         f"{last[0] / 10:.1f}",
+        *(str(scores[n]) for n in (0, 4, 9)),
         f"{1 - last[1] / last[0]:.1%}",
     ]
     blocks = [block for r in rows for block in r["fill"][1:].split("-") if len(block) > 1]
     of_five = [plain_score(word) for word in blocks if len(word) == 5]
-    assert f"5: {mean(of_five):.1f}" in reading.bars(page, "mean-score-of-a-word-by-word-length")
+    share = 100 * sum(of_five) / sum(int(r["score"]) for r in rows)
+    assert f"5: {share:.1f}" in reading.bars(page, "per-cent-of-all-points-by-word-length")
     commonest = min(blocks, key=lambda word: (-blocks.count(word), word))
     assert (
         f'"columns"><li>{commonest} <small>{blocks.count(commonest)}<' in page
@@ -70,7 +73,14 @@ def test_given_patterns_have_a_total_for_each_setting(cli, few_words):
     Path("in.txt").write_text("---------\n-a--")
     lines = cli("batch", "--input", "in.txt", "--minlen", "4,5", "--greedy").out.splitlines()
     assert lines[1:3] == ["minlen 4  total 135  greedy 107", "minlen 5  total 62  greedy 62"]
-    assert lines[-1] == "greedy     169 in all, 14.2% below the optimum"
+    assert [line for line in lines[3:] if line.startswith(("minlen", "mean", "greedy"))] == [
+        "minlen 4:",
+        "mean       67.50",
+        "greedy     107 in all, 20.7% below the optimum",
+        "minlen 5:",
+        "mean       31.00",
+        "greedy     62 in all, 0.0% below the optimum",
+    ]
 
 
 def test_a_sweep_without_greedy_has_one_line(cli):

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from tests.benchmarks.measuring import medians, print_row, ratio, seconds, show, table
 from tests.support import ROOT, ROWSOLVER
 
-COMMIT = "57b7ea7"
+COMMIT = "eaf4e12"
 SET_UP = """
 import sys, time
 from rowsolver import *
@@ -26,22 +26,8 @@ def timed(work, count):
 SOLVER = "solver = Solver(words); [solver.solve('-', engine=e) for e in ('dp', 'greedy')]; "
 LOOP = SOLVER + "r = rows({}); timed(lambda: [solver.solve(p).score for p in r], len(r))"
 MANY = SOLVER + "r = rows({}); timed(lambda: [f.score for f in solver.solve_many(r)], len(r))"
-SIDE_BY_SIDE = """
-from rowsolver.batch import Batch
-r = [p[:20] + "-er-" + p[24:] for p in rows(50_000)] * 8
-timed(Batch(words, jobs=1).patterns(r).finish, len(r))
-"""
-LONG_RUNS = """
-from rowsolver.batch import Batch
-timed(Batch(words, jobs=1).seeded(range(50_000), Settings({})).finish, 500_000)
-"""
-GREEDY = """
-from rowsolver.batch import Batch
-timed(Batch(words, jobs=1, greedy=True).seeded(range(50_000)).finish, 500_000)
-"""
 TILES = """
 import json
-from tests.benchmarks.measuring import patterns
 from tests.support import CASES
 solver = Solver(words)
 for e in (None, "cpsat"): [solver.solve(p, tiles="aet", engine=e) for p in ("-a--", "----")]
@@ -49,16 +35,10 @@ r = {}
 timed(lambda: [solver.solve(row, tiles=tiles, time_limit=30) for row, tiles in r], len(r))
 """
 TILE_ROWS = '[(c["pattern"], c["tiles"]) for c in json.load(open(CASES / "tile_rows.json"))]'
-LONG_ROWS = '[(row, "scrabble") for row in patterns(2026, 20, {})]'
-CP_SAT = """
-solver, r = Solver(words), rows(1100)
-[solver.solve(p, engine="cpsat") for p in r[:100]]
-timed(lambda: [solver.solve(p, engine="cpsat") for p in r[100:]], 1000)
-"""
 GAMES = """
 from rowsolver.board import *
 finder = PlayFinder(words); play_game(finder, [greedy, greedy])
-timed(lambda: [play_game(finder, [greedy, greedy], 1, n) for n in range(600)], 600)
+timed(lambda: [play_game(finder, [greedy, greedy], 1, n) for n in range(300)], 300)
 """
 
 
@@ -96,31 +76,23 @@ def _rows(folder, course, enable, turns):
     def script(code, words=course):
         return lambda home: float(run(home, sys.executable, "-c", SET_UP + code, words))
 
-    files = "--jobs 2 --report r.html --output"
+    files, sparse = "--jobs 2 --report r.html --output", "batch --seeds 1-200000 --jobs 1"
     jobs = {
-        "`batch`, 2,000,000 rows, one core, set-up included": command(
-            "batch --seeds 1-200000 --jobs 1"
+        "`batch`, 4,000,000 of the course's rows, one core": command(
+            "batch --seeds 1-400000 --jobs 1"
         ),
+        "2,000,000 rows of `--mb 8 --bp 60`": command(f"{sparse} --mb 8 --bp 60"),
+        "2,000,000 rows of `--mb 12 --bp 80`": command(f"{sparse} --mb 12 --bp 80"),
         "1,000,000 rows, two cores, `--output` and `--report`": command(
             f"batch --seeds 1-100000 {files} rows.csv"
         ),
         "The same rows from `--input`": command(f"batch --input rows.csv {files} again.csv"),
-        "`Solver.solve`, a row of 20,000": script(LOOP.format(20_000)),
-        "`Solver.solve`, a row of 300,000": script(LOOP.format(300_000)),
-        "`Solver.solve_many`, a row of 100,000": script(MANY.format(100_000)),
+        "`batch`, 100,000 rows": command("batch --seeds 1-10000 --jobs 1"),
+        "`Solver.solve`, a row of 100,000": script(LOOP.format(100_000)),
         "`Solver.solve_many`, a row of 300,000": script(MANY.format(300_000)),
-        "`batch --greedy`, a row": script(GREEDY),
-        "`batch`, a row with letters side by side": script(SIDE_BY_SIDE),
-        "`batch`, a row of `--mb 8 --bp 60`": script(LONG_RUNS.format("mb=8, bp=60")),
-        "`batch`, a row of `--mb 12 --bp 80`": script(LONG_RUNS.format("mb=12, bp=80")),
-        "`batch`, 100,000 rows, set-up included": command("batch --seeds 1-10000 --jobs 1"),
-        "CP-SAT, a row": script(CP_SAT),
         "`--tiles`, one of tile_rows.json": script(TILES.format(TILE_ROWS)),
-        "`--tiles scrabble`, 500 cells": script(TILES.format(LONG_ROWS.format(500))),
-        "`--tiles scrabble`, 1,000 cells": script(TILES.format(LONG_ROWS.format(1000))),
         "A cold `solve`": command("solve -a--e--"),
-        "The first `solve`, which compiles": first_use("solve -a--e--"),
-        "The first `batch`, which compiles": first_use("batch"),
+        "The first `batch`, which compiles": first_use("batch --seeds 1-20000"),
     }
     if enable:
         jobs["A game of greedy self-play on ENABLE"] = script(GAMES, enable)
@@ -131,7 +103,7 @@ def _rows(folder, course, enable, turns):
     for name, job in jobs.items():
         times = medians(
             {home: lambda _, job=job, home=home: job(home) for home in (folder / "old", ROOT)},
-            turns * (15 if "cold" in name else 3 if "first" in name else 1),
+            5 * turns if "cold" in name else 1 if "first" in name else turns,
         )
         then, now = times.values()
         yield name, show(then), show(now), ratio(then / now)

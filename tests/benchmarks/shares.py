@@ -9,14 +9,16 @@ from unittest.mock import patch
 import numpy as np
 
 from rowsolver import Rules
+from rowsolver.alphabet import ENGLISH
 from rowsolver.batch import Batch, Settings, draw, output, read_patterns
+from rowsolver.batch import report as report_module
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.batch.output import LineFormat
-from rowsolver.batch.report import words_used
 from rowsolver.engines import Engines
+from rowsolver.engines.dp import placed
 from rowsolver.engines.dp.index import kernels
-from rowsolver.engines.dp.lookup import kernels as table_kernels
+from rowsolver.engines.dp.lookup import building as building_module
 from rowsolver.engines.many import Patterns
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
 from tests.support import COURSE_LETTER_COUNTS
@@ -24,9 +26,10 @@ from tests.support import COURSE_LETTER_COUNTS
 SEEDS, ROWS = 400, 4_000
 WORKERS_KERNELS = [
     (draw, "_draw_seeds"),
-    (table_kernels, "solve_rows"),
     (kernels, "solve_rows"),
     (output, "_write"),
+    (placed, "reset"),
+    (report_module, "_tally"),
 ]
 
 
@@ -36,7 +39,7 @@ def report(words):
 
     def drawn(turn):
         seeds = [*range(turn * SEEDS, (turn + 1) * SEEDS)]
-        return Patterns(drawer.draw(seeds, 10)[0], 40 * np.arange(ROWS + 1))
+        return Patterns(drawer.draw(seeds, 10)[0], 40 * np.arange(ROWS + 1), ENGLISH)
 
     def chunk(turn):
         return Chunk([*range(SEEDS)], range(1, 11), drawn(turn), dp.solve_all(drawn(turn)), None)
@@ -50,7 +53,6 @@ def report(words):
             dp.solve_all_both_ways, drawn(turn + 199)
         ),
         "Its line of CSV": lambda turn: seconds(form.lines, chunk(turn)),
-        "Its words, for the report": lambda turn: seconds(words_used, chunk(turn)),
     }
     table(
         ["For one row", "Time"], *([name, show(t / ROWS)] for name, t in medians(steps, 41).items())
@@ -85,6 +87,7 @@ def _report_files(words):
     with TemporaryDirectory() as folder:
         files = [None, *(Path(folder, f"rows.{end}") for end in ("csv", "csv.gz", "parquet"))]
         runs = {f: lambda _, f=f: seconds(batch.seeded(range(100_000)).finish, f) for f in files}
+        runs["columns"] = lambda _: seconds(batch.seeded(range(100_000)).columns)
         times = medians(runs, 3)
         table(
             ["1,000,000 rows on one core", "Against no file", "MB"],
@@ -92,6 +95,7 @@ def _report_files(words):
                 [f.name, ratio(times[f] / times[None]), ratio(f.stat().st_size / 1e6)]
                 for f in files[1:]
             ),
+            ["`Run.columns()`", ratio(times["columns"] / times[None]), ""],
         )
 
 
@@ -111,6 +115,8 @@ def _serial_share(run, *files):
     with ExitStack() as patches:
         for module, name in WORKERS_KERNELS:
             patches.enter_context(patch.object(module, name, timed(getattr(module, name))))
+        solvers = building_module._SOLVERS
+        patches.enter_context(patch.dict(solvers, {key: timed(f) for key, f in solvers.items()}))
         run.finish(*files, on_totals=lambda _: clocks.append((sum(shared), time.process_time())))
     (kernel, process), (kernel_end, process_end) = clocks[0], clocks[-1]
     return 1 - (kernel_end - kernel) / (process_end - process)

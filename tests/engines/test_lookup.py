@@ -24,8 +24,8 @@ def both_ways(words, rules, patterns):
         assert fills.rows.texts() == same.rows.texts()
         assert (fills.scores == same.scores).all() and (fills.words == same.words).all()
     alone, greedy = unsolved(rows), unsolved(rows)
-    if dp._look_up:
-        dp._look_up(alone, greedy)()
+    if dp._keeper.table:
+        dp._keeper.table.call(alone, greedy)()
     assert ((alone.scores == UNSOLVED) == (greedy.scores == UNSOLVED)).all()
     return found, (alone.scores == UNSOLVED).sum()
 
@@ -90,10 +90,10 @@ def test_what_the_table_cannot_hold_does_without_it(words, scoring):
 def test_the_table_grows_only_as_the_rows_repay_it(everyday):
     dp, rows = Engines(everyday, Rules()).dp, Patterns.of(["a-a-a"] * 999 + ["a--a--a"])
     dp.expect(thresholds.LOOKUP_AFTER_CELLS, rows)
-    assert dp._look_up is None
+    assert dp._keeper.table is None
     for cells, shapes in ((1e5, 1), (1e9, 2)):
         dp.expect(cells, rows)
-        assert (dp._table.arrays.shapes > 0).sum() == shapes
+        assert (dp._keeper.table.arrays.shapes > 0).sum() == shapes
 
 
 def test_more_hits_than_there_is_room_for_go_to_the_general_search():
@@ -120,9 +120,9 @@ def test_a_long_loop_of_single_rows_gets_the_table_only_on_request(everyday, mon
     patterns += ["qu--", "-" * 9, "-a" * 2_000]
     before = [*map(solver.solve, patterns)]
     [*map(solver.solve, 3 * patterns)]
-    assert solver._engines.dp._look_up is None
+    assert solver._engines.dp._keeper.table is None
     solver.build_lookup_table()
-    assert solver._engines.dp._look_up is not None
+    assert solver._engines.dp._keeper.table is not None
     assert [*map(solver.solve, patterns)] == before
     with pytest.raises(NoLegalFill, match="xx"):
         solver.solve("-a-xx")
@@ -147,6 +147,6 @@ def test_a_threads_arrays_grow_with_its_rows_but_a_huge_one_is_not_kept():
     solver, kept = Solver(["a"], Rules(1, 30, len)), []
     for words in (2, 600, 700, 2, 10_001, 30_000):
         assert solver.solve("a-" * words).score == words
-        kept.append(solver._engines.dp._thread.solvers[True])
+        kept.append(solver._engines.dp._solvers.kept[True])
     assert [each.size for each in kept] == [1_000, *[2_048] * 5]
     assert len(set(kept)) == 2

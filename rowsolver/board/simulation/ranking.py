@@ -174,7 +174,7 @@ def simulate_moves(
         return []
 
     def dealt(count: int) -> "islice[np.ndarray]":
-        rng = np.random.default_rng([abs(plan.seed), plan.seed < 0])
+        rng = np.random.default_rng([abs(int(plan.seed)), int(plan.seed < 0)])
         return islice(deals(turn, rng), min(count, plan.trials))
 
     def chance(spreads: Floats) -> Floats:

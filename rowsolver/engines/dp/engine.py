@@ -1,42 +1,23 @@
 """The dynamic programming engine."""
 
-import logging
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice, repeat
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rowsolver.engines.base import Vocabulary
+from rowsolver.engines.dp.bulk import TableKeeper
 from rowsolver.engines.dp.index import kernels
 from rowsolver.engines.dp.index.words import Index
-from rowsolver.engines.dp.one_row import LookUp, OneRowSolver
-from rowsolver.engines.dp.placed import placed_words, room_for_places, take_places
+from rowsolver.engines.dp.one_row import PerThread
+from rowsolver.engines.dp.placed import placed_words, room_for_places, rows_for, take_places
 from rowsolver.engines.dp.steps import RowGraph
 from rowsolver.engines.dp.top import top_rows
 from rowsolver.engines.many import NO_FILL, UNSOLVED, Fills, Patterns, Rows, as_cells, unsolved
 from rowsolver.errors import NoLegalFill
 from rowsolver.fill import Fill
-from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import ints
-
-if TYPE_CHECKING:
-    from rowsolver.engines.dp.lookup.building import Table
-
-log = logging.getLogger(__name__)
-
-_GROWING = threading.Lock()
-
-
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.solvers: dict[bool, OneRowSolver] = {}
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _PerThread, ()  # a copy for another process starts empty
 
 
 class DpEngine:
@@ -45,9 +26,7 @@ class DpEngine:
         self.index = Index(vocabulary)
         # Whether the kernels' totals are the scores themselves.
         self.adds_scores = self.index.adds_exactly and self.index.scale == 1
-        self._thread = _PerThread()
-        self._look_up: LookUp | None = None
-        self._cells_expected = 0.0
+        self._keeper, self._solvers = TableKeeper(self.index), PerThread()
 
     def solve(self, pattern: str, *_: object) -> Fill:
         if not self.index.adds_exactly:  # so the kernels only find each span's best word
@@ -56,12 +35,9 @@ class DpEngine:
 
     def solve_compiled(self, pattern: str, optimal: bool) -> Fill:
         """The best fill, or else greedy's."""
-        solver = self._thread.solvers.get(optimal)
-        if not solver or solver.size < len(pattern):
-            size = max(1_000, 1 << len(pattern).bit_length())  # doubling, so it seldom grows
-            solver = OneRowSolver(self.index, self._look_up, size, optimal)
-            if len(pattern) <= thresholds.KEPT_ROW_CELLS:
-                self._thread.solvers[optimal] = solver
+        solver = self._solvers.kept.get(optimal)
+        if not solver or solver.size < len(pattern) or solver.table is not self._keeper.table:
+            solver = self._solvers.new(self.index, self._keeper.table, len(pattern), optimal)
         fill = solver.solve(pattern)
         if self.index.points_are_scores:
             return fill
@@ -69,23 +45,7 @@ class DpEngine:
 
     def expect(self, cells: float, sample: Patterns) -> None:
         """So many cells of rows like these are coming. The table grows as far as they repay it."""
-        self._cells_expected += cells
-        if not cells or self._cells_expected <= thresholds.LOOKUP_AFTER_CELLS:
-            return
-        with _GROWING:
-            if self._table:
-                self._table.expect(sample, cells / len(sample.cells))
-            if self._table and not self._look_up:
-                self._look_up, self._thread = self._table.call, _PerThread()
-                self.solve_all(Patterns.of(["-"]))  # compile here, where Ctrl-C is heard
-
-    @cached_property
-    def _table(self) -> "Table | None":
-        from rowsolver.engines.dp.lookup.building import Table, why_no_table
-
-        if reason := why_no_table(self.index):
-            log.warning(f"The look-up table cannot be used, so this is slower: {reason}.")
-        return None if reason else Table(self.index)
+        self._keeper.expect(cells, sample)
 
     def solve_all(self, patterns: Patterns) -> Fills:
         """Threads may call this at once."""
@@ -95,19 +55,19 @@ class DpEngine:
 
     def solve_all_both_ways(self, patterns: Patterns) -> tuple[Fills, Fills]:
         """The best fills and greedy's, if `adds_scores`. The table finds their words only once."""
-        greedy = unsolved(patterns)
+        greedy = rows_for(patterns)
         best = self._solved(patterns, greedy)
         greedy = self._finished(kernels.solve_rows_greedily, greedy)
         return _as_fills(best, patterns), _as_fills(greedy, patterns)
 
     def _solved(self, patterns: Patterns, greedy: Rows | None = None) -> Rows:
-        rows = unsolved(patterns)
-        if self._look_up:
-            self._look_up(rows, greedy)()
+        rows = rows_for(patterns)
+        if table := self._keeper.table:
+            table.call(rows, greedy)()
         return self._finished(kernels.solve_rows, rows)
 
     def _finished(self, search: Callable[..., None], rows: Rows) -> Rows:
-        if UNSOLVED in rows.scores:
+        if rows.scores.min(initial=0) == UNSOLVED:
             search(self.index.arrays, rows, self.index.scratch(np.diff(rows.starts).max()))
         return rows
 

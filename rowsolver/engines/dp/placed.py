@@ -5,12 +5,32 @@ For example, the row `cats-quiz` gives the places (0, 4, 0, 22) and (5, 9, 5, 38
 
 from collections.abc import Iterator
 
-from rowsolver.engines.many import BLANK_CODE, NO_WORD, Rows
+import numpy as np
+
+from rowsolver.engines.many import BLANK_CODE, NO_WORD, UNSOLVED, Patterns, Rows
 from rowsolver.fill import PlacedWord
-from rowsolver.machine.instructions import Ints, at
+from rowsolver.machine.instructions import Bytes, Ints, Ints32, at
 from rowsolver.machine.jit import kernel
 
 FIELDS = 4  # of a place: the word's first cell and its end, its start in its row, and its points
+
+
+def rows_for(patterns: Patterns) -> Rows:
+    """As `unsolved`, but in a kernel, so that threads can do it side by side."""
+    cells, scores = (
+        np.empty(len(patterns.cells), np.uint8),
+        np.empty(len(patterns.starts) - 1, np.int64),
+    )
+    words = np.empty(len(cells), np.int32)
+    reset(patterns.cells, cells, scores, words)
+    return Rows(cells, patterns.starts, scores, words)
+
+
+@kernel
+def reset(patterns: Bytes, cells: Bytes, scores: Ints, words: Ints32) -> None:
+    for cell in range(len(cells)):
+        cells[cell], words[cell] = patterns[cell], NO_WORD
+    scores[:] = UNSOLVED
 
 
 @kernel

@@ -1,12 +1,12 @@
 """The compiled search: the index's layout, and dynamic programming over it.
 
 Words stand in *slots*: longest first, then by falling score, then alphabetically. So the first
-word of a length that fits a span is the best. 64 slots of one length make a *tray*, stored by
-*columns*, so one instruction tests a letter of all 64. 64 trays make a *lane*, whose trays are
-the bits of one integer. A search first *sieves* the trays by pairs of given letters, and then
+word of a length that fits a span is the best. 64 slots of one length make a *block*, stored by
+*columns*, so one instruction tests a letter of all 64. 64 blocks make a *group*, whose blocks are
+the bits of one integer. A search first *sieves* the blocks by pairs of given letters, and then
 reads only the few that are left alive.
 
-For example, jazz (45), quiz (38) and cats (22) share a tray, whose columns are `jqc`, `aua`, `zit`
+For example, jazz (45), quiz (38) and cats (22) share a block, whose columns are `jqc`, `aua`, `zit`
 and `zzs`. For the span `-a-s`, column 1 has an a in slots {0, 2}, and column 3 an s in slot {2}.
 The lowest slot in both sets is the best word that fits: cats.
 """
@@ -31,25 +31,26 @@ from rowsolver.machine.instructions import (
 from rowsolver.machine.jit import helper, inlined, kernel
 
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
-GAPS = MAX_GAP - MIN_GAP + 1
+WIDE_GAP = 13
 PAIR_LETTERS = 32  # further letters share with these, which only makes the sieve coarser
 ONE, ALL = np.uint64(1), ~np.uint64(0)
 
 
 class IndexArrays(NamedTuple):
-    """The index as kernels see it. A length's last tray is padded with its last word."""
+    """The index as kernels see it. A length's last block is padded with its last word."""
 
-    columns: Bytes  # [tray_starts[tray] + 64 * offset + slot % 64] -> letter
+    columns: Bytes  # [block_starts[block] + 64 * offset + slot % 64] -> letter
     slot_points: Ints  # [slot] -> score
     slot_words: Ints32  # [slot] -> the word's number in the alphabetical list
-    tray_starts: Ints
-    tray_lengths: Ints  # [tray] -> the length of its words
-    tray_highs: Ints  # [tray] -> its best score
-    tray_lows: Ints  # [tray] -> its worst score
-    trays_above: Ints  # [n] -> how many trays have words of more than n letters
-    lane_starts: Ints  # [offset] -> where its lanes begin in `pair_trays`; multiples of 8
-    pair_trays: Bits  # [pair, lane_starts[offset] + lane] -> trays with the pair ending there
+    block_starts: Ints
+    block_lengths: Ints  # [block] -> the length of its words
+    block_highs: Ints  # [block] -> its best score
+    block_lows: Ints  # [block] -> its worst score
+    blocks_above: Ints  # [n] -> how many blocks have words of more than n letters
+    group_starts: Ints  # [offset] -> where its groups begin in `pair_blocks`; multiples of 8
+    pair_blocks: Bits  # [pair, group_starts[offset] + group] -> blocks with the pair ending there
     pair_letters: int
+    max_gap: int  # between the letters of a pair
 
 
 class Scratch(NamedTuple):
@@ -59,12 +60,12 @@ class Scratch(NamedTuple):
     choices: Ints  # [cell] -> the slot of the word that starts that best fill
     givens: Ints  # the cells that have given letters
     givens_before: Ints  # [cell] -> how many given letters are left of it
-    alive: Bits  # [lane] -> the trays that passed the sieve
+    alive: Bits  # [group] -> the blocks that passed the sieve
 
 
 @inlined
 def letter_at(index: IndexArrays, slot: int, offset: int) -> int:
-    return int(index.columns[index.tray_starts[slot >> 6] + 64 * offset + (slot & 63)])
+    return int(index.columns[index.block_starts[slot >> 6] + 64 * offset + (slot & 63)])
 
 
 @inlined
@@ -74,22 +75,26 @@ def pair_number(index: IndexArrays, gap: int, first: int, second: int) -> int:
 
 
 @kernel
-def fill_index(index: IndexArrays, text: Bytes, slot_starts: Ints) -> None:
-    """Copy each slot's word from `text` to the columns, and note the pairs that each tray has."""
+def fill_columns(index: IndexArrays, text: Bytes, slot_starts: Ints) -> None:
+    """Copy each slot's word from `text` to the columns."""
     for slot, start in enumerate(slot_starts):
         prefetch(text, slot_starts[min(slot + 16, len(slot_starts) - 1)])
-        column = index.tray_starts[slot >> 6] + (slot & 63)
-        for offset in range(index.tray_lengths[slot >> 6]):
+        column = index.block_starts[slot >> 6] + (slot & 63)
+        for offset in range(index.block_lengths[slot >> 6]):
             index.columns[at(column + 64 * offset)] = text[at(start + offset)]
-    for offset, trays in enumerate(index.trays_above):  # this order keeps the writes in cache
-        for gap in range(MIN_GAP, min(offset, MAX_GAP) + 1):
-            for tray in range(trays):
-                lane, bit = index.lane_starts[offset] + (tray >> 6), ONE << np.uint64(tray & 63)
-                column = index.tray_starts[tray] + 64 * offset
+
+
+@kernel
+def fill_pairs(index: IndexArrays) -> None:
+    for offset, blocks in enumerate(index.blocks_above):  # this order keeps the writes in cache
+        for gap in range(MIN_GAP, min(offset, index.max_gap) + 1):
+            for block in range(blocks):
+                group, bit = index.group_starts[offset] + (block >> 6), ONE << np.uint64(block & 63)
+                column = index.block_starts[block] + 64 * offset
                 for slot in range(64):
                     first = index.columns[at(column + slot - 64 * gap)]
                     pair = pair_number(index, gap, first, index.columns[at(column + slot)])
-                    index.pair_trays[at(pair), at(lane)] |= bit
+                    index.pair_blocks[at(pair), at(group)] |= bit
 
 
 @inlined
@@ -104,59 +109,59 @@ def find_givens(pattern: Bytes, scratch: Scratch) -> None:
 
 @helper
 def sieve(index: IndexArrays, pattern: Bytes, start: int, scratch: Scratch) -> int:
-    """Leave alive the trays that have each pair of neighbouring given letters that they cover.
+    """Leave alive the blocks that have each pair of neighbouring given letters that they cover.
 
     Returns the first of them that is short enough for the row.
     """
-    reach = min(len(pattern) - start, len(index.trays_above) - 1)
+    reach = min(len(pattern) - start, len(index.blocks_above) - 1)
     scratch.alive[:] = ALL
     for given in range(scratch.givens_before[start] + 1, scratch.givens_before[start + reach]):
         left, right = scratch.givens[given - 1], scratch.givens[given]
-        if MIN_GAP <= right - left <= MAX_GAP:
+        if MIN_GAP <= right - left <= index.max_gap:
             pair = pair_number(index, right - left, pattern[left], pattern[right])
             offset = right - start
-            first, last = index.lane_starts[offset], index.lane_starts[offset + 1]
-            lanes = index.pair_trays[pair][first:]
-            for lane in range(0, last - first, 8):
-                intersect_eight(scratch.alive, lanes, lane)
-                prefetch(lanes, lane + 2 * (last - first))  # for the start two cells to the left
-    return next_alive(scratch.alive, index.trays_above[reach])
+            first, last = index.group_starts[offset], index.group_starts[offset + 1]
+            groups = index.pair_blocks[pair][first:]
+            for group in range(0, last - first, 8):
+                intersect_eight(scratch.alive, groups, group)
+                prefetch(groups, group + 2 * (last - first))  # for the start two cells to the left
+    return next_alive(scratch.alive, index.blocks_above[reach])
 
 
 @helper
-def next_alive(alive: Bits, tray: int) -> int:
-    """The first live tray from `tray` on. A spare lane is always alive, so there is one."""
-    lane = tray >> 6
-    trays = alive[lane] & (ALL << np.uint64(tray & 63))
-    while not trays:
-        lane += 1
-        trays = alive[lane]
-    return 64 * lane + lowest_bit(trays)
+def next_alive(alive: Bits, block: int) -> int:
+    """The first live block from `block` on. A spare group is always alive, so there is one."""
+    group = block >> 6
+    blocks = alive[group] & (ALL << np.uint64(block & 63))
+    while not blocks:
+        group += 1
+        blocks = alive[group]
+    return 64 * group + lowest_bit(blocks)
 
 
 @helper
-def first_fit(index: IndexArrays, pattern: Bytes, start: int, tray: int, scratch: Scratch) -> int:
-    """The slot of the tray's first word that keeps the given letters from `start` on."""
+def first_fit(index: IndexArrays, pattern: Bytes, start: int, block: int, scratch: Scratch) -> int:
+    """The slot of the block's first word that keeps the given letters from `start` on."""
     words = ALL
-    end = start + index.tray_lengths[tray]
+    end = start + index.block_lengths[block]
     for given in range(scratch.givens_before[start], scratch.givens_before[end]):
         cell = scratch.givens[given]
-        column = index.tray_starts[tray] + 64 * (cell - start)
+        column = index.block_starts[block] + 64 * (cell - start)
         words &= equal_bytes(index.columns, column, pattern[cell])
-    return 64 * tray + lowest_bit(words) if words else NO_WORD
+    return 64 * block + lowest_bit(words) if words else NO_WORD
 
 
 @inlined
 def points(index: IndexArrays, slot: int) -> int:
-    """The word's score. Most trays have only one, which saves a trip to main memory."""
-    high, low = index.tray_highs[slot >> 6], index.tray_lows[slot >> 6]
+    """The word's score. Most blocks have only one, which saves a trip to main memory."""
+    high, low = index.block_highs[slot >> 6], index.block_lows[slot >> 6]
     return int(high if high == low else index.slot_points[slot])
 
 
 @inlined
 def precedes(index: IndexArrays, shorter: int, longer: int) -> bool:
     """Whether one slot's word comes before a longer one in alphabetical order."""
-    for offset in range(index.tray_lengths[shorter >> 6]):
+    for offset in range(index.block_lengths[shorter >> 6]):
         if letter_at(index, shorter, offset) != letter_at(index, longer, offset):
             return letter_at(index, shorter, offset) < letter_at(index, longer, offset)
     return True
@@ -165,10 +170,10 @@ def precedes(index: IndexArrays, shorter: int, longer: int) -> bool:
 @helper
 def is_word(index: IndexArrays, pattern: Bytes, cell: int, scratch: Scratch) -> bool:
     """Whether a given letter is a word by itself. Left alone it then scores, even below zero."""
-    tray = len(index.tray_lengths) - 1
-    if tray < 0 or index.tray_lengths[tray] != 1:
+    block = len(index.block_lengths) - 1
+    if block < 0 or index.block_lengths[block] != 1:
         return False
-    return first_fit(index, pattern, cell, tray, scratch) != NO_WORD
+    return first_fit(index, pattern, cell, block, scratch) != NO_WORD
 
 
 @inlined
@@ -180,21 +185,21 @@ def choose(index: IndexArrays, pattern: Bytes, start: int, scratch: Scratch) -> 
     elif not is_word(index, pattern, start, scratch):
         score = scratch.best[start + 2]
 
-    tray = sieve(index, pattern, start, scratch)
-    while tray < len(index.tray_lengths):
-        length = index.tray_lengths[tray]
+    block = sieve(index, pattern, start, scratch)
+    while block < len(index.block_lengths):
+        length = index.block_lengths[block]
         rest = scratch.best[start + length + 1]
-        if rest != NO_FILL and index.tray_highs[tray] + rest >= score:
-            slot = first_fit(index, pattern, start, tray, scratch)
+        if rest != NO_FILL and index.block_highs[block] + rest >= score:
+            slot = first_fit(index, pattern, start, block, scratch)
             if slot == NO_WORD:
-                tray = next_alive(scratch.alive, tray + 1)
+                block = next_alive(scratch.alive, block + 1)
                 continue
             total = points(index, slot) + rest
             if total > score or (
                 total == score and choice != NO_WORD and precedes(index, slot, choice)
             ):
                 score, choice = total, slot
-        tray = next_alive(scratch.alive, index.trays_above[length - 1])
+        block = next_alive(scratch.alive, index.blocks_above[length - 1])
     scratch.best[start], scratch.choices[start] = score, choice
 
 
@@ -203,7 +208,7 @@ def take_step(index: IndexArrays, row: Bytes, words: Ints32, start: int, slot: i
     """Put the slot's word, if there is one, into the row. Returns the next start."""
     if slot == NO_WORD:
         return start + (1 if row[start] == BLANK_CODE else 2)
-    length = index.tray_lengths[slot >> 6]
+    length = index.block_lengths[slot >> 6]
     words[start] = index.slot_words[slot]
     for offset in range(length):
         row[start + offset] = letter_at(index, slot, offset)
@@ -269,17 +274,17 @@ def best_slots(index: IndexArrays, pattern: Bytes, scratch: Scratch) -> int:
     """Put the best word of each span at cell 0 in `scratch.choices`. Returns how many there are."""
     find_givens(pattern, scratch)
     count = 0
-    tray = sieve(index, pattern, 0, scratch)
-    while tray < len(index.tray_lengths):
-        length = index.tray_lengths[tray]
+    block = sieve(index, pattern, 0, scratch)
+    while block < len(index.block_lengths):
+        length = index.block_lengths[block]
         if length == len(pattern) or pattern[length] == BLANK_CODE:
-            slot = first_fit(index, pattern, 0, tray, scratch)
+            slot = first_fit(index, pattern, 0, block, scratch)
             if slot == NO_WORD:
-                tray = next_alive(scratch.alive, tray + 1)
+                block = next_alive(scratch.alive, block + 1)
                 continue
             scratch.choices[count] = slot
             count += 1
-        tray = next_alive(scratch.alive, index.trays_above[length - 1])
+        block = next_alive(scratch.alive, index.blocks_above[length - 1])
     return count
 
 

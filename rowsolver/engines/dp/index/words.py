@@ -8,7 +8,14 @@ import numpy as np
 from rowsolver import limits
 from rowsolver.engines.base import Vocabulary
 from rowsolver.engines.dp.index import kernels
-from rowsolver.engines.dp.index.kernels import GAPS, PAIR_LETTERS, IndexArrays, Scratch
+from rowsolver.engines.dp.index.kernels import (
+    MAX_GAP,
+    MIN_GAP,
+    PAIR_LETTERS,
+    WIDE_GAP,
+    IndexArrays,
+    Scratch,
+)
 from rowsolver.engines.many import BLANK_CODE, NO_FILL, A, as_cells
 from rowsolver.engines.points import whole_points
 from rowsolver.machine.instructions import Bytes, Ints, ints
@@ -56,8 +63,13 @@ class Index:
         self.text, self.starts, self.lengths, self.points = text, starts, lengths, points
         self._slot_words = _assign_slots(lengths, points)
         self.arrays = _empty_arrays(self._slot_words, lengths, points, len(self.alphabet))
-        kernels.fill_index(self.arrays, text, starts[self._slot_words])
-        self.longest = len(self.arrays.trays_above) - 1
+        kernels.fill_columns(self.arrays, text, starts[self._slot_words])
+        self.arrays = _with_pairs(self.arrays, MAX_GAP)
+        self.longest = len(self.arrays.blocks_above) - 1
+
+    def widen(self) -> None:
+        """Sieve by pairs that are further apart too. It takes over twice the memory."""
+        self.arrays = _with_pairs(self.arrays, WIDE_GAP)
 
     def word(self, number: int) -> str:
         codes, start = self._listed.codes, self.starts.item(number)
@@ -74,8 +86,8 @@ class Index:
     def scratch(self, cells: int) -> Scratch:
         """Working space for rows of up to `cells` cells. Each thread needs its own."""
         best, choices, givens, givens_before = np.empty((4, cells + 2), np.int64)
-        lanes = 8 * -(-len(self.arrays.tray_lengths) // 512) + 1
-        return Scratch(best, choices, givens, givens_before, np.empty(lanes, np.uint64))
+        groups = 8 * -(-len(self.arrays.block_lengths) // 512) + 1
+        return Scratch(best, choices, givens, givens_before, np.empty(groups, np.uint64))
 
     def best_words(self, pattern: str, start: int) -> list[str]:
         """The best word of each span that begins at `start`."""
@@ -89,8 +101,8 @@ class Index:
         if len(cells) > self.longest:
             return iter(())
         index = self.arrays
-        first, last = index.trays_above[len(cells)], index.trays_above[len(cells) - 1]
-        columns = index.columns[index.tray_starts[first] : index.tray_starts[last]]
+        first, last = index.blocks_above[len(cells)], index.blocks_above[len(cells) - 1]
+        columns = index.columns[index.block_starts[first] : index.block_starts[last]]
         columns = columns.reshape(last - first, len(cells), 64)
         fits = np.ones((last - first, 64), bool)
         for offset, letter in enumerate(self.alphabet.encode(cells)):
@@ -126,34 +138,37 @@ def _assign_slots(lengths: Ints, points: Ints) -> Ints:
 
 
 def _empty_arrays(slot_words: Ints, lengths: Ints, points: Ints, letters: int) -> IndexArrays:
-    """All but the letters, which `fill_index` adds."""
-    tray_lengths, slot_points = lengths[slot_words[::64]], points[slot_words]
-    trays_above = len(tray_lengths) - np.cumsum(np.bincount(tray_lengths, minlength=1))
-    tray_starts = np.concatenate(([0], 64 * np.cumsum(tray_lengths)))
-    lane_starts = np.concatenate(([0], np.cumsum(8 * -(-trays_above // 512))))
-
-    # An offset's last lanes also hold trays too short to reach it. No pair rules those out.
-    too_short = np.zeros(64 * lane_starts[-1], bool)
-    for offset, trays in enumerate(trays_above):
-        too_short[64 * lane_starts[offset] + trays : 64 * lane_starts[offset + 1]] = True
-    lanes, letters = lane_starts[-1], min(letters, PAIR_LETTERS)
-    pairs = GAPS * letters**2
-    pair_trays = aligned_zeros(8 * pairs * lanes).view(np.uint64).reshape(pairs, lanes)
-    pair_trays[:] = np.packbits(too_short, bitorder="little").view("<u8")
-
+    """All but the letters and their pairs."""
+    block_lengths, slot_points = lengths[slot_words[::64]], points[slot_words]
+    blocks_above = len(block_lengths) - np.cumsum(np.bincount(block_lengths, minlength=1))
+    block_starts = np.concatenate(([0], 64 * np.cumsum(block_lengths)))
+    group_starts = np.concatenate(([0], np.cumsum(8 * -(-blocks_above // 512))))
     return IndexArrays(
-        columns=aligned_zeros(tray_starts[-1]),
+        columns=aligned_zeros(block_starts[-1]),
         slot_points=slot_points,
         slot_words=slot_words.astype(np.int32),
-        tray_starts=tray_starts,
-        tray_lengths=tray_lengths,
-        tray_highs=slot_points[::64].copy(),
-        tray_lows=slot_points[63::64].copy(),
-        trays_above=trays_above,
-        lane_starts=lane_starts,
-        pair_trays=pair_trays,
-        pair_letters=letters,
+        block_starts=block_starts,
+        block_lengths=block_lengths,
+        block_highs=slot_points[::64].copy(),
+        block_lows=slot_points[63::64].copy(),
+        blocks_above=blocks_above,
+        group_starts=group_starts,
+        pair_blocks=np.zeros((0, 0), np.uint64),
+        pair_letters=min(letters, PAIR_LETTERS),
+        max_gap=0,
     )
+
+
+def _with_pairs(index: IndexArrays, max_gap: int) -> IndexArrays:
+    # An offset's last groups also hold blocks too short to reach it. No pair rules those out.
+    starts, pairs = index.group_starts, (max_gap - MIN_GAP + 1) * index.pair_letters**2
+    too_short = np.zeros(64 * starts[-1], bool)
+    for offset, blocks in enumerate(index.blocks_above):
+        too_short[64 * starts[offset] + blocks : 64 * starts[offset + 1]] = True
+    bits = aligned_zeros(8 * pairs * starts[-1]).view(np.uint64).reshape(pairs, starts[-1])
+    bits[:] = np.packbits(too_short, bitorder="little").view("<u8")
+    kernels.fill_pairs(index := index._replace(pair_blocks=bits, max_gap=max_gap))
+    return index
 
 
 def aligned_zeros(size: int) -> Bytes:

@@ -1,16 +1,22 @@
 """The kernels that fill the look-up table. `ordered` has the words again, the longest first."""
 
+from typing import NamedTuple
+
 from rowsolver.engines.dp.lookup.layout import (
-    COUNT,
+    CLASSES,
     ENDS,
     ENTRY,
     FIRST,
     GOES_ON,
+    LATE_LETTER,
+    PARTS,
+    SUFFIX,
+    USUAL_GAP,
     WORD_BYTES,
     LookupTable,
     letter_number,
     one_letter_entry,
-    tail_field,
+    suffix_field,
     two_letter_entry,
 )
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at
@@ -47,51 +53,72 @@ def add_short_keys(table: LookupTable, ordered: LookupTable, longer_than: Ints) 
                     offer(table, two_letter_entry(table, one, two, spelling), end, value)
 
 
+class Sorting(NamedTuple):
+    """Working space for a shape's counting sort."""
+
+    buckets: Ints32  # [word] -> its spelling times CLASSES, plus its class
+    places: Ints32  # [bucket] -> how many words, and then the next place for one
+
+
 @kernel
 def add_shapes(
-    table: LookupTable, ordered: LookupTable, longer_than: Ints, shapes: Ints, keys: Ints32
-) -> None:
-    """Each is three offsets and its room. One call for all: each return waits for Python's lock."""
-    for n in range(len(shapes)):
-        shape, room = (shapes[n, 0], shapes[n, 1], shapes[n, 2]), (shapes[n, 3], shapes[n, 4])
-        add_shape(table, ordered, longer_than, shape, room, keys)
-
-
-@helper
-def add_shape(
     table: LookupTable,
     ordered: LookupTable,
     longer_than: Ints,
-    shape: tuple[int, int, int],
-    room: tuple[int, int],
-    keys: Ints32,
-) -> None:
-    """Its entries and its lists, which begin where `room` says. The lists are a counting sort."""
-    (first, place), last, entries, words = room, shape[2], table.entries, ordered.words
-    for word in range(longer_than[last]):
-        spelling = 0
-        for offset in shape:
-            spelling = table.letters * spelling + letter_number(words, WORD_BYTES * word + offset)
-        keys[at(word)] = first + ENTRY * spelling
-    for end in range(ENDS):
-        for word in range(longer_than[last + end + 1], longer_than[last + end]):
-            offer(table, keys[at(word)], end, ordered.values[at(word)])
-    going_on = longer_than[last + 1]
-    for word in range(going_on):
-        entries[at(keys[at(word)] + COUNT)] += 1
-    for entry in range(first, first + ENTRY * table.letters**3, ENTRY):
-        place += entries[at(entry + COUNT)]
-        entries[at(entry + FIRST)] = place
-    for word in range(going_on):
-        field = at(keys[at(word)] + FIRST)
-        entries[field] -= 1
-        place = entries[field]
-        table.listed[at(place)] = ordered.listed[at(word)]
-        tail = GOES_ON * int(word < longer_than[last + ENDS])
-        for gap in range(1, ENDS + 1):
-            tail |= (
-                tail_field(words[at(WORD_BYTES * word + last + gap)], gap)
-                if last + gap < WORD_BYTES
-                else 0
+    shapes: Ints,
+    place: int,
+    work: Sorting,
+) -> int:
+    """Each is three offsets and its first entry. Their lists begin at `place`: returns the end.
+
+    One call for all: each return waits for Python's lock.
+    """
+    for n in range(len(shapes)):
+        (one, two, last, first), words = shapes[n], ordered.words
+        work.places[:] = 0
+        for word in range(longer_than[last]):
+            spelling = 0
+            for offset in (one, two, last):
+                spelling = table.letters * spelling + letter_number(
+                    words, WORD_BYTES * word + offset
+                )
+            usual = words[at(WORD_BYTES * word + last + USUAL_GAP)] * (
+                last + USUAL_GAP < WORD_BYTES
             )
-        table.tails[at(place)] = tail
+            work.buckets[at(word)] = bucket = CLASSES * spelling + table.classes[at(usual)]
+            work.places[at(bucket)] += word < longer_than[last + 1]
+        for end in range(ENDS):
+            for word in range(longer_than[last + end + 1], longer_than[last + end]):
+                entry = first + ENTRY * (work.buckets[at(word)] // CLASSES)
+                offer(table, entry, end, ordered.values[at(word)])
+        for spelling in range(table.letters**3):
+            place = lay_out_list(
+                table, first + ENTRY * spelling, place, work.places[CLASSES * spelling :]
+            )
+        for word in range(longer_than[last + 1]):
+            bucket, suffix = (
+                at(work.buckets[at(word)]),
+                GOES_ON * int(word < longer_than[last + ENDS]),
+            )
+            for gap in range(1, min(SUFFIX + 1, WORD_BYTES - last)):
+                letter = words[at(WORD_BYTES * word + last + gap)]
+                suffix |= suffix_field(letter, gap) | GOES_ON * int(letter >= LATE_LETTER)
+            table.postings[at(work.places[bucket])] = ordered.values[at(word)]
+            table.suffixes[at(work.places[bucket])] = suffix
+            work.places[bucket] += 1
+    return place
+
+
+@helper
+def lay_out_list(table: LookupTable, entry: int, place: int, counts: Ints32) -> int:
+    """Turn each class's count into its first place. Returns where the next list begins."""
+    shift = total = units = 0
+    for part in range(CLASSES):
+        total += counts[part]
+    while (total >> shift) + CLASSES * (shift > 0) > 255:
+        shift += 1
+    table.entries[at(entry + FIRST)] = place << 4 | shift
+    for part in range(CLASSES):
+        counts[part], units = place + (units << shift), units - (-counts[part] >> shift)
+        table.entries[at(entry + PARTS + part // 4)] |= units << 8 * (part % 4)
+    return place + (units << shift)

@@ -3,7 +3,9 @@
 The *key* of a start is its first given letters, none to three of them, and its *shape* is their
 offsets. A key's *entry* has the best word for each place where one can end after the last of them.
 Every key of up to two letters has an entry. A key of three has one only if its shape is common in
-the job. It has room for six ends, and lists the words that go on, with their next letters.
+the job. It has room for five ends, and a *posting list* of the words that go on. A posting is a
+word's value and its *suffix*: its next six letters. Most often the next given letter is two cells
+on, so a list is in eight parts, by the class of the letter there.
 
 A word's *value* is its score, with its place in the alphabet in the low bits. So the largest value
 is the best word under the tie rule too, and 0 stands for no word.
@@ -27,9 +29,13 @@ Values = NDArray[np.uint32]
 WORD_BYTES = 32
 REACH = WORD_BYTES + 2  # the offsets that a start can see, and one for "no more letters"
 ENTRY = 8  # ends to an entry, which is one vector
-ENDS = 6  # in an entry of three letters, whose last two fields are for its list
-FIRST, COUNT = ENDS, ENDS + 1
-GOES_ON = 1 << 5 * ENDS  # the word is too long for its entry
+ENDS = 5  # in an entry of three letters. Its other fields tell where its posting list lies:
+FIRST = ENDS  # its first place, above four bits for the log of a unit of places
+PARTS = ENDS + 1  # two fields: a byte for each class, with the units up to the end of its part
+CLASSES, USUAL_GAP = 8, 2
+SUFFIX = 6  # letters
+GOES_ON = 1 << 5 * SUFFIX  # the word is too long for its entry, or its suffix does not tell all
+LATE_LETTER = A + 30
 ONE_LETTER = 1  # entry 0 is for spans with no given letter
 MOST_LETTERS = 32  # the entries grow with the cube of the alphabet
 
@@ -37,8 +43,9 @@ MOST_LETTERS = 32  # the entries grow with the cube of the alphabet
 class LookupTable(NamedTuple):
     entries: Values
     shapes: Ints32  # [shape_number] -> where its entries begin, or 0
-    listed: Values  # the lists of three-letter keys, as word numbers
-    tails: Values  # for each listed word, its next six letters in five bits each, and GOES_ON
+    postings: Values  # [place] -> a word's value
+    suffixes: Values  # [place] -> its next letters in five bits each, and GOES_ON
+    classes: Bytes  # [code] -> its class. They are about equally common
     lengths: Bytes
     words: Bytes  # [WORD_BYTES * word + offset]: its letters, a blank, and zeros
     values: Values
@@ -46,6 +53,7 @@ class LookupTable(NamedTuple):
     plane: int  # later ends of short keys lie so far on
     rank_bits: int
     shortest: int
+    longest: int
     has_every_word: bool  # those that score nothing are left out
 
 
@@ -62,10 +70,10 @@ def letter_number(cells: Bytes, cell: int) -> int:
 
 
 @helper
-def tail_field(letter: int, gap: int) -> int:
-    """A letter so far past a key, as a tail has it. A word's blank is 31, and past that is 0.
+def suffix_field(letter: int, gap: int) -> int:
+    """A letter so far past a key, as a suffix has it. A word's blank is 31, and past that is 0.
 
-    Late letters of a long alphabet share those codes, which only gives more hits to check.
+    The 31st and 32nd letters share those codes, so a suffix that has one does not tell all.
     """
     code = int(np.int64(letter))
     return (31 if code == BLANK_CODE else code & 31) << 5 * (gap - 1)

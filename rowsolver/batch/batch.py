@@ -1,0 +1,80 @@
+"""Bulk scoring: a Batch says which rows, and gives a Run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from rowsolver.batch.run import MOST_THREADS, Job, Part, Run, recorded
+from rowsolver.batch.tasks import Seeds, TaskMaker
+from rowsolver.files.pattern_files import PatternFile
+from rowsolver.machine.pools import job_count
+from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.scoring import Formula
+from rowsolver.seeded import Settings
+from rowsolver.sweeps import Combination
+from rowsolver.wordlists.wordlist import as_word_list
+
+
+class Batch:
+    """Scores rows in bulk on `jobs` threads (all cores).
+
+    `verify` has the referee check every row, and `greedy` adds greedy's score.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        rules: Rules = COURSE_RULES,
+        *,
+        jobs: int | None = None,
+        verify: bool = False,
+        greedy: bool = False,
+    ) -> None:
+        self._jobs, self._verify = min(job_count(jobs), MOST_THREADS), verify
+        self._words, self._rules, self._greedy = as_word_list(words, rules), rules, greedy
+        self._maker = TaskMaker(self._words, rules, greedy)
+
+    def seeded(self, seeds: Seeds, settings: Settings | None = None) -> Run:
+        """The rounds that the course tester draws for each seed: numbers, or `"1-1000,4444"`."""
+        return self.sweep([Combination(self._rules, settings or Settings())], seeds)
+
+    def patterns(self, patterns: Iterable[str]) -> Run:
+        """Patterns from any source, read only as they are needed."""
+        return self.sweep([Combination(self._rules, Settings())], patterns=patterns)
+
+    def sweep(
+        self, sweep: Sequence[Combination], seeds: Seeds | None = None, patterns: Iterable[str] = ()
+    ) -> Run:
+        """Each combination that `rowsolver.sweep` gave, with these seeds or else these patterns."""
+        file = patterns if isinstance(patterns, PatternFile) and patterns.keep else None
+        kinds = file.kept_kinds() if file else {}
+        kept: Iterable[Sequence[Any]] = iter(file.kept.popleft, None) if file else ()
+        if len(sweep) > 1:  # each needs them all again
+            patterns, seeds = list(patterns), list(seeds) if isinstance(seeds, Iterator) else seeds
+            kept = file.kept if file else ()
+
+        def part(setting: Combination) -> Part:
+            if setting.rules != self._maker.rules:
+                del self._maker  # two look-up tables at once would double the memory
+                self._maker = TaskMaker(self._words, setting.rules, self._greedy)
+            if seeds is None:
+                return setting, self._maker, self._maker.given(patterns, iter(kept))
+            return setting, self._maker, self._maker.seeded(seeds, setting.settings)
+
+        parts = map(part, sweep)
+        first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
+        columns = self._columns(sweep)
+        for name, kind in kinds.items():
+            columns[f"input_{name}" if name in (*columns, "greedy") else name] = kind
+        job = Job(
+            self._words, sweep, seeds is not None, columns, len(kinds), self._jobs, self._verify
+        )
+        return Run(job, chain(first, parts))
+
+    def _columns(self, sweep: Sequence[Combination]) -> dict[str, type]:
+        rules = {each.rules for each in sweep}
+        is_whole = all(isinstance(each.score, Formula) for each in rules)
+        is_whole |= rules == {self._maker.rules} and self._maker.engines.dp.adds_scores
+        scores = dict.fromkeys(["score", *["greedy"] * self._greedy], int if is_whole else float)
+        same = {name: type(value) for name, value in recorded(sweep[0]).items()}
+        return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **same}
