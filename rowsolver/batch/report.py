@@ -7,7 +7,6 @@ from functools import reduce
 from importlib import import_module
 from operator import itemgetter
 from statistics import fmean
-from threading import get_ident
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Report:
         self._best: list[tuple[float, Record, str]] = []
         self._settings: list[Combination] = []
         self._index: Index | None = None
-        self._counts: dict[int, Ints] = {}  # [thread] -> the uses of that index's words
+        self._counts: list[Ints] = []  # of that index's words. A thread borrows one to add to
         self._uses: Counter[str] = Counter()
         self._points: defaultdict[int, float] = defaultdict(float)  # by length
 
@@ -54,16 +53,19 @@ class Report:
         self._settings.append(setting)
         if index is not self._index:
             self._fold_counts()
-            self._index = index
-            self._counts = defaultdict(lambda: np.zeros(len(index.lengths), np.int64))
-            _tally(
-                np.zeros(0, np.int32), np.zeros(0, np.int32), self._counts[get_ident()]
-            )  # compile
+            self._index, self._size = index, len(index.lengths)
+            self._counts, no_words = [np.zeros(self._size, np.int64)], np.zeros(0, np.int32)
+            _tally(no_words, no_words, self._counts[0])  # compile
 
     def count_words(self, chunk: Chunk) -> None:
         """Threads may call this at once."""
         used = np.empty(len(chunk.best.words) // 2 + len(chunk) + 1, np.int32)
-        _tally(chunk.best.words, used, self._counts[get_ident()])
+        try:
+            counts = self._counts.pop()
+        except IndexError:
+            counts = np.zeros(self._size, np.int64)
+        _tally(chunk.best.words, used, counts)
+        self._counts.append(counts)
 
     def add(self, chunk: Chunk) -> None:
         setting = self._settings[-1]
@@ -108,7 +110,7 @@ class Report:
         """Add up an index's counts. If they are all there is, only the highest need spelling."""
         if (index := self._index) is None:
             return
-        uses = reduce(np.add, self._counts.values())
+        uses = reduce(np.add, self._counts)
         numbers = np.flatnonzero(uses)
         counts, lengths = uses[numbers], index.lengths[numbers]
         least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0

@@ -27,8 +27,8 @@ Task = Callable[[], Chunk]
 Seeds = str | Iterable[int]
 
 # Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
-CHUNK_CELLS = 480_000
-CHUNK_ROWS = 12_000
+CHUNK_CELLS = 320_000
+CHUNK_ROWS = 8_000
 _SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
@@ -63,7 +63,8 @@ class TaskMaker:
     def _seeded(
         self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
     ) -> Iterator[Task]:
-        chunk_rows = min(CHUNK_ROWS, max(1, CHUNK_CELLS // settings.patlen))
+        chunk_rows = min(CHUNK_ROWS, CHUNK_CELLS // settings.patlen)
+        chunk_rows = max(1, chunk_rows >> self.greedy)  # two fills take twice the memory
         rounds, group_size = range(1, settings.rounds + 1), chunk_rows // max(1, settings.rounds)
         groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
         if not (first := next(groups, None)):
@@ -130,7 +131,7 @@ class TaskMaker:
 
 def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Patterns]:
     group: list[str] = []
-    cells, most, as_rows = 0, -(-CHUNK_ROWS // 3), partial(Patterns.of, alphabet=alphabet)
+    cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Patterns.of, alphabet=alphabet)
     try:
         for pattern in map(partial(parse_pattern, alphabet=alphabet), patterns):
             group.append(pattern)
