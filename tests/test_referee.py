@@ -92,6 +92,8 @@ def test_every_row_is_judged_as_brute_force_has_it(case):
             "atx",
             "position 1: the word 'at' touches the given 'x' at 3, and 'atx' is no word",
         ),
+        ("----", "atxx", "position 1: 'atxx' is not in the word list"),
+        ("--", "AT", "position 1: 'AT' is not in the word list, whose words are in lower case"),
         ("--", "---", "position 3: the fill has 3 cells but the pattern has 2"),
     ],
 )
@@ -101,3 +103,9 @@ def test_whole_reasons(pattern, row, reason):
 
 def test_a_function_gets_the_words_as_they_are_spelt():
     assert Referee(["Cats"], Rules(scoring=len)).check("----", "Cats").score == 4
+
+
+def test_a_ban_holds_from_two_letters_and_a_ruling_says_what_it_is():
+    referee = Referee(["a", "at"], Rules(1, 5, banned=["a", "at"]))
+    assert str(referee.check("a-", "a-")) == "legal (0)"
+    assert str(referee.check("a-", "at")) == "illegal at position 1: 'at' is banned"

@@ -224,3 +224,17 @@ def test_when_the_other_marks_may_move(places):
     assert may_move(graded, replace(half, doubts=whose))
     assert may_move(changed(graded, 0, doubts=whose)[:1], half)
     assert not may_move(changed(graded, 4, doubts=whose)[4:], half)
+
+
+@pytest.mark.parametrize(
+    ("decision", "earned", "told"),
+    [
+        (Decision(mark=12), 10, ["set the mark to 12, in place of 10.00"]),
+        (Decision(mark=12, penalty=2), None, ["set the mark to 12", "took 2 marks off 12.00"]),
+        (Decision(penalty=5, is_per_cent=True), 10, ["took 5% off 10.00"]),
+        (Decision(penalty=1), None, ["took 1 mark off"]),
+    ],
+)
+def test_what_a_decision_did_is_told_with_its_figures(places, decision, earned, told):
+    place = replace(places[0], student=replace(places[0].student, decision=decision), earned=earned)
+    assert place.changes == [f"The instructor {each}." for each in told]

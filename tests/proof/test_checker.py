@@ -19,6 +19,7 @@ from tests.support import CASES
 
 TWO = ["cats", "quiz"]
 FORMULAS = {"course": (1, 1), "squares": (1, 0), "letters": (0, 1)}
+SPLIT = {"cell": 1, "holds": "c"}
 counts = Counter()
 
 
@@ -234,6 +235,69 @@ def test_the_list_and_the_text_must_be_right():
             checker.parse(text)
 
 
+@pytest.mark.parametrize(
+    ("words", "pattern", "fill", "score", "changes"),
+    [
+        (["jazz", "zebu"], "----", "zebu", 31, {}),
+        (TWO, "c----q---", "c----quiz", 38, {}),
+        (TWO, "-" * 9, "quiz-----", 38, {"no_repeats": True, "cases": [{"words": {"quiz": 38}}]}),
+        (TWO, "c----q----c---", "cats-quiz-c---", 60, {"bound": 81, "cases": [SPLIT, {}, {}]}),
+    ],
+)
+def test_a_bound_that_a_fill_beats_is_refused(words, pattern, fill, score, changes):
+    proof = certificate(words, pattern, fill, score, **{"tiles": None, "cases": [{}], **changes})
+    assert "does not show the bound" in refusal(proof, words)
+
+
+def test_a_split_within_a_split_needs_all_its_cases():
+    [case] = certificate()["cases"]
+    assert refusal(certificate(cases=[SPLIT, SPLIT, case, case, case])) is None
+    assert refusal(certificate(cases=[SPLIT, SPLIT, case, case])) == "some cases are missing"
+
+
+def in_own_alphabet(**changes):
+    alphabet = {"letters": "sä", "capitals": "SÄ", "values": [0, 6], "spellings": {"ß": "ss"}}
+    proof = certificate(["ässä"], "----", "ässä", 28, tiles=None, version=2, cases=[{}])
+    proof["rules"]["alphabet"] = alphabet | changes
+    return proof
+
+
+def test_an_alphabet_of_its_own(capsys):
+    Path("c.json").write_text(json.dumps(in_own_alphabet()))
+    Path("w.txt").write_text("Äßä\ncats", "utf-8")
+    checker.main("c.json", "w.txt")
+    assert capsys.readouterr().out.splitlines()[::2] == [
+        "Rules: 4 to 30 letters, course scoring, letter values s0 ä6.",
+        "ässä scores 28, and no fill scores above 28.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"letters": "s?"}, "a capital and a value"),
+        ({"letters": "ss"}, "a capital and a value"),
+        ({"capitals": "S "}, "a capital and a value"),
+        ({"values": "06"}, "a capital and a value"),
+        ({"values": [6]}, "a capital and a value"),
+        ({"spellings": []}, "a capital and a value"),
+        ({"values": [-1, 6]}, "must be whole"),
+        ({"values": [1, 6]}, "the fill scores 30"),
+        ({"spellings": {"ß": "z"}}, "a spelling has no letters"),
+        ({"order": 1}, "`alphabet` has the unknown key"),
+    ],
+)
+def test_an_alphabet_has_one_form(changes, reason):
+    assert reason in refusal(in_own_alphabet(**changes), ["ässä"])
+
+
+def test_a_score_that_a_float_rounds_down_is_still_its_own_bound():
+    rounded = certificate(
+        TWO, "c----q---", "cats-quiz", 0.1 + 0.7, scoring="own", tiles=None, cases=[{}]
+    )
+    assert refusal(rounded, own={"cats": 0.1, "quiz": 0.7}.get) is None
+
+
 def test_scores_that_are_not_whole():
     def own(word):
         return {"cats": 0.25, "quiz": 1.5}[word]
@@ -265,10 +329,11 @@ def test_run_alone_it_prints_the_rules_and_passes_only_a_complete_proof(capsys):
     for name in ("tiles_by_name", "ban_in_capitals"):
         with pytest.raises(ValueError, match="must be"):
             checker.main(str(CASES / f"as_saved/{name}.json"), words)
-    Path("own.py").write_text("def one(word): return 1")
+    own = Path("own.py" if sys.platform == "win32" else "c:own.py").resolve()  # with a colon
+    own.write_text("def one(word): return 1")
     Path("c.json").write_text(json.dumps(certificate(score=2, scoring="own", cases=[{}])))
     Path("w.txt").write_bytes(b"\xef\xbb\xbfCATS\r\nquiz\r\np\xe4iv\xe4\r\n")
-    checker.main("c.json", "w.txt", "own.py:one")
+    checker.main("c.json", "w.txt", f"{own}:one")
 
 
 if __name__ == "__main__":
