@@ -13,7 +13,7 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def arrays_of(chunk: Chunk, columns: Mapping[str, type], same: Mapping[str, int | str]) -> Arrays:
-    """`same` are the columns with one value. A missing number is nan, and missing text None."""
+    """`same` are the columns with one value. A missing number is nan."""
     rows, rounds, is_filled = len(chunk), chunk.rounds, chunk.best.is_filled
 
     def scores(fills: Fills) -> NDArray[Any]:
@@ -21,7 +21,7 @@ def arrays_of(chunk: Chunk, columns: Mapping[str, type], same: Mapping[str, int 
         return numbers if is_filled.all() else np.where(is_filled, numbers, np.nan)
 
     fills = _objects(chunk.best.rows.texts())
-    fills[~is_filled] = None
+    fills[~is_filled] = ""  # after a first None, Polars would not take the column for text
     seeds = np.array([np.nan] if chunk.seeds[0] is None else chunk.seeds)
     arrays = {
         "seed": np.repeat(

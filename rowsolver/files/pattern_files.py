@@ -201,7 +201,7 @@ class PatternFile(Iterator[str]):
             log.warning(f"{self._name}: passed over the title, down to line {self._number}.")
         if delimiter == "|":
             lines = _without_rules(lines)
-        rows = rows_of(lines, delimiter)
+        rows = rows_of(self._with_breaks(lines) if self.keep else lines, delimiter)
         try:
             header = [cell.strip().lower() for cell in next(rows)]
             if header.count("pattern") != 1:
@@ -219,6 +219,14 @@ class PatternFile(Iterator[str]):
                     yield self._parse(cells[column])
         except csv.Error as error:
             raise self._fault(f"not valid CSV ({error})") from None
+
+    def _with_breaks(self, lines: Iterator[str]) -> Iterator[str]:
+        """With their ends and the blank lines again, since a kept value may have those."""
+        last = 0
+        for line in lines:
+            yield from ["\n"] * (self._number - last - 1 if last else 0)
+            last = self._number
+            yield line + "\n"
 
     def _is_remark(self, cells: list[str], column: int) -> bool:
         """In a table, a line that begins with # is a row, unless it plainly has no pattern."""

@@ -58,7 +58,7 @@ def test_a_sweeps_records_and_columns_have_what_its_file_has():
 
 def test_columns_mark_what_is_missing_and_may_be_empty():
     columns = Batch(FEW_WORDS).patterns(["q---", "xx"]).columns()
-    assert columns["fill"].tolist() == ["quiz", None]
+    assert columns["fill"].tolist() == ["quiz", ""]
     assert columns["score"][0] == 38 and np.isnan([columns["score"][1], *columns["seed"]]).all()
     empty = pandas.DataFrame(Batch(FEW_WORDS).patterns([]).columns())
     assert ([*empty], len(empty)) == (["seed", "round", "pattern", "fill", "score"], 0)
@@ -67,7 +67,7 @@ def test_columns_mark_what_is_missing_and_may_be_empty():
 @pytest.mark.parametrize("name", ["o.csv", "o.jsonl", "o.parquet"])
 def test_kept_columns_stay_as_they_were_written(cli, few_words, monkeypatch, name):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 2)
-    ids = ["007", 'Lee, "Jo"', "", "é 1.50", "1e3"]
+    ids = ["007", 'Lee, "Jo"', "", "é 1.50", "1e3", "one\n\ntwo\nthree"]
     lines = [("ID", "Pattern", "score"), *((each, "q---", n) for n, each in enumerate(ids))]
     with Path("in.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file, delimiter=";").writerows(lines)
