@@ -37,7 +37,7 @@ def test_the_table_has_totals_set_up_and_greedys_loss(cli, few_words):
 
 
 def forget_the_pairs(tables):
-    tables.pair_trays[:] = 0
+    tables.pair_blocks[:] = 0
 
 
 def misspell_the_words(tables):
