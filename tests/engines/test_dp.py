@@ -42,7 +42,7 @@ def test_top_is_brute_forces_order(puzzle, count):
 
 @pytest.mark.kernels
 @pytest.mark.parametrize("seed", range(6))
-def test_many_trays_against_the_unpruned_answer(seed):
+def test_many_blocks_against_the_unpruned_answer(seed):
     rng = random.Random(seed)
     words = {"".join(rng.choices("abcdez", k=rng.randint(1, 9))) for _ in range(900)}
     scoring = [plain_score, {word: rng.randint(-20, 60) for word in sorted(words)}.get][seed % 2]

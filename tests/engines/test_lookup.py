@@ -6,6 +6,7 @@ import re
 import pytest
 
 from rowsolver import NoLegalFill, Rules, Solver
+from rowsolver.alphabet import Alphabet
 from rowsolver.engines import Engines
 from rowsolver.engines.many import UNSOLVED, Patterns, unsolved
 from rowsolver.machine import thresholds
@@ -15,7 +16,7 @@ from tests.support import COURSE_LETTER_COUNTS
 
 def both_ways(words, rules, patterns):
     """The best fills with the table, and how many rows it left. Greedy's are compared too."""
-    dp, rows = Engines(words, rules).dp, Patterns.of(patterns)
+    dp, rows = Engines(words, rules).dp, Patterns.of(patterns, rules.alphabet)
     searched = dp.solve_all_both_ways(rows)
     dp.expect(1e12, rows)
     found = dp.solve_all(rows)
@@ -43,7 +44,8 @@ def test_dense_lists_with_many_ties_against_the_unpruned_answer(seed):
         for patlen in (1, 2, 7, 23)
         for pattern in course_patterns(seed, weights, patlen, 12, mb=5, bp=rng.choice([20, 70]))
     ]
-    found, _ = both_ways(words, Rules(1, 30, scoring), patterns)
+    few = Alphabet("abz", "ABZ", [1, 3, 10], [1] * 3)  # or the table is too large for plain Python
+    found, _ = both_ways(words, Rules(1, 30, scoring, alphabet=few), patterns)
     assert found.scores.tolist() == [unpruned_optimum(p, words, scoring) for p in patterns]
 
 

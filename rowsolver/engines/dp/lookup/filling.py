@@ -16,6 +16,7 @@ from rowsolver.engines.dp.lookup.layout import (
     LookupTable,
     letter_number,
     one_letter_entry,
+    signed,
     suffix_field,
     two_letter_entry,
 )
@@ -85,7 +86,7 @@ def add_shapes(
             usual = words[at(WORD_BYTES * word + last + USUAL_GAP)] * (
                 last + USUAL_GAP < WORD_BYTES
             )
-            work.buckets[at(word)] = bucket = CLASSES * spelling + table.classes[at(usual)]
+            work.buckets[at(word)] = bucket = CLASSES * spelling + signed(table.classes, usual)
             work.places[at(bucket)] += word < longer_than[last + 1]
         for end in range(ENDS):
             for word in range(longer_than[last + end + 1], longer_than[last + end]):

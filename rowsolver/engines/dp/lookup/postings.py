@@ -47,7 +47,7 @@ def find_strides(table: LookupTable, starts: Ints, count: int, parts: Ints, stri
     queued = total = 0
     for start in range(count):
         fields = starts[at(start)]
-        entry, part = fields[THREE_ENTRY], fields[PART]
+        entry, part = fields[THREE_ENTRY], int(fields[PART])
         first, ends = signed(table.entries, entry + FIRST), signed(table.entries, entry + PARTS)
         ends |= signed(table.entries, entry + PARTS + 1) << 32
         low, high = ends << 8 >> 8 * max(0, part) & 255, ends >> 8 * (part & CLASSES - 1) & 255
