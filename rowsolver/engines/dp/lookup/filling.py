@@ -97,16 +97,13 @@ def add_shapes(
                 table, first + ENTRY * spelling, place, work.places[CLASSES * spelling :]
             )
         for word in range(longer_than[last + 1]):
-            bucket, suffix = (
-                at(work.buckets[at(word)]),
-                GOES_ON * int(word < longer_than[last + ENDS]),
-            )
+            own, suffix = at(work.buckets[at(word)]), GOES_ON * int(word < longer_than[last + ENDS])
             for gap in range(1, min(SUFFIX + 1, WORD_BYTES - last)):
                 letter = words[at(WORD_BYTES * word + last + gap)]
                 suffix |= suffix_field(letter, gap) | GOES_ON * int(letter >= LATE_LETTER)
-            table.postings[at(work.places[bucket])] = ordered.values[at(word)]
-            table.suffixes[at(work.places[bucket])] = suffix
-            work.places[bucket] += 1
+            table.postings[at(work.places[own])] = ordered.values[at(word)]
+            table.suffixes[at(work.places[own])] = suffix
+            work.places[own] += 1
     return place
 
 
