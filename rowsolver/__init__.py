@@ -18,9 +18,8 @@ if TYPE_CHECKING:
     from rowsolver.options import SolveOptions
     from rowsolver.proof.verifying import Verification, verify
     from rowsolver.referee import Referee, Ruling
-    from rowsolver.rules import Rules
+    from rowsolver.rules import Rules, SideRules
     from rowsolver.scoring import course_score
-    from rowsolver.side_rules import SideRules
     from rowsolver.solver import Solver
     from rowsolver.sweeps import sweep
     from rowsolver.wordlists.catalog import load_words

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rowsolver.alphabet import ENGLISH, Alphabet
-from rowsolver.engines.dp.steps import RowGraph, Step, after
-from rowsolver.engines.dp.top import RankedSteps
-from rowsolver.engines.points import Exact
+from rowsolver.dp.plain import Recurrence, after
 from rowsolver.files.columns import aligned, as_sentence, listed
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import BLANK
+from rowsolver.vocabulary import Exact
 
 if TYPE_CHECKING:
-    from rowsolver.engines.dp.engine import DpEngine
+    from rowsolver.dp.engine import DpEngine
 
 _WHOLE_TABLE_UP_TO = 100  # cells; a longer row shows only the starts on its best path
 
@@ -106,32 +106,24 @@ class Explanation:
 
 def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
     """Explain a clean pattern, and a fill of it that the referee has found legal."""
-    graph = dp.graph(pattern)
-    best = graph.best_steps()
-    path = dict(graph.walk(lambda start: best[start].letters))
+    solved = dp.recurrence(pattern)
+    path = solved.path({})
 
     def choice(start: int) -> Choice:
-        first, *others = RankedSteps(graph, best, dp.index.fitting, start).first(2)[:2]
+        first, *others = islice(solved.ranked_steps(start), 2)
         second = others[0].letters if others else None
         loss = _number(others[0].cost - first.cost) if others else None
-        points = _number(-graph.cost(first.letters))
-        total = _number(-first.cost)
+        points, total = _number(solved.score(first.letters)), _number(-first.cost)
         return Choice(start, total, first.letters, points, second, loss, start in path)
 
     return Explanation(
-        fill=dp.vocabulary.as_fill(pattern, BLANK.join(path.values())),
+        fill=dp.vocabulary.as_fill(pattern, solved.row()),
         alphabet=dp.vocabulary.alphabet,
-        choices=tuple(choice(start) for start in sorted(best) if start < len(pattern)),
-        rivals=tuple(_rivals(graph, best)),
+        choices=tuple(choice(start) for start in sorted(solved.best) if start < len(pattern)),
+        rivals=tuple(_rivals(solved)),
         given=None if row is None else dp.vocabulary.as_fill(pattern, row, optimal=False),
-        mistakes=() if row is None else tuple(_mistakes(graph, best, row)),
+        mistakes=() if row is None else tuple(mistakes_in(solved, row)),
     )
-
-
-def mistakes_in(dp: DpEngine, pattern: str, row: str) -> list[Mistake]:
-    """Just the mistakes of a legal fill, which is several times quicker than all of `explain`."""
-    graph = dp.graph(pattern)
-    return list(_mistakes(graph, graph.best_steps(), row))
 
 
 def cause_of_loss(given: Fill, best: Fill) -> str:
@@ -170,28 +162,31 @@ def _placed(words: list[PlacedWord]) -> str:
     return listed([f"{word.word!r} at {word.start + 1}" for word in words])
 
 
-def _regret(graph: RowGraph, best: dict[int, Step], start: int, letters: str) -> Exact:
-    return graph.cost(letters) + best[after(start, letters)].cost - best[start].cost
+def _regret(solved: Recurrence, start: int, letters: str) -> Exact:
+    """Return what this step loses against the best one at its start."""
+    return solved.step(start, letters).cost - solved.best[start].cost
 
 
-def _mistakes(graph: RowGraph, best: dict[int, Step], row: str) -> Iterator[Mistake]:
+def mistakes_in(solved: Recurrence, row: str) -> Iterator[Mistake]:
+    """Yield the steps of a legal fill that lose points."""
     start = 0
     for letters in row.split(BLANK):
-        if loss := _regret(graph, best, start, letters):
-            yield Mistake(start, letters, best[start].letters, _number(loss))
+        if loss := _regret(solved, start, letters):
+            yield Mistake(start, letters, solved.best[start].letters, _number(loss))
         start = after(start, letters)
 
 
-def _rivals(graph: RowGraph, best: dict[int, Step]) -> Iterator[Rival]:
+def _rivals(solved: Recurrence) -> Iterator[Rival]:
     least_lost: dict[int, Exact] = {0: 0}  # on the way to each start
-    for start in range(graph.end):
-        for letters in graph.openings(start) if start in least_lost else ():
-            following = after(start, letters)
-            if following in best:
-                loss = least_lost[start] + _regret(graph, best, start, letters)
-                least_lost[following] = min(loss, least_lost.get(following, loss))
-                if points := -graph.cost(letters):
-                    yield Rival(start, letters, _number(points), _number(loss))
+    for start in range(solved.end):
+        for letters in solved.choices(start) if start in least_lost else ():
+            loss, following = (
+                least_lost[start] + _regret(solved, start, letters),
+                after(start, letters),
+            )
+            least_lost[following] = min(loss, least_lost.get(following, loss))
+            if points := solved.score(letters):
+                yield Rival(start, letters, _number(points), _number(loss))
 
 
 def _named(step: str) -> str:

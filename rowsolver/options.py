@@ -1,4 +1,4 @@
-"""How a row is to be solved. No option changes what the best score is."""
+"""How a row is to be solved, and what that took. No option changes what the best score is."""
 
 from __future__ import annotations
 
@@ -46,3 +46,21 @@ class SolveOptions:
 
 
 DEFAULT_OPTIONS = SolveOptions()
+
+
+@dataclass
+class Effort:
+    """What CP-SAT needed for a row: the size of its last model, and all its work, in CPU time."""
+
+    variables: int = 0
+    constraints: int = 0
+    branches: int = 0
+    conflicts: int = 0
+    building_seconds: float = 0.0
+    solving_seconds: float = 0.0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.variables:,} variables, {self.constraints:,} constraints, "
+            f"{self.branches:,} branches, {self.conflicts:,} conflicts"
+        )

@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from typing import Iterable
 
 from rowsolver.alphabet import WILD
+from rowsolver.errors import RefereeDisagrees
 from rowsolver.files.columns import counted
-from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.side_rules import NO_SIDE_RULES, SideRules
+from rowsolver.fill import Fill
+from rowsolver.patterns import abbreviate
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
+from rowsolver.scoring import shortfall
 from rowsolver.wordlists.wordlist import as_word_set
 
 
@@ -67,6 +70,13 @@ class Referee:
         forfeit = sum((scoring.letter_values or {}).get(letter, 0) for letter in wild)
         return Ruling(True, sum(map(scoring, words.values())) - forfeit)
 
+    def confirm(self, fill: Fill, side_rules: SideRules = NO_SIDE_RULES) -> Fill:
+        """Return an engine's fill if it is legal and has its score, or raise RefereeDisagrees."""
+        ruling = self.check(fill.pattern, fill.row, side_rules)
+        if not ruling.legal or shortfall(ruling.score, fill.score):
+            raise rejection(fill, ruling.reason or f"it scores {ruling.score}")
+        return fill
+
     def _words_in(self, pattern: str, row: str) -> dict[int, str]:
         """The blocks that score, by their first cell."""
         minlen, maxlen = self._rules.minlen, self._rules.maxlen
@@ -114,6 +124,16 @@ class Referee:
             if self._is_word(block[:cut]) and self._is_word(block[cut:]):
                 return f"the words {block[:cut]!r} and {block[cut:]!r} have no blank between them"
         return None
+
+
+def rejection(fill: Fill, reason: str) -> RefereeDisagrees:
+    """Return the error that keeps an engine's wrong fill from being used."""
+    error = RefereeDisagrees(
+        f"the referee rejects {abbreviate(fill.row)} ({fill.score}) as the fill of "
+        f"{abbreviate(fill.pattern)}, which is a bug in rowsolver: {reason}"
+    )
+    error.fill, error.reason = fill, reason
+    return error
 
 
 def _check_given_letters(pattern: str, row: str) -> None:

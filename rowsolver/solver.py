@@ -1,23 +1,23 @@
-"""The solver: the public door to the engines."""
+"""The Solver is how a program fills rows. It cleans what it is given, and asks engines.py."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from rowsolver import limits
-from rowsolver.engines import Engines
+from rowsolver.dp.plain import top_rows
+from rowsolver.engines import Engines, first_choice
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.options import DEFAULT_OPTIONS, SolveOptions
 from rowsolver.patterns import BLANK, are_clean, parse_pattern
-from rowsolver.referee import Referee
-from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
 from rowsolver.seeded import Settings, seeded_patterns
-from rowsolver.side_rules import NO_SIDE_RULES, SideRules
 from rowsolver.wordlists.wordlist import WordList
 
 if TYPE_CHECKING:
@@ -50,17 +50,14 @@ class Solver:
 
         The keywords are short for the fields of those names in `side_rules` and `options`.
         """
-        pattern = parse_pattern(pattern, None, "pattern", self._alphabet)
+        pattern = self._clean(pattern)
         if no_repeats or tiles is not None:
             side_rules = side_rules.with_keywords(no_repeats, tiles)
         if engine is not None:
             options = replace(options, engine=engine)
-        if side_rules is NO_SIDE_RULES and options is DEFAULT_OPTIONS:
-            return self._engines.dp.solve(pattern)
-        name = self._engines.first_choice(side_rules, options)
-        if time_limit is not None and (side_rules or name == "cpsat"):
+        if time_limit is not None and (side_rules or first_choice(side_rules, options) == "cpsat"):
             options = replace(options, time_limit=time_limit)
-        return self._engines.chosen(side_rules, options).solve(pattern, side_rules, options)
+        return self._engines.solve(pattern, side_rules, options)
 
     def engine_for(
         self,
@@ -70,7 +67,7 @@ class Solver:
     ) -> str:
         """The name of the engine that `solve` would try first. Its `Fill.engine` may differ."""
         self._clean(pattern)
-        return self._engines.first_choice(side_rules, options)
+        return first_choice(side_rules, options)
 
     def certify(
         self,
@@ -94,23 +91,24 @@ class Solver:
 
     def _in_bulk(self, patterns: Sequence[str]) -> Iterator[Iterable[Fill | None]]:
         """None for a pattern that `solve` has to clean, or to name the fault of."""
-        from rowsolver.engines.many import Patterns
+        from rowsolver.rows import Rows
 
+        dp = self._engines.dp
         for first in range(0, len(patterns), _BULK_ROWS):
             group = list(patterns[first : first + _BULK_ROWS])
-            is_clean = are_clean(group, _BULK_CELLS, self._alphabet)
+            is_clean = are_clean(group, _BULK_CELLS, self._alphabet) and dp.index.adds_points
             if is_clean and not first:
-                rows = Patterns.of(group, self._alphabet)
-                self._engines.dp.expect(len(patterns) * len(rows.cells) / len(group), rows)
-            yield self._engines.dp.fills(group) if is_clean else [None] * len(group)
+                rows = Rows.of(group, self._alphabet)
+                dp.expect(len(patterns) * len(rows.cells) / len(group), rows)
+            yield dp.solve_many(group) if is_clean else [None] * len(group)
 
     def build_lookup_table(self) -> None:
         """Spend about half a second and 200 MB, to speed up `solve` on rows like the course's."""
-        from rowsolver.engines.many import Patterns
+        from rowsolver.rows import Rows
 
         alphabet = self._alphabet
         rows = seeded_patterns(0, [1] * len(alphabet), Settings(40, 999), alphabet)
-        self._engines.dp.expect(1e8, Patterns.of([*rows], alphabet))
+        self._engines.dp.expect(1e8, Rows.of([*rows], alphabet))
 
     def top(self, pattern: str, count: int) -> list[Fill]:
         """The `count` best distinct fills, best first; all of them, if there are fewer."""
@@ -119,7 +117,8 @@ class Solver:
         limits.require_between(
             f"top, for a row of {counted(len(pattern), 'cell')},", count, 1, most
         )
-        return self._engines.dp.top(pattern, count)
+        rows = top_rows(self._engines.dp.recurrence(pattern), count)
+        return [self._engines.vocabulary.as_fill(pattern, row, loss == 0) for row, loss in rows]
 
     def explain(self, pattern: str, fill: str | None = None) -> Explanation:
         """Why the best fill is best; and where `fill`, which must be legal, lost its points."""
@@ -128,11 +127,8 @@ class Solver:
         pattern = self._clean(pattern)
         limits.require_between("the cells to explain", len(pattern), 1, limits.EXPLAIN_CELLS)
         if fill is not None:
-            fill, vocabulary = self._clean(fill, len(pattern), "fill"), self._engines.vocabulary
-            blocks = {block for block in fill.split(BLANK) if block in vocabulary.word_list}
-            if not Referee(blocks, vocabulary.rules).check(pattern, fill).legal:
-                # Naming the cause takes the whole list, which is slower to set up.
-                ruling = Referee(vocabulary.word_list, vocabulary.rules).check(pattern, fill)
+            fill = self._clean(fill, len(pattern), "fill")
+            if not (ruling := self._engines.vocabulary.referee.check(pattern, fill)).legal:
                 raise InputError(f"the fill is {ruling}")
         return explain(self._engines.dp, pattern, fill)
 

@@ -1,6 +1,8 @@
 """Slow, plain answers that share no code with the product, and random puzzles to ask them."""
 
+import heapq
 import itertools
+import math
 import random
 import re
 from collections import Counter
@@ -131,3 +133,72 @@ def course_patterns(seed, weights, patlen, rounds, mb=5, bp=30):
             else:
                 row += rng.choices(ascii_lowercase, weights)[0]
         yield row
+
+
+def naive_steps(pattern, start, scores):
+    """Each step at a start, with its score. `scores` has every word that may be played."""
+    ahead = pattern[start:] + "-"
+    if ahead[0] == "-":
+        yield "", 0
+    elif ahead[1] == "-" and ahead[0] not in scores:
+        yield ahead[0], 0
+    for word, score in scores.items():
+        if ahead[len(word) : len(word) + 1] == "-" and all(
+            cell in ("-", letter) for cell, letter in zip(ahead, word, strict=False)
+        ):
+            yield word, score
+
+
+def naive_best(pattern, scores, letters, count=1, greedy=False):
+    """The best (score, row) pairs in order, from every word at every start. None if none is legal.
+
+    Ties go by the order of `letters`. Greedy takes the best word that leaves a legal rest.
+    """
+    order = {ord(symbol): place for place, symbol in enumerate("-" + letters)}
+    rests = {len(pattern) + 1: [(0, "")]}
+    for start in range(len(pattern), -1, -1):
+        if start == 0 or pattern[start - 1] == "-":
+            fills = [
+                (-score if greedy else -score - rest, f"{step}-{row}", score + rest)
+                for step, score in naive_steps(pattern, start, scores)
+                for rest, row in rests.get(start + len(step) + 1, [])
+            ]
+            first = heapq.nsmallest(count, fills, lambda fill: (fill[0], fill[1].translate(order)))
+            rests[start] = [(total, row) for _, row, total in first]
+    return [(total, row[:-1]) for total, row in rests[0]] or None
+
+
+def naive_optimum_under_rules(pattern, scores, values, no_repeats, tiles):
+    """Try every chain of steps, but for those that could not win even with no side rule."""
+    starts = [start for start in range(len(pattern) + 1) if (pattern + "-")[start - 1] == "-"]
+    steps = {n: sorted(naive_steps(pattern, n, scores), key=lambda s: -s[1]) for n in starts}
+    hope = {len(pattern) + 1: 0}
+    for start in reversed(starts):
+        hope[start] = max(
+            (score + hope[start + len(step) + 1] for step, score in steps[start]), default=-math.inf
+        )
+    best, seen = -math.inf, {}
+
+    def go_on(start, total, used, placed):
+        nonlocal best
+        wild = Counter() if tiles is None else Counter(placed) - Counter(tiles)
+        net = total - sum(values[letter] for letter in wild.elements())
+        if wild.total() > (tiles or "").count("?") or net + hope[start] <= best:
+            return
+        if seen.get((start, used, placed), -math.inf) >= total:
+            return
+        seen[start, used, placed] = total
+        if start > len(pattern):
+            best = net
+        for step, score in steps.get(start, ()):
+            if step not in used:
+                new = [b for a, b in zip(pattern[start:], step, strict=False) if a == "-"]
+                go_on(
+                    start + len(step) + 1,
+                    total + score,
+                    used | {step} if no_repeats and step in scores else used,
+                    "" if tiles is None else "".join(sorted([*placed, *new])),
+                )
+
+    go_on(0, 0, frozenset(), "")
+    return None if best == -math.inf else best

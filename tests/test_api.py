@@ -82,5 +82,3 @@ def test_imports_point_one_way():
     for module, used in graph.items():
         if not module.startswith(("rowsolver.board", "rowsolver.cli")):
             assert not any(name.startswith("rowsolver.board") for name in used), module
-        if not module.startswith("rowsolver.engines"):
-            assert not any(name.endswith(".kernels") for name in used), module

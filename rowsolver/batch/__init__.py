@@ -2,8 +2,9 @@
 
 from rowsolver.batch.batch import Batch
 from rowsolver.batch.chunk import Record, Subtotals
-from rowsolver.batch.run import RefereeDisagrees, Run
+from rowsolver.batch.run import Run
 from rowsolver.batch.summary import Summary
+from rowsolver.errors import RefereeDisagrees
 from rowsolver.files.pattern_files import read_patterns
 from rowsolver.seeded import Settings
 

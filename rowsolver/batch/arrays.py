@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rowsolver.batch.chunk import Chunk
-from rowsolver.engines.many import Fills
+from rowsolver.rows import Fills
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -18,7 +18,8 @@ from rowsolver.wordlists.wordlist import as_word_list
 class Batch:
     """Scores rows in bulk on `jobs` threads (all cores).
 
-    `verify` has the referee check every row, and `greedy` adds greedy's score.
+    A compiled referee checks every row. `verify` has the plain referee check them all too, and
+    `greedy` adds greedy's score.
     """
 
     def __init__(
@@ -74,7 +75,7 @@ class Batch:
     def _columns(self, sweep: Sequence[Combination]) -> dict[str, type]:
         rules = {each.rules for each in sweep}
         is_whole = all(isinstance(each.score, Formula) for each in rules)
-        is_whole |= rules == {self._maker.rules} and self._maker.engines.dp.adds_scores
+        is_whole |= rules == {self._maker.rules} and self._maker.dp.adds_scores
         scores = dict.fromkeys(["score", *["greedy"] * self._greedy], int if is_whole else float)
         same = {name: type(value) for name, value in recorded(sweep[0]).items()}
         return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **same}

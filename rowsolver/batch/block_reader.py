@@ -13,10 +13,10 @@ import numpy as np
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH
-from rowsolver.engines.many import BLANK_CODE, A, Patterns
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
 from rowsolver.machine.jit import helper, kernel
+from rowsolver.rows import BLANK_CODE, A, Rows
 
 MOST_CHARACTERS = 1_000_000  # in a block
 
@@ -26,7 +26,7 @@ _FOREIGN = 128  # other alphabets lie from here on, apart from the letters of ti
 PADDING = "\0" * 64  # so that a vector can be read from any place, and every run ends
 
 
-def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
+def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Rows]:
     """The patterns, in blocks of about so many cells."""
     sample, letters = file.sample(), file.alphabet.letters
     if not sample or (form := _template(*sample, letters)) is None:
@@ -54,7 +54,7 @@ def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Patterns]:
         rows, used = _match(text, template, first, first + len(letters) - 1, cells, starts)
         file.lines.give_back(block[used:], lines_taken=rows)
         if rows:
-            yield Patterns(cells[: starts[rows]].copy(), starts[: rows + 1].copy(), file.alphabet)
+            yield Rows(cells[: starts[rows]].copy(), starts[: rows + 1].copy(), file.alphabet)
         if not used or used < len(block):
             return
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product, repeat
 from typing import Any, NamedTuple
 
-from rowsolver.engines.many import Fills, Patterns
+from rowsolver.rows import Fills, Rows
 from rowsolver.sweeps import Combination
 
 
@@ -75,7 +75,7 @@ class Chunk:
 
     seeds: Sequence[int | None]
     rounds: range
-    patterns: Patterns
+    patterns: Rows
     best: Fills
     greedy: Fills | None
     kept: Sequence[Sequence[Any]] = ()  # [row, column] of the input

@@ -19,9 +19,9 @@ from rowsolver.batch.twister import (
     seed_side_by_side,
     start,
 )
-from rowsolver.engines.many import BLANK_CODE, A
 from rowsolver.machine.instructions import Bytes, Floats, at
 from rowsolver.machine.jit import inlined, kernel
+from rowsolver.rows import BLANK_CODE, A
 from rowsolver.seeded import Settings
 
 GUIDE_BITS = 12

@@ -1,9 +1,9 @@
 """The HTML report of a batch."""
 
 import heapq
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import reduce
 from importlib import import_module
 from operator import itemgetter
 from statistics import fmean
@@ -12,8 +12,8 @@ import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import Summary
-from rowsolver.engines.dp.index.words import Index
-from rowsolver.machine.instructions import Ints, Ints32, at
+from rowsolver.bulk_referee import BLOCK, BulkReferee
+from rowsolver.machine.instructions import Ints, Records, at, ints
 from rowsolver.machine.jit import kernel
 from rowsolver.sweeps import Combination
 from rowsolver.wordlists.wordlist import WordList
@@ -24,13 +24,9 @@ SEED_RANGES_NAMED = 12
 
 
 @kernel
-def _tally(words: Ints32, used: Ints32, counts: Ints) -> None:
-    count = 0
-    for word in words:  # with no branch, which could not be guessed
-        used[at(count)] = word
-        count += int(word >= 0)
-    for word in used[:count]:
-        counts[at(word)] += 1
+def _tally(words: Records, counts: Ints) -> None:
+    for word in words:
+        counts[at(word.slot)] += 1
 
 
 class Report:
@@ -40,8 +36,8 @@ class Report:
         self._seeds = _SeedRanges()
         self._best: list[tuple[float, Record, str]] = []
         self._settings: list[Combination] = []
-        self._index: Index | None = None
-        self._counts: list[Ints] = []  # of that index's words. A thread borrows one to add to
+        self._referee: BulkReferee | None = None
+        self._lock = threading.Lock()  # guards the counts, which the workers add to
         self._uses: Counter[str] = Counter()
         self._points: defaultdict[int, float] = defaultdict(float)  # by length
 
@@ -49,23 +45,17 @@ class Report:
         """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
         import_module("rowsolver.pages.charts")
 
-    def begin(self, setting: Combination, index: Index) -> None:
+    def begin(self, setting: Combination, referee: BulkReferee) -> None:
         self._settings.append(setting)
-        if index is not self._index:
+        if referee is not self._referee:
             self._fold_counts()
-            self._index, self._size = index, len(index.lengths)
-            self._counts, no_words = [np.zeros(self._size, np.int64)], np.zeros(0, np.int32)
-            _tally(no_words, no_words, self._counts[0])  # compile
+            self._referee, self._counts = referee, ints(len(referee.slots))
+            _tally(np.zeros(0, BLOCK), self._counts)  # compile
 
     def count_words(self, chunk: Chunk) -> None:
         """Threads may call this at once."""
-        used = np.empty(len(chunk.best.words) // 2 + len(chunk) + 1, np.int32)
-        try:
-            counts = self._counts.pop()
-        except IndexError:
-            counts = np.zeros(self._size, np.int64)
-        _tally(chunk.best.words, used, counts)
-        self._counts.append(counts)
+        with self._lock:
+            _tally(chunk.best.words, self._counts)
 
     def add(self, chunk: Chunk) -> None:
         setting = self._settings[-1]
@@ -107,18 +97,18 @@ class Report:
         )
 
     def _fold_counts(self, is_all: bool = False) -> None:
-        """Add up an index's counts. If they are all there is, only the highest need spelling."""
-        if (index := self._index) is None:
-            return
-        uses = reduce(np.add, self._counts)
-        numbers = np.flatnonzero(uses)
-        counts, lengths = uses[numbers], index.lengths[numbers]
-        least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
-        words = map(index.word, numbers[counts >= least].tolist())
-        self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
-        points = np.bincount(lengths, counts * index.scores_of(numbers).astype(float))
-        for length, count in enumerate(np.bincount(lengths, counts).tolist()):
-            if count:
+        """Add up the counts of one list. If they are all there is, spell only the highest."""
+        if self._referee:
+            uses, slots = self._counts, np.flatnonzero(self._counts)
+            slots = slots[
+                self._referee.slots["first"][slots].argsort()
+            ]  # Floats add in this order.
+            counts, lengths = uses[slots], self._referee.slots["length"][slots]
+            least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
+            words = self._referee.words_in(slots[counts >= least])
+            self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
+            points = np.bincount(lengths, counts * self._referee.scores_in(slots).astype(float))
+            for length in np.unique(lengths).tolist():
                 self._points[length] += points[length]
 
 

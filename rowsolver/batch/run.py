@@ -15,25 +15,21 @@ from rowsolver.batch.output import LineFormat
 from rowsolver.batch.report import Report
 from rowsolver.batch.summary import Summary
 from rowsolver.batch.tasks import Task, TaskMaker
-from rowsolver.errors import InputError, RowsolverError
+from rowsolver.errors import InputError
 from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
 from rowsolver.files.record_files import CSV, PARQUET, Destination, record_file
+from rowsolver.fill import Fill
 from rowsolver.machine.pools import in_order, threads
-from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.sweeps import Combination, described
 from rowsolver.wordlists.wordlist import WordList
 
-# The referee is much slower than the solver, and works on one core. So its sample thins out.
-SAMPLE_EVERY, SAMPLE_LATER_EVERY, LATER_FROM = 250, 2_000, 100_000  # rows
+# The compiled referee checks every row, and the plain one a sample: it is a second opinion.
+SAMPLE_EVERY = 10_000  # rows
 MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
 
 Encode = Callable[[Chunk], object]
 Part = tuple[Combination, TaskMaker, Iterator[Task]]  # the rows of one setting
-
-
-class RefereeDisagrees(RowsolverError):
-    """The referee faulted a row of the solver's. That is a bug in rowsolver."""
 
 
 class Job(NamedTuple):
@@ -145,13 +141,13 @@ class Run:
             for setting, maker, tasks in parts:
                 self.summaries.append((setting, Summary() if setting.swept else self.summary))
                 if report:
-                    report.begin(setting, maker.engines.dp.index)
+                    report.begin(setting, maker.dp.referee)
                 encode = encoder(setting) if encoder else None
                 work = (partial(_work, task, encode, report) for task in tasks)
                 ahead = min(2 * jobs, MOST_THREADS + 2)
                 done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
                 for chunk, encoded in done:
-                    self._count(chunk, maker.referee)
+                    self._count(chunk, maker.dp.vocabulary.referee)
                     append(encoded)
                     if report:
                         report.add(chunk)
@@ -160,9 +156,7 @@ class Run:
                 del maker, tasks, work, done  # and the look-up table with them
 
     def _count(self, chunk: Chunk, referee: Referee) -> None:
-        own = self.summaries[-1][1]
-        every = SAMPLE_EVERY if own.rows < LATER_FROM else SAMPLE_LATER_EVERY
-        every = 1 if self._job.verify else every
+        own, every = self.summaries[-1][1], 1 if self._job.verify else SAMPLE_EVERY
         for row in range(-self.summary.rows % every, len(chunk), every):
             self.summary.checked += _check(referee, chunk.record(row))
             if chunk.greedy:
@@ -181,12 +175,6 @@ def _work(task: Task, encode: Encode | None, report: Report | None) -> tuple[Chu
 
 def _check(referee: Referee, record: Record) -> bool:
     """Whether there was a fill to check."""
-    if record.fill is None:
+    if record.fill is None or record.score is None:
         return False
-    ruling = referee.check(record.pattern, record.fill)
-    if not ruling.legal or ruling.score != record.score:
-        raise RefereeDisagrees(
-            f"the referee rejects {abbreviate(record.fill)} ({record.score}) as the fill of "
-            f"{abbreviate(record.pattern)}: {ruling.reason or f'it scores {ruling.score}'}"
-        )
-    return True
+    return bool(referee.confirm(Fill(record.pattern, record.fill, record.score, ())))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, as_written
-from rowsolver.engines.many import Fills
 from rowsolver.files.parquet import as_table, numbers, texts
+from rowsolver.rows import Fills
 
 
 def table_of(chunk: Chunk, columns: Mapping[str, type], same: dict[str, int | str]) -> Any:

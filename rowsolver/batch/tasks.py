@@ -11,16 +11,16 @@ import numpy as np
 from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
-from rowsolver.engines import Engines
-from rowsolver.engines.many import BLANK_CODE, Patterns
+from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.instructions import Bytes
 from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
 from rowsolver.patterns import parse_pattern
-from rowsolver.referee import Referee
+from rowsolver.rows import BLANK_CODE, Rows
 from rowsolver.rules import Rules
 from rowsolver.seeded import Settings, count_letters, parse_seeds, seeded_patterns
+from rowsolver.vocabulary import Vocabulary
 from rowsolver.wordlists.wordlist import WordList
 
 Task = Callable[[], Chunk]
@@ -33,18 +33,18 @@ _SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
 class TaskMaker:
-    """The engines and the referee for one set of rules."""
+    """Makes the tasks for one set of rules."""
 
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
-        self.engines, self.referee = Engines(words, rules), Referee(words, rules)
+        self.dp = DpEngine(Vocabulary(words, rules))
         # Compile now, and not on the first task's thread, where Ctrl-C would not be heard.
-        self._solve([None], range(1, 2), Patterns.of(["-"]))
+        self._solve([None], range(1, 2), Rows.of(["-"], rules.alphabet))
 
     @cached_property
     def _letter_counts(self) -> list[int]:
         """As `count_letters`, which may not use numpy, and so takes as long as 20,000 rows."""
-        codes = np.frombuffer(self.engines.vocabulary.word_list.codes, np.uint8)
+        codes = np.frombuffer(self.dp.vocabulary.word_list.codes, np.uint8)
         sizes = np.diff(np.flatnonzero(codes == BLANK_CODE), prepend=-1)
         in_range = (sizes > self.rules.minlen) & (sizes <= self.rules.maxlen + 1)
         counts = np.bincount(codes[np.repeat(in_range, sizes)], minlength=256)[FIRST_CODE:]
@@ -76,11 +76,11 @@ class TaskMaker:
                 for seed in first
                 for row in seeded_patterns(seed, letter_counts, settings, self._alphabet)
             ]
-            yield partial(self._solve, first, rounds, Patterns.of(rows, self._alphabet))
+            yield partial(self._solve, first, rounds, Rows.of(rows, self._alphabet))
             return
 
-        def as_rows(cells: Bytes) -> Patterns:
-            return Patterns(cells, np.arange(0, len(cells) + 1, settings.patlen), self._alphabet)
+        def as_rows(cells: Bytes) -> Rows:
+            return Rows(cells, np.arange(0, len(cells) + 1, settings.patlen), self._alphabet)
 
         def draw_and_solve(group: Sequence[int]) -> Chunk:
             return self._solve(group, rounds, as_rows(drawer.draw(group, len(rounds))[0]))
@@ -88,12 +88,10 @@ class TaskMaker:
         drawer = Drawer(letter_counts, settings)
         # This also compiles the kernel here, where Ctrl-C is heard.
         sample = as_rows(drawer.draw([0], chunk_rows)[0]).sample(_SAMPLE_CELLS)
-        self.engines.dp.expect(min(seed_count, 1 << 40) * len(rounds) * settings.patlen, sample)
+        self.dp.expect(min(seed_count, 1 << 40) * len(rounds) * settings.patlen, sample)
         for group in chain([first], groups):
             if not seed_count:
-                self.engines.dp.expect(
-                    len(group) * len(rounds) * settings.patlen, sample.sample(4_000)
-                )
+                self.dp.expect(len(group) * len(rounds) * settings.patlen, sample.sample(4_000))
             if group_size:
                 yield partial(draw_and_solve, group)
                 continue
@@ -110,7 +108,7 @@ class TaskMaker:
             unexpected = max(0, done + rows + length_hint(remaining) - expected)
             if unexpected:
                 sample = group.sample(min(_SAMPLE_CELLS, max(4_000, unexpected)))
-                self.engines.dp.expect(unexpected * len(group.cells) / rows, sample)
+                self.dp.expect(unexpected * len(group.cells) / rows, sample)
             yield partial(
                 self._solve, [None], range(done + 1, done + rows + 1), group, [*islice(kept, rows)]
             )
@@ -120,18 +118,16 @@ class TaskMaker:
         self,
         seeds: Sequence[int | None],
         rounds: range,
-        patterns: Patterns,
+        patterns: Rows,
         kept: Sequence[Sequence[Any]] = (),
     ) -> Chunk:
-        if self.greedy:
-            both = self.engines.greedy.solve_all_beside_dp(patterns)
-            return Chunk(seeds, rounds, patterns, *both, kept)
-        return Chunk(seeds, rounds, patterns, self.engines.dp.solve_all(patterns), None, kept)
+        fills = self.dp.solve_all(patterns, self.greedy)
+        return Chunk(seeds, rounds, patterns, fills[0], fills[1] if self.greedy else None, kept)
 
 
-def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Patterns]:
+def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
     group: list[str] = []
-    cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Patterns.of, alphabet=alphabet)
+    cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Rows.of, alphabet=alphabet)
     try:
         for pattern in map(partial(parse_pattern, alphabet=alphabet), patterns):
             group.append(pattern)

@@ -34,8 +34,6 @@ from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.atomic import finishing_every_output
 from rowsolver.machine import LONG_CALL
 
-INTERRUPTED = 130
-
 _READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you are:
 
 \b
@@ -76,8 +74,7 @@ def _rowsolver(
 
 def run(arguments: list[str]) -> int:
     """Run one command, and return its exit status. No failure that a user can cause escapes."""
-    out, err = streams.Output(sys.stdout), streams.Output(sys.stderr, outlive=True)
-    with redirect_stdout(out), redirect_stderr(err):
+    with redirect_stdout(streams.Output(sys.stdout)), redirect_stderr(streams.Output(sys.stderr)):
         return _status_of(arguments)
 
 
@@ -90,7 +87,7 @@ def _invoke(arguments: list[str]) -> int:
     except typer.Exit as stop:
         return stop.exit_code
     except Exception:
-        if signals.heard_ctrl_c.is_set():
+        if signals.heard:
             raise KeyboardInterrupt from None
         raise
     finally:
@@ -104,9 +101,7 @@ def _status_of(arguments: list[str]) -> int:
             return _invoke(arguments)
     except KeyboardInterrupt:
         notice("Interrupted.")
-        return INTERRUPTED
-    except BrokenPipeError:
-        return 0
+        return signals.exit_status()
     except typer.TyperException as error:
         message = error.format_message()
         print(message if message.startswith("Usage:") else f"Error: {message}", file=sys.stderr)
@@ -135,11 +130,11 @@ def main() -> None:
         status = run(sys.argv[1:])
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        status = signals.exit_status()
     with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     others = [thread.name for thread in threading.enumerate()[1:]]
-    if others and (status == INTERRUPTED or any(LONG_CALL in name for name in others)):
+    if others and (signals.heard or any(LONG_CALL in name for name in others)):
         os._exit(status)  # all is saved, and a thread may be deep in a long search
     gc.freeze()  # spares a last collection over all of numba
     sys.exit(status)

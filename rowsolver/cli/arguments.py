@@ -1,13 +1,14 @@
 """The options that commands share, and the checks on them."""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from rowsolver.cli.streams import outlive_the_reader
+from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError
 from rowsolver.files import atomic
 from rowsolver.files.record_files import Destination
@@ -84,9 +85,15 @@ def records_to(context: typer.Context, output: Path | None, as_json: bool) -> De
     return to
 
 
+def until_closed(
+    to: Destination | None, report: Path | None, is_no: Callable[[], object]
+) -> AbstractContextManager[None]:
+    """End a long job when the pipe of its results closes, unless it has files to write."""
+    pipe = to.pipe if to and to.pipe else sys.stdout
+    return until_the_reader_leaves(pipe, report or (to and to.path), is_no)
+
+
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
     """Refuse to write over a file that the command reads, or writes under another option."""
     files = {o: path for o, path in written.items() if path and (o, str(path)) != ("--output", "-")}
-    if files:
-        outlive_the_reader()
     atomic.require_apart(files, *read)

@@ -35,7 +35,7 @@ def batch(
     report: arg.Report = None,
     jobs: arg.Jobs = None,
     verify: Annotated[
-        bool, flag("--verify", "Have the referee check every row, not a sample.")
+        bool, flag("--verify", "Have the plain referee check every row too.")
     ] = False,
     as_json: arg.Json = False,
 ) -> None:
@@ -83,7 +83,8 @@ def batch(
             if subtotals.seeds and not shows_histogram:
                 write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
 
-        summary = run.finish(to, report, on_subtotals=on_subtotals)
+        with arg.until_closed(to, report, lambda: run.summary.unfillable):
+            summary = run.finish(to, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))
 
     for setting, own in run.summaries:
@@ -95,7 +96,8 @@ def batch(
         notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()
     speed = f"{duration(summary.seconds)}: {summary.rows_per_second:,.0f} a second"
-    notice(f"{counted(summary.rows, 'row')} in {speed}. The referee re-scored {summary.checked:,}.")
+    checks = f"Every fill was refereed, and {summary.checked:,} of them twice"
+    notice(f"{counted(summary.rows, 'row')} in {speed}. {checks}.")
     raise typer.Exit(1 if summary.unfillable else 0)
 
 

@@ -78,6 +78,9 @@ def compare(
     # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
     is_brief = sys.stdout.isatty() and not as_json and not is_given and rows > ROWS_ON_A_TERMINAL
 
+    def is_no() -> bool:
+        return bool(findings.total.verdicts.keys() - {"agree"})
+
     with ExitStack() as stack:
         results = stack.enter_context(closing(study.results(sweep, seeds, given)))
         first = list(islice(results, 1))  # bad settings are refused before anything is printed
@@ -90,6 +93,8 @@ def compare(
             print(f"\n{printable(headings)}{'verdict':14}pattern")
         is_shown = is_brief or not sys.stdout.isatty()
         show_done = stack.enter_context(progress("Rows", None if is_given else rows, is_shown))
+        if not patterns:
+            stack.enter_context(arg.until_closed(to, report, is_no))
         last_setting = ""
         for case, result in chain(first, results):
             parts = [str(case.combination), f"model {case.model}" * (len(models) > 1)]
@@ -115,7 +120,7 @@ def compare(
         write_text(report, findings.html([f"Words: {words}.", *about, *changed]))
     if not as_json:
         _print_findings(findings, about)
-    raise typer.Exit(0 if set(findings.total.verdicts) <= {"agree"} else 1)
+    raise typer.Exit(1 if is_no() else 0)
 
 
 def _command(context: typer.Context, words: str, patterns: list[str], jobs: int) -> str:

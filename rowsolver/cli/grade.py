@@ -12,7 +12,6 @@ from rowsolver.cli.arguments import argument, flag, option
 from rowsolver.cli.console import notice, progress
 from rowsolver.cli.grade_output import print_grading, print_ranking
 from rowsolver.cli.groups import RuleOptions, with_groups
-from rowsolver.cli.streams import outlive_the_reader
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import finishing_every_output
 from rowsolver.files.columns import counted
@@ -89,8 +88,7 @@ def grade(
         roster=roster, gradebook=gradebook, assignment=assignment, decisions=decisions,
         deadline=None if deadline is None else parse_deadline(deadline), dry_run=dry_run,
     )  # fmt: skip
-    if require_room(wanted, ("--input", file), *options.files_read()):
-        outlive_the_reader()
+    require_room(wanted, ("--input", file), *options.files_read())
     if not dry_run:
         patterns = None if file is None else tuple(options.patterns(None, file))
         wanted = replace(wanted, words=options.load(), patterns=patterns)

@@ -15,10 +15,9 @@ from rowsolver.files.alphabets import NAMES, load_alphabet
 from rowsolver.files.pattern_files import PatternFile, read_patterns
 from rowsolver.files.user_code import file_in
 from rowsolver.patterns import abbreviate, parse_pattern
-from rowsolver.rules import Rules
+from rowsolver.rules import Rules, SideRules
 from rowsolver.scoring import FORMULAS, course_score
 from rowsolver.seeded import Settings
-from rowsolver.side_rules import SideRules
 from rowsolver.sweeps import Combination, sweep
 from rowsolver.wordlists.bans import note_idle_bans, read_bans
 from rowsolver.wordlists.catalog import default_source, load_words

@@ -25,12 +25,13 @@ from rowsolver.cli.console import (
     styled,
 )
 from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
+from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
 from rowsolver.files.atomic import write_text
 from rowsolver.fill import Fill
 from rowsolver.options import ENGINES, SolveOptions
 from rowsolver.patterns import BLANK, abbreviate
-from rowsolver.side_rules import SideRules
+from rowsolver.rules import SideRules
 from rowsolver.solver import Solver
 
 
@@ -85,13 +86,12 @@ def solve(
     if not as_json:
         print_words(words)
 
-    settled = True
-    for pattern in given:
+    def answer(pattern: str) -> bool:
+        """Print what there is to say of one row. Return whether its fill is proved."""
         began = time.monotonic()
         try:
             fills = solver.top(pattern, top) if top else [_solve(solver, pattern, side_rules, how)]
         except (NoLegalFill, OutOfTime) as error:
-            settled = False
             notice(
                 f"{abbreviate(pattern)}: {error}."
                 + " So there is no certificate." * bool(certificate)
@@ -101,8 +101,7 @@ def solve(
             if as_json:
                 nothing = dict.fromkeys(["fill", "score"])
                 print_json(pattern=pattern, **nothing, words=[], optimal=False, reason=str(error))
-            continue
-        settled &= fills[0].bound is None
+            return False
         if not fills[0].words and fills[0].bound is None:
             _note_short_words(short_words, pattern, rules.minlen, side_rules)
         if as_json:
@@ -115,7 +114,14 @@ def solve(
             _print_fill(fills[0])
         if certificate:
             left = max(1e-9, time_limit - (time.monotonic() - began))
-            settled &= _certify(solver, fills[0], side_rules, left, certificate)
+            is_certified = _certify(solver, fills[0], side_rules, left, certificate)
+        return fills[0].bound is None and (not certificate or is_certified)
+
+    settled = True
+    # Typed patterns are few, so they are all solved even if nobody reads on.
+    with until_the_reader_leaves(sys.stdout, file is None, lambda: not settled):
+        for pattern in given:
+            settled &= answer(pattern)
     raise typer.Exit(0 if settled else 1)
 
 

@@ -4,16 +4,22 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
+
+import typer
 
 
 class Output:
-    """A stream whose reader may go away. That ends the command, unless it must `outlive` it."""
+    """A stream whose reader may go away, as `head` does.
 
-    def __init__(self, stream: TextIO, outlive: bool = False) -> None:
-        self._stream = stream
-        self.outlive = outlive
+    That stops only the printing. The command goes on, so that it still writes its files and its
+    exit status still gives its answer. Only `until_the_reader_leaves` cuts any work short.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self.ends_the_work = stream, False
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -41,14 +47,25 @@ class Output:
             # Windows reports a closed pipe as EINVAL.
             if error.errno not in (errno.EPIPE, errno.EINVAL):
                 raise
-            if not self.outlive:
+            if self.ends_the_work:
                 raise BrokenPipeError from None
 
 
-def outlive_the_reader() -> None:
-    """For a command with files to write: a closed pipe stops only its printing."""
-    if isinstance(sys.stdout, Output):
-        sys.stdout.outlive = True
+@contextmanager
+def until_the_reader_leaves(
+    output: Any, must_finish: object, is_no: Callable[[], object] = bool
+) -> Iterator[None]:
+    """Wrap the work on a long stream of rows. Unless it `must_finish`, a closed pipe ends it.
+
+    The exit status is then 1 if the answer for some row so far `is_no`, and otherwise 0.
+    """
+    output.ends_the_work = not must_finish
+    try:
+        yield
+    except BrokenPipeError:
+        raise typer.Exit(1 if is_no() else 0) from None
+    finally:
+        output.ends_the_work = False
 
 
 def prepare() -> None:

@@ -5,7 +5,7 @@ from rowsolver.compare.comparison import Attempt, Comparison
 from rowsolver.compare.findings import Findings
 from rowsolver.compare.records import columns_with
 from rowsolver.compare.study import Study
-from rowsolver.engines.base import Effort
+from rowsolver.options import Effort
 
 # The other names are for the command line, and may change.
 __all__ = ["Attempt", "Comparer", "Comparison", "Effort", "Study"]

@@ -5,23 +5,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from rowsolver import limits
 from rowsolver.compare.comparison import Attempt, Comparison, verdict_on
 from rowsolver.engines import Engines
-from rowsolver.engines.base import Effort
-from rowsolver.errors import NoLegalFill, OutOfTime
+from rowsolver.errors import NoLegalFill, OutOfTime, RefereeDisagrees
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.user_code import file_in
 from rowsolver.fill import Fill
 from rowsolver.machine.stopwatch import Stopwatch, trusted
-from rowsolver.options import DEFAULT_OPTIONS, ENGINES, SolveOptions
+from rowsolver.options import DEFAULT_OPTIONS, ENGINES, Effort, SolveOptions
 from rowsolver.patterns import parse_pattern
-from rowsolver.referee import Referee
-from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.scoring import shortfall
-from rowsolver.side_rules import NO_SIDE_RULES, SideRules
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
 
 _WARM_UP_ROW = "-a--e--i---o-n--r-s--t-e--l-a--c---u-d--"
 
@@ -36,7 +31,10 @@ class Comparer:
         self, words: Iterable[str], rules: Rules = COURSE_RULES, engines: Iterable[str] = ()
     ) -> None:
         self._engines, self._alphabet = Engines(words, rules), rules.alphabet
-        self._referee = Referee(word_list := self._engines.vocabulary.word_list, rules)
+        self._referee, word_list = (
+            self._engines.vocabulary.referee,
+            self._engines.vocabulary.word_list,
+        )
         self._own, self._ready = {}, set[tuple[str, bool]]()
         self.setup_seconds: dict[str, float] = {}
         for name in ENGINES:
@@ -84,45 +82,53 @@ class Comparer:
             again = self._attempt(
                 "cpsat", pattern, side_rules, replace(options, parameters=parameters)
             )
-        bound = self._engines.cpsat.relaxation(pattern, side_rules, options) if relax else None
+        bound = None
+        if relax:
+            from rowsolver.cpsat.export import relaxed_optimum
+
+            untimed = self._engines.problem(pattern, side_rules, replace(options, time_limit=None))
+            bound = relaxed_optimum(untimed, limit)
         return replace(result, verdict=verdict, without_presolve=again, relaxation=bound)
 
     def _set_up(self, name: str, side_rules: SideRules) -> None:
         if (name, bool(side_rules)) not in self._ready:
-            began, rules = (
-                time.perf_counter(),
-                side_rules and SideRules(tiles=self._alphabet.example("aeinrst")),
-            )
+            began = time.perf_counter()
+            rules = side_rules and SideRules(tiles=self._alphabet.example("aeinrst"))
             for row in ("-a--e-", "------") if side_rules else ("-",):
-                with suppress(NoLegalFill, OutOfTime):
-                    self._engines.named(name, rules).solve(
-                        self._alphabet.example(row), rules, DEFAULT_OPTIONS
-                    )
+                self._warm_up(row, rules, SolveOptions(name))
             taken = time.perf_counter() - began
             self.setup_seconds[name] = self.setup_seconds.get(name, 0) + taken
             self._ready.add((name, bool(side_rules)))
 
+    def _warm_up(self, english_row: str, side_rules: SideRules, options: SolveOptions) -> None:
+        with suppress(NoLegalFill, RefereeDisagrees):
+            self._engines.solve(self._alphabet.example(english_row), side_rules, options)
+
     def _attempt(
-        self, name: str, pattern: str, side_rules: SideRules, options: SolveOptions, **more: Any
+        self,
+        name: str,
+        pattern: str,
+        side_rules: SideRules,
+        options: SolveOptions,
+        effort: Effort | None = None,
     ) -> Attempt:
+        """A fill that the referee rejects is a result here, and no error."""
         self._set_up(name, side_rules)
-        engine, fill, fault = self._engines.named(name, side_rules), None, None
-        if name != "cpsat" and not side_rules:
-            with suppress(NoLegalFill):  # CP-SAT has pushed its code out of the processor's cache
-                engine.solve(self._alphabet.example(_WARM_UP_ROW), side_rules, options)
-        watch = Stopwatch()
+        if name == "cpsat":
+            options = replace(options, engine=name)
+        else:
+            options = SolveOptions(name, None, options.time_limit, on_progress=options.on_progress)
+            if not side_rules:  # CP-SAT has pushed this engine out of the processor's cache.
+                self._warm_up(_WARM_UP_ROW, side_rules, options)
+        watch, fill, fault = Stopwatch(), None, None
         try:
-            proved = (fill := engine.solve(pattern, side_rules, options, **more)).optimal
+            proved = (fill := self._engines.solve(pattern, side_rules, options, effort)).optimal
+        except RefereeDisagrees as error:
+            fill, fault, proved = error.fill, error.reason, error.fill.optimal
         except (NoLegalFill, OutOfTime) as error:
             proved = isinstance(error, NoLegalFill)
         cpu, seconds = watch.cpu_seconds, watch.seconds
-        if fill:
-            ruling = self._referee.check(pattern, fill.row, side_rules)
-            fault = ruling.reason
-            if ruling.legal and shortfall(ruling.score, fill.score):
-                fault = f"it scores {ruling.score}, not {fill.score}"
-        is_cut_off = not proved and name != "greedy"
-        return Attempt(fill, seconds, proved, fault, more.get("effort"), cpu, is_cut_off)
+        return Attempt(fill, seconds, proved, fault, effort, cpu, not proved and name != "greedy")
 
     def _own_attempt(self, name: str, pattern: str, limit: float | None) -> Attempt:
         """As in the course, a fault scores 0."""

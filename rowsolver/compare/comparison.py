@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from rowsolver.engines.base import Effort
 from rowsolver.fill import Fill
+from rowsolver.options import Effort
 from rowsolver.scoring import shortfall
 
 PLAIN_DP = "dp, no rules"

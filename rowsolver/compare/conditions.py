@@ -15,9 +15,9 @@ def conditions(model: str, parameters: str | None) -> dict[str, str | int]:
     """`workers` and `parameters` are CP-SAT's: all of them that are not at their defaults."""
     from llvmlite.binding import get_host_cpu_name
 
-    from rowsolver.engines.cpsat.parameters import changed
+    from rowsolver.cpsat.search import changed_parameters
 
-    text, cores = changed(model, parameters), job_count(None)
+    text, cores = changed_parameters(model, parameters), job_count(None)
     workers = re.search(r"\bnum_workers:(\d+)", text)
     packages = (f"{name} {version(name)}" for name in ("numba", "numpy", "ortools"))
     versions = [f"rowsolver {__version__}", f"Python {platform.python_version()}", *packages]

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from rowsolver.compare.comparison import Attempt, Comparison
 from rowsolver.compare.ratios import geometric_mean_of, median_of
-from rowsolver.engines.base import Effort
 from rowsolver.files.columns import Table, counted, duration
+from rowsolver.options import Effort
 from rowsolver.scoring import shortfall
 
 VERDICTS = ("agree", "disagree", "inconclusive")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rowsolver.compare.comparison import Comparison
-from rowsolver.engines.base import Effort
+from rowsolver.options import Effort
 
 VERSION = 3
 COLUMNS = {

@@ -13,7 +13,6 @@ from rowsolver.explain import cause_of_loss
 from rowsolver.files.columns import counted
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
-from rowsolver.referee import Referee
 from rowsolver.rules import Rules
 from rowsolver.running.answers import Answer, Trouble
 from rowsolver.running.homes import Tester
@@ -43,7 +42,8 @@ class Judge:
     """Scores answers on one word list."""
 
     def __init__(self, words: WordList, rules: Rules) -> None:
-        self.engines, self.referee = Engines(words, rules), Referee(words, rules)
+        self.engines = Engines(words, rules)
+        self.referee = self.engines.vocabulary.referee
 
     def round(self, best: Fill, answer: Answer) -> Round:
         if isinstance(answer, Trouble):
@@ -69,7 +69,7 @@ class Exam:
         )
         self.best = [self._best(pattern) for pattern in self.patterns]
         self.optimum = sum(fill.score for fill in self.best)
-        self.greedy = sum(self.engines.greedy.solve(pattern).score for pattern in self.patterns)
+        self.greedy = sum(self.engines.dp.solve(pattern, True).score for pattern in self.patterns)
 
     def _best(self, pattern: str) -> Fill:
         try:

@@ -9,8 +9,6 @@ LOOKUP_SAVING = 0.5
 LOOKUP_BYTES, LOOKUP_WORD_BYTES = 155_000_000, 200
 # For rows with long runs of blanks, the index of a list up to this size gets a wider sieve.
 WIDENED_WORDS = 600_000
-# The arrays for a longer row are not kept for the next: they cost little beside its search.
-KEPT_ROW_CELLS = 20_000
 
 # Plain Python draws this many cells, or writes this many rows, sooner than a kernel loads.
 PYTHON_DRAWS_CELLS = 10_000
@@ -18,6 +16,8 @@ PYTHON_WRITES_ROWS = 1_000
 # After an odd line in a pattern file, so many are read one by one before blocks are tried again.
 CAREFUL_ROWS = 64
 
+# Most rows under side rules need less than this of DP, and so are spared loading OR-Tools.
+DP_ALONE_SECONDS = 0.7
 # For a row of blanks, the table of bounds grows with the square of the cells that tiles can fill.
 BLANK_ROW_CELLS = 200
 

@@ -8,20 +8,15 @@ from typing import Any
 
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.engines import Engines
-from rowsolver.engines.candidates import Matcher
-from rowsolver.engines.deadline import Deadline, Overtime
-from rowsolver.engines.incumbent import Incumbent
-from rowsolver.engines.points import exact_score, rounded_up
-from rowsolver.engines.problem import Problem
-from rowsolver.engines.side_rules.branching import Tree
-from rowsolver.engines.side_rules.root import relax
-from rowsolver.errors import InputError
+from rowsolver.errors import InputError, Overtime
 from rowsolver.fill import Fill
 from rowsolver.options import SolveOptions
 from rowsolver.proof.checker import checksum, is_ban
-from rowsolver.referee import Referee
+from rowsolver.rules import SideRules
 from rowsolver.scoring import Formula
-from rowsolver.side_rules import SideRules
+from rowsolver.side_rules.branching import Tree, relax
+from rowsolver.side_rules.problem import Problem
+from rowsolver.vocabulary import rounded_up
 
 _NO_PRICES = {"unit": 1, "cases": [{}]}  # the checker's own DP is then the whole proof
 
@@ -31,8 +26,7 @@ def certificate_of(
 ) -> dict[str, Any]:
     """Under side rules, the search for evidence may find a better fill. Then that is certified."""
     words, rules = engines.vocabulary.word_list, engines.vocabulary.rules
-    blocks = {block for block in fill.row.split("-") if block in words}
-    if not (ruling := Referee(blocks, rules).check(fill.pattern, fill.row, side_rules)).legal:
+    if not (ruling := engines.vocabulary.referee.check(fill.pattern, fill.row, side_rules)).legal:
         raise InputError(f"the fill is {ruling}")
     supply = side_rules.supply(rules)
     return {
@@ -58,7 +52,7 @@ def _as_json(alphabet: Alphabet) -> dict[str, Any]:
 
 
 def _exact(engines: Engines, fill: Fill) -> Fraction:
-    return Fraction(sum(exact_score(w.word, engines.vocabulary.rules.score) for w in fill.words))
+    return Fraction(engines.vocabulary.exact_total(fill.row))
 
 
 def _plain(engines: Engines, fill: Fill) -> dict[str, Any]:
@@ -69,44 +63,41 @@ def _plain(engines: Engines, fill: Fill) -> dict[str, Any]:
 def _by_cases(
     engines: Engines, fill: Fill, side_rules: SideRules, options: SolveOptions
 ) -> dict[str, Any]:
-    matcher = engines.matcher
-    deadline = Deadline(options.time_limit)
-    best = Incumbent(
-        Problem(fill.pattern, side_rules, engines.vocabulary, matcher, deadline), options
+    problem, scale, tree = (
+        engines.problem(fill.pattern, side_rules, options),
+        engines.matcher.scale,
+        None,
     )
-    best.offer(fill.row)
-    tree = None
+    bounds, evidence = [problem.bound or 0], _NO_PRICES
+    problem.offer(fill.row)
     with suppress(Overtime):
         # The checker knows no shortcut, so this search must have every word that tiles allow.
-        tree = Tree(best, relax(best, best.problem.affordable))
+        tree = Tree(relax(problem, problem.affordable))
         for _ in tree.grow():
             pass
-    assert best.row is not None and best.points is not None
-    if not tree:
-        bound = Fraction(best.problem.plain_bound, matcher.scale)
-        return _claim(best.row, Fraction(best.points, matcher.scale), bound) | _NO_PRICES
-    units = tree.units
-    leaves = (units.as_points(case.bound) for case in tree.cases() if not case.parts)
-    score, bound = (Fraction(n, matcher.scale) for n in (best.points, max(best.points, *leaves)))
-    evidence = {
-        "unit": 1 << max(0, units.shift),
-        "cases": [*_cases(tree, matcher, units.shift)],
-    }
-    is_open = bound > score and min(matcher.forfeits) >= 0
+    if tree:
+        bounds = [problem.most_points(case.bound) for case in tree.cases() if not case.parts]
+        evidence = {"unit": 1 << max(0, problem.shift), "cases": [*_cases(tree, problem)]}
+    assert problem.points is not None
+    score, bound = Fraction(problem.points, scale), Fraction(max(problem.points, *bounds), scale)
+    is_open = tree and bound > score and min(problem.matcher.forfeits) >= 0
     if is_open and _exact(engines, engines.dp.solve(fill.pattern)) == score:
-        bound, evidence = score, _NO_PRICES  # rounding hid that the side rules cost nothing
-    return _claim(best.row, score, bound) | evidence
+        bound, evidence = score, _NO_PRICES  # Rounding hid that the side rules cost nothing.
+    return _claim(problem.result().row, score, bound) | evidence
 
 
-def _cases(tree: Tree, matcher: Matcher, shift: int) -> Iterator[dict[str, Any]]:
-    up, words = max(0, -shift), matcher.words
+def _cases(tree: Tree, problem: Problem) -> Iterator[dict[str, Any]]:
+    """A `?` tile has no price of its own here, since the checker works that out."""
+    up, symbols = max(0, -problem.shift), problem.letters + "-"
     for case in tree.cases():
-        letters = zip(matcher.alphabet.letters, case.letter_prices.tolist(), strict=True)
+        prices = dict(
+            zip(case.words.tolist(), (p << up for p in case.prices.tolist()), strict=True)
+        )
         fields = {
-            "letters": {letter: price << up for letter, price in letters if price},
-            "words": {words[word]: price << up for word, price in case.word_prices.tolist()},
+            "letters": {symbols[n]: price for n, price in prices.items() if n < -1},
+            "words": {problem.matcher.words[n]: price for n, price in prices.items() if n >= 0},
         }
-        split = {"cell": case.split[0] + 1, "holds": case.split[1]} if case.split else {}
+        split = {"cell": case.split[0] + 1, "holds": symbols[case.split[1]]} if case.split else {}
         yield {name: prices for name, prices in fields.items() if prices} | split
 
 

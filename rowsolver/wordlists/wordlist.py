@@ -7,7 +7,7 @@ import operator
 from functools import cached_property
 from itertools import chain, compress, islice
 from pathlib import PurePath
-from typing import AbstractSet, Any, Iterable, Iterator
+from typing import Any, Container, Iterable, Iterator
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet
@@ -17,6 +17,9 @@ from rowsolver.files.columns import counted
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.scoring import OwnFunction
 
+# Putting words with this many letters into a set takes as long as one binary search.
+_LETTERS_FOR_A_SEARCH = 1_000
+
 
 class WordList:
     """An unchanging list of words, kept in lower case, and the name that reports give it.
@@ -24,6 +27,8 @@ class WordList:
     `codes` has them all as kernels see them, each with a `-` after it. A long list that was cached
     has only those, until somebody asks for the words.
     """
+
+    _questions = 0  # how often it has been asked whether it has a word
 
     def __init__(
         self, words: Iterable[str], name: str = "custom", alphabet: Alphabet | str = ENGLISH
@@ -62,6 +67,10 @@ class WordList:
         return tuple(self.alphabet.decode(self.codes).split("-")[:-1])
 
     @cached_property
+    def _set(self) -> frozenset[str]:
+        return frozenset(self._words)
+
+    @cached_property
     def _count(self) -> int:
         return self.codes.count(b"-")
 
@@ -87,14 +96,12 @@ class WordList:
     def __len__(self) -> int:
         return self._count
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: Any) -> bool:
+        """A set answers sooner than a binary search, but only many questions repay building it."""
+        self._questions += 1
+        if self._questions * _LETTERS_FOR_A_SEARCH > len(self.codes):
+            return word in self._set
         return self.place_of(word) is not None
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of an earlier release has only the words and the name."""
-        vars(self).update(
-            state if "codes" in state else vars(WordList(state["_words"], state["name"]))
-        )
 
     def __repr__(self) -> str:
         return f"<WordList {self}>"
@@ -120,10 +127,12 @@ def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
     return WordList(words, alphabet=rules.alphabet)
 
 
-def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> AbstractSet[str]:
+def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> Container[str]:
     """The same words, for a referee to look up. It places none, so any alphabet will do."""
+    if isinstance(words, WordList):
+        return words
     listed = words if isinstance(words, (set, frozenset)) else frozenset(_many(words))
-    if isinstance(words, WordList) or _takes_words_as_spelt(rules) or not _has_capitals(listed):
+    if _takes_words_as_spelt(rules) or not _has_capitals(listed):
         return listed
     return frozenset(map(rules.alphabet.lower, listed))
 

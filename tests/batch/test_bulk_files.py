@@ -80,7 +80,7 @@ def test_a_files_size_decides_on_the_table_before_its_rows_are_read(
     monkeypatch.setattr("rowsolver.machine.thresholds.LOOKUP_AFTER_CELLS", 4 * 1_000)
     Path("in").write_text("-a--\n" * rows)
     batch = Batch(FEW_WORDS, jobs=1)
-    records, dp = batch.patterns(read_patterns("in")).records(), batch._maker.engines.dp
+    records, dp = batch.patterns(read_patterns("in")).records(), batch._maker.dp
     next(records)
-    assert bool(dp._keeper.table) == has_table
-    assert (len(list(records)), bool(dp._keeper.table)) == (rows - 1, has_table)
+    assert bool(dp.table) == has_table
+    assert (len(list(records)), bool(dp.table)) == (rows - 1, has_table)

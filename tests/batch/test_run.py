@@ -7,7 +7,7 @@ import pytest
 
 from rowsolver import Rules, Solver
 from rowsolver.batch import Batch, RefereeDisagrees, Settings
-from rowsolver.engines.dp.engine import DpEngine
+from rowsolver.dp.engine import DpEngine
 from tests.oracles import course_patterns
 from tests.support import FEW_WORDS, SEEDED_RUNS
 
@@ -66,13 +66,13 @@ def test_patterns_with_no_legal_fill_are_counted_apart(small_chunks, scoring):
     assert (run.summary.rows, run.summary.unfillable, run.summary.checked) == (10, 5, 5)
 
 
-@pytest.mark.parametrize(("verify", "row"), [(False, 250), (True, 77)])
-def test_the_referee_catches_a_wrong_score(monkeypatch, verify, row):
+@pytest.mark.parametrize(("verify", "row"), [(False, 0), (True, 77)])
+def test_the_plain_referee_is_a_second_opinion(monkeypatch, verify, row):
     real = DpEngine.solve_all
 
-    def one_too_many(self, patterns):
-        fills = real(self, patterns)
-        fills.scores[row : row + 1] += 1
+    def one_too_many(self, patterns, with_greedy):
+        fills = real(self, patterns, with_greedy)
+        fills[0].scores[row : row + 1] += 1
         return fills
 
     monkeypatch.setattr(DpEngine, "solve_all", one_too_many)

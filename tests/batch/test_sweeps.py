@@ -10,8 +10,8 @@ import pytest
 
 from rowsolver import InputError, Rules, sweep
 from rowsolver.batch import Batch
-from rowsolver.engines.dp import engine
-from rowsolver.engines.dp.lookup import building as table
+from rowsolver.dp import engine
+from rowsolver.dp import table_search as table
 from rowsolver.machine import thresholds
 from tests.oracles import plain_score
 from tests.pages import reading
@@ -89,7 +89,7 @@ def test_a_sweep_without_greedy_has_one_line(cli):
 
 
 def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, monkeypatch):
-    build_table, index, built, held = table.Table, engine.Index, [], []
+    build_table, index, built, held = table.TableSearch, engine.Index, [], []
 
     def build(*arguments):
         new = build_table(*arguments)
@@ -100,7 +100,7 @@ def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, 
         held.append(sum(entries() is not None for entries in built))
         return index(*arguments)
 
-    monkeypatch.setattr(table, "Table", build)
+    monkeypatch.setattr(table, "TableSearch", build)
     monkeypatch.setattr(engine, "Index", set_up)
     monkeypatch.setattr(thresholds, "LOOKUP_AFTER_CELLS", 1)
     cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from tests.benchmarks.measuring import medians, print_row, ratio, seconds, show, table
 from tests.support import ROOT, ROWSOLVER
 
-COMMIT = "eaf4e12"
+COMMIT = "7d0a9ad"
 SET_UP = """
 import sys, time
 from rowsolver import *

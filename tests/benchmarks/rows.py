@@ -1,13 +1,14 @@
 """The ways to fill a row, side by side."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import scrabblerow
 from rowsolver import Rules, Solver, course_score
 from rowsolver.batch import Batch
-from rowsolver.engines.base import Vocabulary
-from rowsolver.engines.dp.steps import RowGraph
+from rowsolver.dp.plain import Recurrence
 from rowsolver.machine.pools import job_count
+from rowsolver.vocabulary import Vocabulary
 from tests.benchmarks.measuring import medians, patterns, per_row, ratio, seconds, show, table
 
 HAND_IN = "The hand-in"
@@ -29,7 +30,7 @@ def plain_scan(vocabulary, pattern):
                     best[len(word)] = max(best.get(len(word), word), word, key=course_score)
         return list(best.values())
 
-    return RowGraph(pattern, vocabulary, best_words).best_row()
+    return Recurrence(pattern, vocabulary, SimpleNamespace(best_words=best_words)).row()
 
 
 def presorted_index(words):

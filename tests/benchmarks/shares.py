@@ -8,27 +8,26 @@ from unittest.mock import patch
 
 import numpy as np
 
-from rowsolver import Rules
+from rowsolver import Rules, bulk_referee
 from rowsolver.alphabet import ENGLISH
 from rowsolver.batch import Batch, Settings, draw, output, read_patterns
 from rowsolver.batch import report as report_module
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.batch.output import LineFormat
+from rowsolver.dp import engine, table_search
 from rowsolver.engines import Engines
-from rowsolver.engines.dp import placed
-from rowsolver.engines.dp.index import kernels
-from rowsolver.engines.dp.lookup import building as building_module
-from rowsolver.engines.many import Patterns
+from rowsolver.rows import Rows
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
 from tests.support import COURSE_LETTER_COUNTS
 
 SEEDS, ROWS = 400, 4_000
 WORKERS_KERNELS = [
     (draw, "_draw_seeds"),
-    (kernels, "solve_rows"),
+    (engine, "fill_rows"),
+    (table_search, "_fill_rows"),
+    (bulk_referee, "_judge"),
     (output, "_write"),
-    (placed, "reset"),
     (report_module, "_tally"),
 ]
 
@@ -39,18 +38,22 @@ def report(words):
 
     def drawn(turn):
         seeds = [*range(turn * SEEDS, (turn + 1) * SEEDS)]
-        return Patterns(drawer.draw(seeds, 10)[0], 40 * np.arange(ROWS + 1), ENGLISH)
+        return Rows(drawer.draw(seeds, 10)[0], 40 * np.arange(ROWS + 1), ENGLISH)
 
     def chunk(turn):
-        return Chunk([*range(SEEDS)], range(1, 11), drawn(turn), dp.solve_all(drawn(turn)), None)
+        return Chunk(
+            [*range(SEEDS)], range(1, 11), drawn(turn), dp.solve_all(drawn(turn), False)[0], None
+        )
 
     Engines(words, Rules()).dp.expect(8e7, drawn(0))  # loads the kernels
     building = seconds(dp.expect, 8e7, drawn(0))
     steps = {
         "Drawing the pattern": lambda turn: seconds(drawn, turn),
-        "Finding and writing its fill": lambda turn: seconds(dp.solve_all, drawn(turn + 99)),
+        "Finding its fill, and refereeing that": lambda turn: seconds(
+            dp.solve_all, drawn(turn + 99), False
+        ),
         "The same with greedy's fill too": lambda turn: seconds(
-            dp.solve_all_both_ways, drawn(turn + 199)
+            dp.solve_all, drawn(turn + 199), True
         ),
         "Its line of CSV": lambda turn: seconds(form.lines, chunk(turn)),
     }
@@ -115,8 +118,6 @@ def _serial_share(run, *files):
     with ExitStack() as patches:
         for module, name in WORKERS_KERNELS:
             patches.enter_context(patch.object(module, name, timed(getattr(module, name))))
-        solvers = building_module._SOLVERS
-        patches.enter_context(patch.dict(solvers, {key: timed(f) for key, f in solvers.items()}))
         run.finish(*files, on_totals=lambda _: clocks.append((sum(shared), time.process_time())))
     (kernel, process), (kernel_end, process_end) = clocks[0], clocks[-1]
     return 1 - (kernel_end - kernel) / (process_end - process)

@@ -1,7 +1,10 @@
 """Closed streams, locked files, loops and Ctrl-C: no result is lost, and no traceback shown."""
 
+import os
+import signal
 import sys
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
@@ -140,3 +143,55 @@ def test_a_strategy_that_goes_wrong(body, cause):
     result = run(*ROWSOLVER, "board", "play", "--players", "mine:go,greedy", "--json")
     assert (result.returncode > 0, result.stdout, "Traceback" in result.stderr) == (True, "", False)
     assert cause in result.stderr
+
+
+@posix_only
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("check -a-- bats", 1),
+        ("check -a-- cats", 0),
+        ("verify no-proof.json", 1),
+        ("solve -a-- xx", 1),
+        ("solve --input rows.txt", 1),
+        ("batch --input rows.txt --json", 1),
+        ("batch --seeds 1-99999999999 --output -", 0),
+        ("board score empty 8H XX", 1),
+    ],
+)
+def test_a_closed_pipe_does_not_turn_a_no_into_a_yes(monkeypatch, command, status, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    Path("no-proof.json").write_text("{}")
+    Path("rows.txt").write_text("xx\n" + "-a--\n" * 500)
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = run(*ROWSOLVER, *command.split(), capture_output=False, stdout=writer, stderr=PIPE)
+    os.close(writer)
+    assert (result.returncode, "Error" in result.stderr) == (status, False)
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_that_comes_during_a_callback_is_not_swallowed(name):
+    """Python drops what `__del__` raises, as it does in the callbacks of numba's compiler."""
+    script = f"""
+import signal, time
+from rowsolver import Solver
+from rowsolver.__main__ import main
+
+class Callback:
+    def __del__(self):
+        signal.raise_signal(signal.{name})
+
+def solve(*_):
+    Callback()
+    for _ in range(3_000):
+        time.sleep(0.01)
+
+signal.signal(signal.{name}, signal.SIG_DFL)
+Solver.solve = solve
+main()
+"""
+    result = run(sys.executable, "-c", script, "solve", "----")
+    assert (result.returncode, result.stderr) == (128 + getattr(signal, name), "Interrupted.\n")

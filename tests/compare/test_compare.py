@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from rowsolver.engines.dp.index.words import Index
+from rowsolver.dp.index import Index
 
 
 def plant(monkeypatch, fault):

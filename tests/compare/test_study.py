@@ -57,7 +57,9 @@ def test_a_record_and_both_files(cli, few_words):
     assert (second["verdict"], second["rule_cost"]) == ("agree", None)
     assert first["variables"] > 0 < first["constraints"]
     assert (
-        0 < first["building_seconds"] + first["solving_seconds"] <= first["seconds"]["cpsat"] + 1e-5
+        0
+        < first["building_seconds"] + first["solving_seconds"]
+        <= first["cpu_seconds"]["cpsat"] + 1e-5
     )
     assert json.loads(Path("o.jsonl").read_text().splitlines()[0]).items() <= first.items()
     cli(*command, "o.csv")

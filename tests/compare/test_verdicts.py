@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rowsolver import Fill, NoLegalFill, OutOfTime
+from rowsolver import Fill, NoLegalFill, OutOfTime, Referee
 from rowsolver.compare import Comparer, Effort
 from rowsolver.options import ENGINES
 from tests.support import FEW_WORDS
@@ -34,8 +34,18 @@ class Says:
     def solve(self, pattern, side_rules, options, effort=None):
         self.asked.append((pattern, options.parameters))
         if isinstance(self.answer, Fill):
-            return self.answer
+            return Referee(FEW_WORDS).confirm(self.answer, side_rules)
         raise self.answer("no fill")
+
+
+def replace_engines(monkeypatch, comparer, **fakes):
+    real = comparer._engines.solve
+
+    def solve(pattern, side_rules, options, effort=None):
+        chosen = fakes[options.engine].solve if options.engine in fakes else real
+        return chosen(pattern, side_rules, options, effort)
+
+    monkeypatch.setattr(comparer._engines, "solve", solve)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +72,7 @@ class Says:
     ],
 )
 def test_the_verdict(monkeypatch, comparer, dp, cpsat, greedy, verdict):
-    for name, answer in {"dp": dp, "cpsat": cpsat, "greedy": greedy}.items():
-        monkeypatch.setattr(comparer._engines, name, Says(answer))
+    replace_engines(monkeypatch, comparer, dp=Says(dp), cpsat=Says(cpsat), greedy=Says(greedy))
     result = comparer.compare("-a--")
     assert result.verdict == verdict
     assert (result.without_presolve is not None) == (verdict == "disagree")
@@ -85,16 +94,16 @@ def test_the_verdict(monkeypatch, comparer, dp, cpsat, greedy, verdict):
 def test_under_side_rules_both_solve_one_problem(
     monkeypatch, comparer, tiles, cpsat, verdict, cost
 ):
-    monkeypatch.setattr(comparer._engines, "cpsat", Says(cpsat))
-    monkeypatch.setattr(comparer._engines, "greedy", Says(WEAK))
+    replace_engines(monkeypatch, comparer, cpsat=Says(cpsat))
+    replace_engines(monkeypatch, comparer, greedy=Says(WEAK))
     result = comparer.compare("-a--", tiles=tiles)
     assert (result.verdict, result.rule_cost, result.dp.score) == (verdict, cost, 45)
 
 
 def test_a_false_proof_is_caught_where_only_the_exact_dp_knows_better(monkeypatch, comparer):
     nothing = fill("-a--", 0)
-    monkeypatch.setattr(comparer._engines, "cpsat", Says(nothing))
-    monkeypatch.setattr(comparer._engines, "greedy", Says(fill("-a--", 0, False)))
+    replace_engines(monkeypatch, comparer, cpsat=Says(nothing))
+    replace_engines(monkeypatch, comparer, greedy=Says(fill("-a--", 0, False)))
     result = comparer.compare("-a--", tiles="cts")
     assert (result.verdict, result.dp_with_rules.score) == ("disagree", 22)
 
@@ -105,7 +114,7 @@ def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(m
     for module in ("compare.comparer", "machine.stopwatch"):
         monkeypatch.setattr(f"rowsolver.{module}.time", clocks)
     comparer = Comparer(FEW_WORDS)
-    monkeypatch.setattr(comparer._engines, "cpsat", cpsat)
+    replace_engines(monkeypatch, comparer, cpsat=cpsat)
     result = comparer.compare("-a--")
     assert cpsat.asked == [("-a--", None), ("-a--", " cp_model_presolve:false")]
     assert (result.cpsat.seconds, result.cpsat.cpu_seconds, result.cpsat.effort) == (

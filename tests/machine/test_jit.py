@@ -1,19 +1,21 @@
+import ast
+import importlib
+import inspect
 import sys
 
 import pytest
 
-from tests.support import ROWSOLVER, run
+from rowsolver.machine.jit import sources_of
+from tests.support import ROOT, ROWSOLVER, run
 
 pytestmark = pytest.mark.oldest
 
 KERNEL = """
 import logging, os
-from numba.core.caching import Cache
+from numba.core.caching import CompileResultCacheImpl
 
 if os.environ.get("NO_HOOK"):  # as if a later numba had renamed it
-    Cache._renamed = Cache._load_overload
-    Cache.load_overload = lambda self, *given: given[1].refresh() or self._renamed(*given)
-    del Cache._load_overload
+    CompileResultCacheImpl.rebuild = None
 from rowsolver.machine.jit import kernel
 
 logging.basicConfig(level=logging.INFO)
@@ -43,14 +45,12 @@ def flip_the_middle(data):
     )
 
 
-@pytest.mark.parametrize(
-    ("suffix", "damage"), [("nbi", lambda data: data[:20]), ("nbc", flip_the_middle)]
-)
-def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:-99], flip_the_middle])
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     (tmp_path / "double.py").write_text(KERNEL)
     run(sys.executable, "double.py", check=True)
-    [path] = (tmp_path / "cache").rglob(f"*.{suffix}")
+    [path] = (tmp_path / "cache").rglob("*.nb?")
     path.write_bytes(damage(path.read_bytes()))
     mending, mended = (run(sys.executable, "double.py") for _ in range(2))
     assert (mending.stdout, mended.stdout) == ("42\n", "42\n")
@@ -69,12 +69,10 @@ def test_no_writable_cache_folder_is_no_error(tmp_path, monkeypatch):
     assert "NUMBA_CACHE_DIR" in result.stderr
 
 
-@pytest.mark.parametrize("no_hook", ["", "yes"])
-def test_the_cache_notices_a_constant_from_another_file(tmp_path, monkeypatch, no_hook):
+def test_the_cache_notices_a_constant_from_another_file(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("NO_HOOK", no_hook)
     (tmp_path / "pack").mkdir()
-    (tmp_path / "pack/near.py").write_text("from pack.far import FACTOR")
+    (tmp_path / "pack/near.py").write_text("from os import sep\nfrom pack.far import FACTOR")
     source = KERNEL.replace("2 * n", "near.FACTOR * n")
     (tmp_path / "pack/times.py").write_text(f"from pack import near\n{source}")
     for factor in (2, 30):
@@ -82,14 +80,37 @@ def test_the_cache_notices_a_constant_from_another_file(tmp_path, monkeypatch, n
         assert run(sys.executable, "-B", "-c", "import pack.times").stdout == f"{21 * factor}\n"
 
 
-def test_without_a_private_hook_the_public_cache_serves_and_mends(tmp_path, monkeypatch):
+@pytest.mark.skipif(sys.platform == "win32", reason="fills the disk with a limit on file size")
+@pytest.mark.parametrize("room", [0, 1_500])
+def test_a_write_that_fails_after_an_upgrade_leaves_no_old_code_in_use(tmp_path, monkeypatch, room):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    (tmp_path / "double.py").write_text(KERNEL)
+    assert run(sys.executable, "double.py").stdout == "42\n"
+    (tmp_path / "double.py").write_text(KERNEL.replace("2 * n", "3 * n"))
+    full_disk = f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room})); "
+    full_disk += "import runpy; runpy.run_path('double.py', run_name='__main__')"
+    failing, after = run(sys.executable, "-B", "-c", full_disk), run(sys.executable, "double.py")
+    assert (failing.stdout, after.stdout, "Compiling" in after.stderr) == ("63\n", "63\n", True)
+
+
+def test_a_numba_that_has_changed_its_private_parts_only_compiles_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("NO_HOOK", "yes")
     (tmp_path / "double.py").write_text(KERNEL)
-    first, second = (run(sys.executable, "double.py") for _ in range(2))
-    assert first.stderr == "" and "data saved" in first.stdout and "data loaded" in second.stdout
-    [index] = (tmp_path / "cache").rglob("*.nbi")
-    index.write_bytes(index.read_bytes()[:20])
-    mending = run(sys.executable, "double.py")
-    assert mending.stdout.endswith("42\n") and "data saved" in mending.stdout
+    for _ in range(2):
+        result = run(sys.executable, "double.py")
+        assert (result.stdout, "Compiling" in result.stderr) == ("42\n", True)
+
+
+def test_a_kernels_checksum_covers_all_that_python_imports_for_it():
+    def imported(name):
+        for node in ast.parse(inspect.getsource(sys.modules[name])).body:
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("rowsolver"):
+                children = {f"{node.module}.{each.name}" for each in node.names}
+                yield from {node.module} | children & sys.modules.keys()
+
+    files = [file for file in (ROOT / "rowsolver").rglob("*.py") if "@kernel" in file.read_text()]
+    for file in files:
+        name = ".".join(file.relative_to(ROOT).with_suffix("").parts)
+        covered = sources_of(importlib.import_module(name).__name__).keys()
+        assert {other for each in covered for other in imported(each)} <= covered, name

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from rowsolver import Rules, SideRules, SolveOptions, Solver, verify
 from rowsolver.proof import checker
-from tests.engines.test_side_rules import HARD
 from tests.oracles import (
     SCORES,
     Puzzle,
@@ -24,6 +23,7 @@ from tests.oracles import (
     side_rule_puzzles,
     side_rule_scores,
 )
+from tests.side_rules.test_side_rules import HARD
 from tests.support import CASES, FEW_WORDS, run
 
 

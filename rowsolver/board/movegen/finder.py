@@ -1,8 +1,7 @@
 """The play finder: prepares a position for the kernels, and turns what they find into Plays."""
 
 import threading
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -30,13 +29,14 @@ from rowsolver.board.movegen.racks import new_rack
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.machine.instructions import Floats, Ints32, ints
-from rowsolver.machine.jit import entry_point
+from rowsolver.machine.jit import with_fixed_types
 from rowsolver.rules import Rules
 from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 RANKINGS = ("score", "equity")
 
 _NO_LEAVE_VALUES = np.zeros(1 << RACK_SIZE)
+_find_plays = with_fixed_types(generator.find_plays)
 
 
 class PlayFinder:
@@ -89,16 +89,11 @@ class PlayFinder:
             raise InputError(f"the board has the {board.rules.name} rules, not the finder's")
         return self.rules.alphabet.encode("".join(board.rows))
 
-    @cached_property
-    def _find_plays(self) -> Callable[..., int]:
-        question = b"", b"", _NO_LEAVE_VALUES, BEST
-        return entry_point(generator.find_plays, self._data, self._state, question, self._plays)
-
     def _find(self, board: Board, rack: str, leave_values: Floats, wanted: int) -> int:
         """Fill `_plays`. Few squares change from call to call, and only those are redone."""
         question = self._squares(board), self.rules.alphabet.encode(rack), leave_values, wanted
         while True:
-            count = self._find_plays(self._data, self._state, question, self._plays)
+            count = _find_plays(self._data, self._state, question, self._plays)
             if count <= len(self._plays):
                 return count
             self._plays = ints(2 * count, PLAY_FIELDS)

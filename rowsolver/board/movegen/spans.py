@@ -118,9 +118,9 @@ def list_spans(data: GameData, lines: Ints32, rack: Rack, buffers: Buffers) -> N
         letters |= rack.plays_as[tile] * (buffers.notes[HELD] >> tile & 1)
     buffers.buckets[:] = 0
     for chunk in range(0, lines.shape[1], CHUNK):
-        anchors = wide(either_under(lines[IS_ANCHOR], chunk, 1, 1, 1))
-        anchors &= ~wide(either_under(lines[ALLOWED], chunk, letters, 0, 0))
-        anchors &= ~wide(either_under(lines[EXTENDING], chunk, letters, 0, 0))
+        anchors = either_under(lines[IS_ANCHOR], chunk, 1, 1, 1)
+        anchors &= ~either_under(lines[ALLOWED], chunk, letters, 0, 0)
+        anchors &= ~either_under(lines[EXTENDING], chunk, letters, 0, 0)
         while anchors:
             count = list_spans_at(data, lines, rack, buffers, chunk + lowest_bit(anchors), count)
             anchors &= anchors - 1

@@ -13,7 +13,7 @@ from rowsolver.cli.arguments import flag, option
 from rowsolver.cli.board.common import BoardOptions, Rows, print_board
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import with_groups
-from rowsolver.cli.streams import outlive_the_reader
+from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.files.atomic import make_folder
 from rowsolver.files.columns import duration
 from rowsolver.seeded import DEFAULT_SEED
@@ -52,7 +52,6 @@ def play(
     games = 2 if paired and games == 1 else games
     if gcg:
         make_folder(gcg)
-        outlive_the_reader()
     words, match, labels = options.word_list, lineup.match, lineup.labels
     if lineup.has_human or record:
         how = "in a game with a human" if lineup.has_human else "with --resume"
@@ -66,7 +65,8 @@ def play(
 
     is_shown = games > 1 and (options.is_text or not sys.stdout.isatty())
     played = lineup.games(words, games, seed, options.rules, jobs, gcg)
-    with progress("Games", games, is_shown) as show:
+    closing = until_the_reader_leaves(sys.stdout, gcg or options.html)
+    with closing, progress("Games", games, is_shown) as show:
         for number, (last, about) in enumerate(played, 1):  # noqa: B007
             show(number)
             end = Position(

@@ -154,7 +154,7 @@ def _round_lines(exam: Exam, title: str, played: Round) -> Iterator[str]:
 def _mistakes(exam: Exam, played: Round) -> list[Mistake]:
     if played.row is None or played.fault or len(played.row) > limits.EXPLAIN_CELLS:
         return []
-    return mistakes_in(exam.engines.dp, played.best.pattern, played.row)
+    return [*mistakes_in(exam.engines.dp.recurrence(played.best.pattern), played.row)]
 
 
 def _smallest(exam: Exam, grade: Grade) -> dict[str, object] | None:

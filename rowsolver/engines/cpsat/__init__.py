@@ -1,1 +1,0 @@
-"""The row as a model for OR-Tools' CP-SAT solver."""

@@ -1,1 +1,0 @@
-"""Dynamic programming over an index of the words."""

@@ -1,1 +1,0 @@
-"""The index: bit sets that find the best word for a span of any row."""
