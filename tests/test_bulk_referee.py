@@ -148,3 +148,15 @@ def test_a_fill_that_breaks_a_side_rule_is_rejected(monkeypatch):
         Solver(["jazz"]).solve("j---", tiles="az?")
     with pytest.raises(RefereeDisagrees, match="it scores 45"):
         Referee(["jazz"]).confirm(Fill("j---", "jazz", 44, ()))
+
+
+@pytest.mark.parametrize("place", range(20))
+def test_every_letter_of_a_long_word_counts(place):
+    """The words differ in one place only, so many of them meet in the referee's table."""
+    rules = Rules(maxlen=20)
+    blocks = ["e" * place + letter + "e" * (19 - place) for letter in "aeilnorstu"]
+    referee = BulkReferee(Vocabulary(blocks[:5], rules))
+    for block in blocks[5:]:
+        with pytest.raises(RefereeDisagrees):
+            check(referee, rules.alphabet, ["-" * 20], [block], [420])
+    assert len(check(referee, rules.alphabet, ["-" * 20] * 5, blocks[:5], [420] * 5)) == 5

@@ -13,6 +13,10 @@ from ortools.sat import cp_model_pb2
 from ortools.sat.python import cp_model
 
 from rowsolver import InputError, OutOfTime, Referee, Rules, SideRules, SolveOptions, Solver
+from rowsolver.alphabet import ENGLISH, Alphabet
+from rowsolver.cpsat.priced import _offers
+from rowsolver.engines import Engines
+from rowsolver.side_rules.graph import graph_of
 from tests.oracles import SCORES, VALUES, course_patterns, plain_score, puzzles, side_rule_puzzles
 from tests.side_rules.test_side_rules import assert_equals_brute_force
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS, run, wait_until
@@ -222,3 +226,31 @@ def test_no_parameter_makes_a_false_proof(everyday, model, rules, parameters):
     options = SolveOptions("cpsat", model=model, parameters=parameters)
     fill, best = solver.solve(row, rules, options), solver.solve(row, rules).score
     assert fill.score == best if fill.optimal else fill.score <= best <= fill.bound
+
+
+def test_a_search_that_may_stop_one_point_short_proves_nothing(monkeypatch):
+    one_short = property(lambda solver: solver.objective_value + 1)
+    monkeypatch.setattr(cp_model.CpSolver, "best_objective_bound", one_short)
+    options = SolveOptions("cpsat", parameters="absolute_gap_limit:1")
+    fill = Solver(["cats", "jazz"]).solve("c---", options=options)
+    assert (fill.score, fill.optimal, fill.bound) == (22, False, 23)
+
+
+def test_the_best_fill_so_far_is_offered_in_an_alphabet_of_any_order():
+    letters = ENGLISH.letters[::-1]
+    rules = Rules(alphabet=Alphabet(letters, letters.upper(), ENGLISH.values, ENGLISH.counts))
+    engines = Engines(["bats", "cats", "hats", "mats", "rats"], rules)
+    problem = engines.problem("-a--", SideRules(True), SolveOptions())
+    problem.offer("cats")
+    without_words = graph_of(problem, lambda span: problem.fitting(span)[:0])
+    [(_, starts, numbers)] = _offers(problem, without_words)
+    assert (starts, [problem.matcher.words[n] for n in numbers]) == ([0], ["cats"])
+
+
+@pytest.mark.parametrize("name", ["m.lp", "m.mps"])
+def test_long_words_that_end_alike_stay_apart_in_an_export(cli, name):
+    tail = "a" * 94
+    Path("long.txt").write_text(f"b{tail}\nz{tail}\n")
+    flags = ["--words", "long.txt", "--maxlen", 95, "--tiles", "bz", "--export-model", name]
+    assert cli("solve", f"-{tail}", *flags).status == 0
+    assert optima_of(name) == {95**2 + 94 + 10}

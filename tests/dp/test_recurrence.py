@@ -91,3 +91,10 @@ def test_greedy_takes_the_highest_word_that_leaves_a_legal_fill(puzzle):
             rows = [row for row in rows if tuple(row[step : step + 1]) == best]
         fill = Solver(puzzle.words, rules_of(puzzle)).solve(puzzle.pattern, engine="greedy")
         assert (fill.row, fill.optimal) == ("-".join(rows[0]), False)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("bits", [41, 42, 50, 54, 60])
+def test_large_scores_on_a_long_row_do_not_overflow(bits, sign):
+    fill = Solver(["ab"], Rules(2, 2, lambda _: sign * 2**bits)).solve("ab-" * 5_000)
+    assert fill.score == sign * 5_000 * 2**bits

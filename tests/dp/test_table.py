@@ -115,6 +115,13 @@ def test_more_hits_than_there_is_room_for_go_to_the_general_search():
     assert found.rows.texts() == ["aaaaaaaazzzzzz", "aaaaaaaazzzzbz"] * 99 and left == 0
 
 
+def test_the_index_then_finds_a_word_too_long_for_the_entry_that_ends_before_the_next_letter():
+    words = ["a" * 8 + "".join(end) for end in product("bcdefgz", repeat=5)]
+    assert len(words) > HITS
+    found, _ = both_ways(words, Rules(), ["a-a-a----------x"] * 99)
+    assert found.rows.texts() == ["aaaaaaaazzzzz--x"] * 99
+
+
 def test_solve_many_in_bulk_is_solve_for_each_and_goes_on_after_an_error(everyday):
     solver, patterns = (
         Solver(everyday),

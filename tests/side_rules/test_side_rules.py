@@ -5,17 +5,20 @@ import itertools
 import json
 import threading
 from contextlib import suppress
+from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 
 from rowsolver import NoLegalFill, Referee, Rules, SideRules, SolveOptions, Solver
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.engines import Engines
 from rowsolver.errors import OutOfTime, Overtime
 from rowsolver.side_rules.graph import graph_of
 from rowsolver.side_rules.prices import Relaxation
 from rowsolver.side_rules.problem import Problem
+from rowsolver.vocabulary import rounded_up
 from tests.oracles import course_patterns, scoring_of, side_rule_puzzles, side_rule_scores
 from tests.support import CASES, COURSE_LETTER_COUNTS
 
@@ -218,3 +221,37 @@ def test_huge_letter_values(engine):
     huge.letter_values = {"z": 10**20, "j": 10**25}
     fill = Solver(["jazz", "cats"], Rules(scoring=huge)).solve("-a--", tiles="jz?", engine=engine)
     assert (fill.row, fill.score) == ("jazz", 3 * 10**20)
+
+
+def test_the_tiles_left_are_in_the_alphabets_own_order():
+    letters = ENGLISH.letters[::-1]
+    backwards = Alphabet(letters, letters.upper(), ENGLISH.values, ENGLISH.counts)
+    fill = Solver(["cats"], Rules(alphabet=backwards)).solve("-a--", tiles="bctszm")
+    assert fill.tiles_left == "zmb"
+
+
+def test_a_case_that_is_only_one_point_better_is_still_searched(monkeypatch):
+    monkeypatch.setattr("rowsolver.side_rules.branching.search_beam", lambda *_: None)
+    fill = Solver(["cats"], Rules(scoring=lambda _: 1)).solve("-a--", no_repeats=True, engine="dp")
+    assert (fill.row, fill.score, fill.optimal) == ("cats", 1, True)
+
+
+def test_a_core_owns_up_to_a_word_left_out_that_just_reaches_the_floor():
+    scores = {"bats": 5, "cats": 4, "hats": 3}
+    engines = Engines([*scores], Rules(scoring=scores.get))
+    problem = engines.problem("-ats", SideRules(tiles="bch"), SolveOptions())
+    whole, four = Relaxation(graph_of(problem, problem.fitting), problem), problem.units(4)
+    assert [whole.core(0, floor)[1] for floor in (four, four + 1)] == [four, None]
+
+
+def test_the_first_bound_allows_for_what_a_wild_tile_gains():
+    def ten(word):
+        return 10
+
+    ten.letter_values, engines = {"z": -3}, Engines(["jazz"], Rules(scoring=ten))
+    assert engines.problem("ja--", SideRules(tiles="??"), SolveOptions()).bound >= 16
+
+
+@pytest.mark.parametrize("exact", [Fraction(n, 3) for n in (-2, -1, 1, 2, 3, 10**20)])
+def test_a_bound_is_rounded_up(exact):
+    assert 0 <= Fraction(rounded_up(exact)) - exact < abs(exact) / 10**15
