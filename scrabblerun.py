@@ -1,7 +1,10 @@
-"""A drop-in for the course's tester: it plays the scrabblerow.py that stands beside it.
+"""A stand-in for the course's tester: it plays the scrabblerow.py that stands beside it.
 
-Edit the settings below, or pass flags: `python scrabblerun.py --help`. It needs nothing installed,
-only the rowsolver folder beside it.
+Edit the settings below, or pass flags: `python scrabblerun.py --help`.
+
+Like the course's, it needs only Python 3.8 and words_sorted.txt, and a hand-in finds in it just the
+names that the course's has. It asks rowsolver only for what the course lacks: a list by its name
+or in another format, a scoring from a file, another alphabet, or a file of banned words.
 """
 
 from __future__ import annotations
@@ -9,28 +12,14 @@ from __future__ import annotations
 import argparse
 import errno
 import importlib.util
-import io
 import logging
 import os
+import re
 import sys
+import traceback
 from pathlib import Path
 from random import Random
 from typing import Any, Callable
-
-try:
-    from rowsolver import InputError, Referee, Rules, Ruling, load_words
-except ModuleNotFoundError:
-    print(
-        "Error: scrabblerun.py needs the rowsolver folder beside it, or rowsolver installed.",
-        file=sys.stderr,
-    )
-    sys.exit(2)
-from rowsolver.course import NO_STRING_WARNING
-from rowsolver.files.alphabets import load_alphabet
-from rowsolver.files.user_code import failure
-from rowsolver.rules import LETTER_VALUES
-from rowsolver.seeded import Settings, count_letters, draw_pattern
-from rowsolver.wordlists.bans import note_idle_bans, read_bans
 
 seed = 4444
 patlen = 40
@@ -40,174 +29,210 @@ rounds = 10
 mb = 5  # the longest run of blanks
 bp = 30  # the per cent chance that a run of blanks goes on
 sep = "-"
+
+# The course has no such settings, so these four are taken away before a hand-in can see them.
 scoring = "course"  # or "letters", "squares" or "FILE.py:FUNCTION"
 ban: list[str] = []  # words, or files of words
 fold_accents = False
-alphabet: Any = "english"  # or another name, or a file
+alphabet = "english"  # or another name, or a file
 
-# Hand-ins import this module and use its names, so they are the course's.
-letter_values = dict(LETTER_VALUES)
+# Its keys are also the letters that words may have, in their order.
+letter_values = dict(zip("abcdefghijklmnopqrstuvwxyz", (1, 3, 3, 2, 1, 4, 2, 4, 1, 8, 5, 1, 3, 1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10)))  # noqa: E501 # fmt: skip
 words: list[str] = []
 wordset: set[str] = set()
 letter_counts: dict[str, int] = {}
-_rules = Rules()
-_list_name = ""
+
+_NUMBERS = "seed", "patlen", "rounds", "minlen", "maxlen", "mb", "bp"
+_extras = {name: globals().pop(name) for name in ("scoring", "ban", "fold_accents", "alphabet")}
+# A scoring is the sum of some functions.
+_scorings: dict[str, list[Callable[[str], Any]]] = {}
 
 
 def scrabble_value(word: str) -> int:
-    allowed = minlen <= len(word) <= maxlen
-    return sum(letter_values.get(letter, 0) for letter in word) if allowed else 0
+    is_allowed = minlen <= len(word) <= maxlen
+    return sum(letter_values.get(letter, 0) for letter in word) if is_allowed else 0
 
 
 def length_squared(word: str) -> int:
     return len(word) ** 2 if minlen <= len(word) <= maxlen else 0
 
 
-def scoring_f(word: str) -> float:
-    """What hand-ins are given. Like the two above, it is 0 outside the lengths."""
-    if scoring == "course":  # from the two above, so that editing them works as in the course
-        return length_squared(word) + scrabble_value(word)
-    if scoring == "letters":
-        return scrabble_value(word)
-    return _rules.score(word) if minlen <= len(word) <= maxlen else 0
+_scorings.update(
+    letters=[scrabble_value], squares=[length_squared], course=[length_squared, scrabble_value]
+)
+
+
+def _scoring_function() -> Callable[[str], Any]:
+    """Return what hand-ins are given. As in the course it is local, so it cannot be pickled."""
+    parts = _scorings[_extras["scoring"]]
+
+    def scoring_f(word: str) -> Any:
+        return sum([part(word) for part in parts]) if minlen <= len(word) <= maxlen else 0
+
+    return scoring_f
 
 
 def create_pattern(n: int, rng: Random) -> str:
-    """A random pattern of `n` cells."""
-    counts = [letter_counts[letter] for letter in _rules.alphabet.letters]
-    return draw_pattern(rng, counts, Settings(n, rounds, mb, bp), _rules.alphabet).replace("-", sep)
+    """Return a random pattern of `n` cells. Each call on `rng` is the course's, in its order."""
+    pattern, blanks = "", 0
+    for _ in range(n):
+        is_blank = blanks == 0 or (blanks < mb and rng.randint(0, 99) < bp)
+        pattern += sep if is_blank else rng.choices([*letter_counts], [*letter_counts.values()])[0]
+        blanks = blanks + 1 if is_blank else 0
+    return pattern
 
 
-def score_answer(result: str, pattern: str, scoring_f: Callable[[str], float]) -> float:
-    """What a filled row scores: 0 if it is illegal."""
-    return _rule_on(result, pattern, scoring_f).score
+def score_answer(result: str, pattern: str, scoring_f: Callable[[str], Any]) -> Any:
+    """Return what a filled row scores, which is 0 if it is illegal."""
+    blocks = [block for block in result.split(sep) if block in wordset]
+    return 0 if _fault_of(result, pattern) else sum(map(scoring_f, blocks))
 
 
-def _rule_on(result: str, pattern: str, scoring_f: Callable[[str], float]) -> Ruling:
-    swap = str.maketrans(sep + "-", "-" + sep)
-    referee = Referee(wordset, Rules(minlen, maxlen, scoring_f))
-    return referee.check(pattern.translate(swap), result.translate(swap))
+def _fault_of(result: str, pattern: str) -> str:
+    """Return why a filled row is illegal, or "" if it is legal."""
+    if len(result) != len(pattern):
+        return f"the fill has {len(result)} cells but the pattern has {len(pattern)}"
+    for position, (given, cell) in enumerate(zip(pattern, result), 1):
+        if given not in (sep, cell):
+            return f"the given letter {given!r} at position {position} became {cell!r}"
+    strays = (block for block in result.split(sep) if len(block) > 1 and block not in wordset)
+    return next((f"{block!r} is not one of the words" for block in strays), "")
 
 
-def play_one_round(pattern: str, scoring_f: Callable[[str], float]) -> float:
-    """Let the hand-in fill one pattern; print and return its score."""
+def play_one_round(pattern: str, scoring_f: Callable[[str], Any]) -> Any:
+    """Let the hand-in fill one pattern. Print and return its score."""
     print(f"\nPattern: {pattern}")
     try:
         result = _hand_in().fill_words(pattern, words, scoring_f, minlen, maxlen)
-        if not isinstance(result, str):
-            print(NO_STRING_WARNING, file=sys.stderr)
-            raise TypeError(f"it returned {type(result).__name__}, not a string")
     except Exception as error:
-        result, ruling = "", Ruling(False, reason=f"fill_words failed in {_where(error)}")
+        result, fault = "", f"fill_words failed in {_where(error)}"
     else:
-        ruling = _rule_on(result, pattern, scoring_f)
-    print(f"Result : {result} ({ruling.score})")
-    if not ruling.legal:
-        print(f"No points: {ruling.reason}.", file=sys.stderr)
-    return ruling.score
+        if not isinstance(result, str):
+            sys.exit(f"No total: fill_words returned {result!r:.60}, which is not a string.")
+        fault = _fault_of(result, pattern)
+    score = score_answer(result, pattern, scoring_f)
+    print(f"Result : {result} ({score})")
+    if fault:
+        print(f"No points: {fault}.", file=sys.stderr)
+    return score
 
 
-def play() -> float:
-    """Play every round; print and return the total."""
-    hand_in = _hand_in()
-    print(f"One-Dimensional Scrabble tester. Words: {_list_name}, {len(wordset):,} kept.")
+def play() -> Any:
+    """Play every round. Print and return the total."""
+    print(f"One-Dimensional Scrabble tester. Words: {_extras['words']}, {len(wordset):,} kept.")
     print(f"Settings seed={seed}, patlen={patlen}, rounds={rounds}.")
-    rng = Random(seed)
+    rng, scoring_f = Random(seed), _scoring_function()
     total = sum(play_one_round(create_pattern(patlen, rng), scoring_f) for _ in range(rounds))
-    print(total, hand_in.author(), hand_in.student_id())
+    print(total, _hand_in().author(), _hand_in().student_id())
     return total
 
 
 def _hand_in() -> Any:
-    """Imported late, so that a hand-in which imports this module finds it complete."""
+    """It is imported late, so that a hand-in which imports this module finds it complete."""
     return importlib.import_module("scrabblerow")
 
 
-def _file_played() -> Path:
-    found = importlib.util.find_spec("scrabblerow")
-    return Path((found and found.origin) or "scrabblerow.py")
-
-
 def _where(error: BaseException) -> str:
-    return failure(error, _file_played())
+    """Return the last line of the hand-in that was running, and the error."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [
+        f", line {f.lineno}" for f in frames if f.filename.endswith("scrabblerow.py") and f.lineno
+    ]
+    return f"scrabblerow.py{''.join(lines[-1:])}: {type(error).__name__}: {error}"
 
 
-def _note_another_hand_in() -> None:
-    """Python looks beside this file first, and not in the current folder."""
-    here, played = Path("scrabblerow.py").resolve(), _file_played().resolve()
-    if here.exists() and played.exists() and here != played:
+def _load(source: str | None = None) -> None:
+    """Read the words. A ValueError says what is wrong with them or with the settings."""
+    if minlen > maxlen:
+        raise ValueError(f"minlen ({minlen}) is above maxlen ({maxlen})")
+    if min(patlen, minlen, mb) < 1 or rounds < 0 or not 0 <= bp <= 100:
+        raise ValueError("patlen, minlen and mb start at 1, rounds at 0, and bp goes from 0 to 100")
+    file = Path(source or os.environ.get("ROWSOLVER_WORDS") or "words_sorted.txt").expanduser()
+    text = file.read_text("utf-8-sig", "replace").lower() if file.is_file() else ""
+    listed, banned, _extras["words"] = text.split(), _extras["ban"], str(file)
+    is_plain = re.fullmatch(f"[{''.join(letter_values)}\n]+", text) and {*banned} <= {*listed}
+    if not (is_plain and _extras["scoring"] in _scorings and _extras["alphabet"] == "english"):
+        listed, banned = _load_with_rowsolver(source and str(file))
+    in_range = sorted(word for word in dict.fromkeys(listed) if minlen <= len(word) <= maxlen)
+    if not in_range:
+        raise ValueError("the word list has no word from minlen to maxlen letters")
+    letter_counts.update(zip(letter_values, map("".join(in_range).count, letter_values)))
+    wordset.update({*in_range}.difference(banned))
+    words[:] = filter(wordset.__contains__, in_range)
+
+
+def _load_with_rowsolver(source: str | None) -> tuple[Any, Any]:
+    """Return the listed words and the banned ones, and take over the alphabet and the scoring."""
+    try:
+        from rowsolver import Rules, load_words
+        from rowsolver.wordlists.bans import note_idle_bans, read_bans
+    except (ImportError, SyntaxError):
+        raise ValueError(
+            "put words_sorted.txt in the current folder, or give --words a file with one word "
+            "to a line. For anything else, rowsolver must be installed"
+        ) from None
+    rules = Rules(scoring=_extras["scoring"], alphabet=_extras["alphabet"])
+    if _extras["alphabet"] != "english":
+        letter_values.clear()
+        letter_values.update(rules.alphabet.value_of)
+    _scorings.setdefault(_extras["scoring"], [rules.score])
+    banned = read_bans(_extras["ban"], _extras["fold_accents"], rules.alphabet)
+    listed = load_words(source, fold_accents=_extras["fold_accents"], alphabet=rules.alphabet)
+    note_idle_bans(banned, listed)
+    _extras["words"] = listed.name
+    return listed, banned
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser(
+        description="Play scrabblerow.py as the course does.",
+        epilog="Example: python scrabblerun.py --seed 7777 --patlen 50",
+    )
+    for name in _NUMBERS:
+        parser.add_argument(
+            f"--{name}", type=int, default=globals()[name], metavar="N", help="(%(default)s)"
+        )
+    parser.add_argument(
+        "--scoring", metavar="NAME", help="course, letters, squares or FILE.py:FUNCTION"
+    )
+    parser.add_argument("--ban", action="append", metavar="WORD_OR_FILE")
+    parser.add_argument("--fold-accents", action="store_true")
+    parser.add_argument("--alphabet", metavar="NAME_OR_FILE")
+    parser.add_argument("--words", metavar="FILE", help="a word list's file or name")
+    parser.set_defaults(**_extras)
+    _extras.update(vars(parser.parse_args()))
+    globals().update({name: _extras[name] for name in _NUMBERS})
+    logging.basicConfig(format="%(message)s")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+    # Python looks beside this file first, and not in the current folder.
+    played = Path(__file__).resolve().with_name("scrabblerow.py")
+    if played.exists() and Path(played.name).exists() and not played.samefile(played.name):
         print(
             f"Note: this plays {played}, not the scrabblerow.py in the current folder. "
             "To try that one, run `rowsolver test`, or copy scrabblerun.py beside it.",
             file=sys.stderr,
         )
-
-
-def _load(source: str | None) -> None:
-    global _rules, _list_name
-    Settings(patlen, rounds, mb, bp)  # refuses nonsense before the list is read
-    letters = load_alphabet(alphabet)
-    _rules = Rules(minlen, maxlen, scoring, read_bans(ban, fold_accents, letters), letters)
-    if letters.value_of != LETTER_VALUES:  # else the user may have edited them
-        letter_values.clear()
-        letter_values.update(letters.value_of)
-    word_list = load_words(source, fold_accents=fold_accents, alphabet=letters)
-    note_idle_bans(_rules.banned, word_list)
-    words[:] = sorted(_rules.keep(word_list))
-    wordset.update(words)
-    letter_counts.update(zip(letters.letters, count_letters(_rules.in_range(word_list), letters)))
-    _list_name = word_list.name
-
-
-def _main() -> int:
-    parser = argparse.ArgumentParser(
-        description="Play scrabblerow.py as the course does.",
-        epilog="Example: python scrabblerun.py --seed 7777 --patlen 50",
-    )
-    for name in ("seed", "patlen", "rounds", "minlen", "maxlen", "mb", "bp"):
-        default = globals()[name]
-        parser.add_argument(
-            f"--{name}", type=int, default=default, metavar="N", help=f"({default})"
-        )
-    parser.add_argument(
-        "--scoring",
-        default=scoring,
-        metavar="NAME",
-        help="course, letters, squares or FILE.py:FUNCTION",
-    )
-    parser.add_argument("--ban", action="append", default=ban, metavar="WORD_OR_FILE")
-    parser.add_argument("--fold-accents", action="store_true", default=fold_accents)
-    parser.add_argument("--alphabet", default=alphabet, metavar="NAME_OR_FILE")
-    parser.add_argument("--words", metavar="FILE", help="a word list's file or name")
-    flags = vars(parser.parse_args())
-    logging.basicConfig(format="%(message)s")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has few characters
     try:
-        source = flags.pop("words")
-        globals().update(flags)
-        _load(source and os.path.expanduser(source))  # noqa: PTH111 (Windows shells do not)
-        _note_another_hand_in()
+        _load(_extras["words"])
         try:
             _hand_in()
         except Exception as error:
-            raise InputError(f"cannot import {_where(error)}") from error
+            raise ValueError(f"cannot import {_where(error)}") from error
         play()
-        print(end="", flush=True)
-    except InputError as error:
-        print(f"Error: {error}.", file=sys.stderr)
-        return 2
+        sys.stdout.flush()
+    except ValueError as error:
+        parser.exit(2, f"Error: {error}.\n")
     except KeyboardInterrupt:
-        return 130
+        sys.exit(130)
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe, on Unix and Windows
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+        os._exit(0)
 
 
 if __name__ == "__main__":
-    sys.modules["scrabblerun"] = sys.modules[__name__]  # a hand-in must see this run's settings
-    sys.exit(_main())
+    sys.modules["scrabblerun"] = sys.modules[__name__]  # A hand-in must see this run's settings.
+    _main()
 else:
-    _load(None)
+    _load()

@@ -4,16 +4,15 @@ Kernels see a letter as one byte, its *code*: FIRST_CODE plus its place in the a
 sort as words should, and English text is its own code.
 """
 
-from __future__ import annotations
-
 import codecs
 import re
 import unicodedata
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase
-from typing import Any, Callable, Sequence
+from typing import Any
 
 from rowsolver import limits
 from rowsolver.errors import InputError
@@ -44,7 +43,9 @@ class Alphabet:
         limits.require_between("the number of letters", len(letters), 1, limits.ALPHABET_LETTERS)
         if {len(self.capitals), len(self.values), len(self.counts)} != {len(letters)}:
             raise InputError("an alphabet needs a capital, a value and a count for each letter")
-        for letter, capital, value, count in zip(letters, self.capitals, self.values, self.counts):
+        for letter, capital, value, count in zip(
+            letters, self.capitals, self.values, self.counts, strict=True
+        ):
             if unicodedata.category(letter)[0] not in "LM" or letter != letter.lower():
                 raise InputError(f"{letter!r} cannot be in an alphabet: it is no small letter")
             if letters.count(letter) > 1 or self.capitals.count(capital) > 1:
@@ -79,11 +80,11 @@ class Alphabet:
 
     @cached_property
     def value_of(self) -> dict[str, int]:
-        return dict(zip(self.letters, self.values))
+        return dict(zip(self.letters, self.values, strict=True))
 
     @cached_property
     def bag(self) -> dict[str, int]:
-        return {**dict(zip(self.letters, self.counts)), WILD: self.blanks}
+        return {**dict(zip(self.letters, self.counts, strict=True)), WILD: self.blanks}
 
     @cached_property
     def is_word(self) -> Callable[[str], Any]:
@@ -121,7 +122,9 @@ class Alphabet:
 
     def example(self, english: str) -> str:
         """The same row, with letters of this alphabet."""
-        return english.translate(dict(zip(range(FIRST_CODE, FIRST_CODE + 26), self.letters * 26)))
+        return english.translate(
+            dict(zip(range(FIRST_CODE, FIRST_CODE + 26), self.letters * 26, strict=False))
+        )
 
     @cached_property
     def encode(self) -> Callable[[str], bytes]:
@@ -153,7 +156,7 @@ class Alphabet:
     @cached_property
     def _odd_pairs(self) -> list[tuple[str, str]]:
         """Those that Python would pair otherwise, as Turkish has."""
-        pairs = zip(self.capitals, self.letters)
+        pairs = zip(self.capitals, self.letters, strict=True)
         return [
             (big, small) for big, small in pairs if (small.upper(), big.lower()) != (big, small)
         ]

@@ -1,7 +1,5 @@
 """A fill: what every engine returns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

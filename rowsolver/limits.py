@@ -1,7 +1,5 @@
 """The sizes past which rowsolver refuses. docs/limits.md gives the cost at each."""
 
-from __future__ import annotations
-
 from rowsolver.errors import InputError
 
 ROW_CELLS = 1_000_000

@@ -1,10 +1,8 @@
 """How a row is to be solved, and what that took. No option changes what the best score is."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
 
 from rowsolver.errors import InputError
 from rowsolver.limits import require_time_limit

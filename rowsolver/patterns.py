@@ -1,7 +1,5 @@
 """Patterns, from what people type to `-` and small letters."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

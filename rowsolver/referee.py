@@ -3,12 +3,10 @@
 It judges the engines, so it shares no logic with them and needs only the standard library.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Iterable
 
 from rowsolver.alphabet import WILD
 from rowsolver.errors import RefereeDisagrees

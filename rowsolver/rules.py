@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Callable, Collection, Iterable
 
 from rowsolver.alphabet import ENGLISH, WILD, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.limits import require_between
 from rowsolver.scoring import Formula, OwnFunction, Scoring, course_score, scoring_named
-
-LETTER_VALUES = ENGLISH.value_of  # copies of the tester import it from here
 
 
 @dataclass(frozen=True, init=False)

@@ -1,10 +1,9 @@
 """Scorings: what a word is worth. Each has a name, and can be sent to another process."""
 
-from __future__ import annotations
-
 import math
 import sys
 import zlib
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,7 +11,7 @@ from functools import cached_property
 from itertools import repeat
 from numbers import Real
 from pathlib import Path
-from typing import Any, Callable, Iterable, Mapping
+from typing import Any
 
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError

@@ -1,13 +1,11 @@
 """Seeded patterns: the very rows that the course tester draws."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import index
 from random import Random
-from typing import Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, Alphabet

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from rowsolver import cli as command_line
 from rowsolver import load_words
 from rowsolver.cli.console import show_notices
+from rowsolver.running.clock import Clock
 from rowsolver.wordlists import catalog
 from tests.support import FEW_WORDS, find_list, run
 
@@ -77,6 +78,14 @@ def empty_surroundings(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / ".data"))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / ".cache")
     monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / ".data" / name)
+
+
+@pytest.fixture(autouse=True)
+def real_starvation(monkeypatch):
+    """Tests run side by side, which must not leave their hand-ins ungraded."""
+    real = Clock.is_starved
+    monkeypatch.setattr(Clock, "is_starved", False)
+    return real
 
 
 @pytest.fixture

@@ -12,10 +12,6 @@ from rowsolver.cli import app
 
 PUBLIC_MODULES = ["rowsolver", "rowsolver.batch", "rowsolver.board", "rowsolver.compare"]
 PUBLIC_MODULES += ["rowsolver.course"]
-TESTERS_IMPORTS = {
-    "rowsolver.rules": ["LETTER_VALUES"],
-    "rowsolver.seeded": ["Settings", "count_letters", "draw_pattern"],
-}
 JSON_COMMANDS = [
     "solve -a--",
     "solve xx",
@@ -65,7 +61,7 @@ def python_names():
     names = {name: importlib.import_module(name).__all__ for name in PUBLIC_MODULES}
     return {
         f"{module}.{name}": described(getattr(importlib.import_module(module), name))
-        for module, listed in (names | TESTERS_IMPORTS).items()
+        for module, listed in names.items()
         for name in listed
     }
 

@@ -14,7 +14,7 @@ from rowsolver import Solver, load_words
 from rowsolver.batch import read_patterns
 from tests import surface
 from tests.oracles import plain_score
-from tests.support import CASES, FEW_WORDS, run
+from tests.support import CASES, FEW_WORDS, ROOT, run
 
 RELEASED = CASES / "released"
 SURFACES = {path.stem: json.loads(path.read_text()) for path in sorted(RELEASED.glob("surface-*"))}
@@ -38,7 +38,8 @@ def assert_takes_the_same_calls(old, new):
 def test_every_public_name(release):
     now = surface.python_names()
     for name, old in SURFACES[release]["python"].items():
-        assert_is_kept(name, old, now[name])
+        if name.rpartition(".")[0] in surface.PUBLIC_MODULES:  # Others were for the old tester.
+            assert_is_kept(name, old, now[name])
 
 
 def assert_is_kept(name, old, new):
@@ -98,9 +99,9 @@ def test_a_released_hand_in_hands_over_only_what_it_should(words, scoring, fill,
     assert bool(fill_words.__globals__["last_index"].compiled) == hands_over
 
 
-def test_a_copy_of_the_released_tester_plays_a_released_hand_in(cli, few_words):
-    for name in ("scrabblerun.py", "scrabblerow.py"):
-        shutil.copy(RELEASED / f"{name}.txt", name)
+def test_the_tester_plays_a_released_hand_in(cli, few_words):
+    shutil.copy(RELEASED / "scrabblerow.py.txt", "scrabblerow.py")
+    shutil.copy(ROOT / "scrabblerun.py", ".")
     [seed] = cli("batch", "--json").records
     assert run(sys.executable, "scrabblerun.py").stdout.endswith(f"\n{seed['total']} A,B 1\n")
 

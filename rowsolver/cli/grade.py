@@ -63,14 +63,17 @@ def grade(
     deadline: Annotated[
         str | None, option("WHEN", "As in '2026-11-04 23:59', to tell who was late.")
     ] = None,
+    unconfined: Annotated[
+        bool, flag("--unconfined", "Let hand-ins reach all that you can.")
+    ] = False,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Grade one hand-in or a whole class as the course does.
 
-    This RUNS OTHER PEOPLE'S CODE with your rights, and is not a security sandbox. Use a container
-    or a virtual machine for code that you do not trust.
+    This RUNS OTHER PEOPLE'S CODE. Each hand-in is confined to its own folder, which stops accidents
+    and plain snooping. Against an attack, use a container or a virtual machine.
 
     \b
     Example:
@@ -87,6 +90,7 @@ def grade(
         output=output, resume=resume, only=only or (), half_marks=half_marks, feedback=feedback,
         roster=roster, gradebook=gradebook, assignment=assignment, decisions=decisions,
         deadline=None if deadline is None else parse_deadline(deadline), dry_run=dry_run,
+        unconfined=unconfined,
     )  # fmt: skip
     require_room(wanted, ("--input", file), *options.files_read())
     if not dry_run:

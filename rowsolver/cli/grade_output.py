@@ -47,8 +47,9 @@ def _print_student(place: "Place", as_json: bool) -> None:
 
 def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
     from rowsolver.course import (
-        counterexample_record,
+        cause_of,
         feedback_lines,
+        finding_record,
         place_record,
         ranking_table,
         round_record,
@@ -62,7 +63,8 @@ def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail:
                 greedy=exam.greedy,
                 same_as=place.same_as,
                 smallest_loss=smallest
-                and round_record(smallest.played) | counterexample_record(smallest, exam),
+                and round_record(smallest.played)
+                | finding_record(cause_of(smallest, place.grade.transcript.needs), smallest, exam),
                 rows=[round_record(played) for played in place.grade.rounds],
                 word_list=exam.paper.words.name,
             )

@@ -23,35 +23,42 @@ _NOT_YOURS = (
 def submit(
     context: typer.Context,
     output: Annotated[Path, option("DIR", "The folder to write scrabblerow.py in.")],
-    file: Annotated[Path | None, argument("[FILE]", "Your own solver.")] = None,
-    author: Annotated[str | None, option("NAME", 'Without FILE: "Lastname, Firstname".')] = None,
-    student_id: Annotated[str | None, option("ID", "Without FILE: kept exactly as typed.")] = None,
+    file: Annotated[
+        Path | None, argument("[FILE]", "Your own solver. [default: scrabblerow.py]")
+    ] = None,
+    author: Annotated[str | None, option("NAME", 'For ours: "Lastname, Firstname".')] = None,
+    student_id: Annotated[str | None, option("ID", "For ours: kept exactly as typed.")] = None,
     force: Annotated[
         bool, flag("--force", "Take the place of a file. One that is not ours is kept.")
     ] = False,
     seed: arg.Seed = DEFAULT_SEED,
+    rounds: Annotated[int, option("N", "Rows in the graded run.")] = GRADED_ROUNDS,
     *,
     options: RuleOptions,
     as_json: arg.Json = False,
 ) -> None:
     """Check that your solver works alone, and copy it to a folder to hand in.
 
-    Without FILE it writes rowsolver's own solution, which your course may forbid handing in.
+    With --author it writes rowsolver's own solution, which your course may forbid handing in.
 
     \b
     Example:
-      rowsolver submit scrabblerow.py --output mine
+      rowsolver submit --output mine
       rowsolver submit --author "Lastname, Firstname" --student-id 012345678 --output hand-in
     """
     from rowsolver.course import Paper, grade_record, submit_ours, submit_own
 
     if file:
         arg.refuse_with(context, "with FILE, which is copied unchanged", "author", "student_id")
+    elif author is None and student_id is None:
+        file = Path("scrabblerow.py")
     elif author is None or student_id is None:
-        raise InputError("name your own file, or give --author and --student-id for ours")
+        raise InputError("for rowsolver's own solution, give both --author and --student-id")
+    if file and not file.is_file():
+        raise InputError(f"there is no file {file}: name the one that you want to hand in")
     rules, words = options.rules(), options.load()
-    paper = Paper.of_the_course(words, rules, seed, Settings(rounds=GRADED_ROUNDS))
-    with progress(f"Playing {GRADED_ROUNDS} rounds", 0):
+    paper = Paper.of_the_course(words, rules, seed, Settings(rounds=rounds))
+    with progress(f"Playing {counted(rounds, 'round')}", 0):
         grade, path, objections = (
             submit_own(file, output, force, paper)
             if file

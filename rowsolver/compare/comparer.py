@@ -4,14 +4,11 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from rowsolver import limits
 from rowsolver.compare.comparison import Attempt, Comparison, verdict_on
 from rowsolver.engines import Engines
 from rowsolver.errors import NoLegalFill, OutOfTime, RefereeDisagrees
-from rowsolver.files.bundled import HAND_IN
-from rowsolver.files.user_code import file_in
 from rowsolver.fill import Fill
 from rowsolver.machine.stopwatch import Stopwatch, trusted
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, Effort, SolveOptions
@@ -132,11 +129,13 @@ class Comparer:
 
     def _own_attempt(self, name: str, pattern: str, limit: float | None) -> Attempt:
         """As in the course, a fault scores 0."""
-        answer, seconds, cpu = self._own[name].answer(pattern, limit or limits.HAND_IN_SECONDS)
-        self.setup_seconds[name], cpu = self._own[name].setup_seconds, trusted(cpu, seconds)
+        reply, seconds = self._own[name].answer(pattern, limit or limits.HAND_IN_SECONDS)
+        self.setup_seconds[name] = self._own[name].setup_seconds
+        answer, cpu = reply.answer, trusted(reply.cpu_seconds or reply.seconds, seconds)
         if not isinstance(answer, str):
-            fault = str(answer).replace(HAND_IN.name, Path(file_in(name)).name)
-            return Attempt(None, seconds, False, fault, None, cpu, answer.status == "timed out")
+            return Attempt(
+                None, seconds, False, str(answer), None, cpu, answer.status == "timed out"
+            )
         ruling = self._referee.check(pattern, answer)
         fill = Fill(pattern, answer, ruling.score, (), optimal=False)
         return Attempt(fill, seconds, False, ruling.reason, None, cpu)

@@ -2,18 +2,16 @@
 
 import math
 import re
-import time
-from contextlib import ExitStack
 from pathlib import Path
 
 from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.user_code import function_name
+from rowsolver.machine.stopwatch import Stopwatch
 from rowsolver.rules import Rules
-from rowsolver.running.answers import Answer, Status, Stopped, Trouble
-from rowsolver.running.homes import Homes, Tester
-from rowsolver.running.supervisor import Allowance, Worker
+from rowsolver.running.answers import NotGraded, Status, Trouble
+from rowsolver.running.driver import Allowance, Driver, Homes, Reply, Surroundings, Tester
 from rowsolver.scoring import OwnFunction
 from rowsolver.seeded import DEFAULT_SEED, Settings
 from rowsolver.wordlists.wordlist import WordList
@@ -23,66 +21,50 @@ class Contender:
     """`name` is FILE.py:FUNCTION. After a crash or a time-out, the next row gets a new process."""
 
     def __init__(self, name: str, words: WordList, rules: Rules) -> None:
-        file, self._function = function_name(name) or ("", "")
+        file, function = function_name(name) or ("", "")
         if not Path(file).is_file():
             raise InputError(
                 f"cannot run {name!r}: give a file that exists, as in mine.py:fill_words"
             )
         if isinstance(rules.score, OwnFunction):
             raise InputError("a contender runs in another process, so give the scoring by its name")
-        self._name, self._files, self._running = name, _files_of(Path(file)), ExitStack()
         allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
-        self._homes = Homes(Tester(words, rules, DEFAULT_SEED, Settings(), allowance))
-        self._worker: Worker | None = None
-        self._first_row = rules.alphabet.example("-a--e---")
-        self._warms_up, self.setup_seconds = True, 0.0
-
-    def answer(self, pattern: str, seconds: float) -> tuple[Answer, float, float]:
-        """Its fill or its trouble, the time that it took, and its CPU time."""
-        began = time.perf_counter()
-        try:
-            self._worker = worker = self._worker or self._started(seconds)
-            self.setup_seconds += (now := time.perf_counter()) - began
-            began = now
-            worker.allow(seconds)
-            return worker.fill(pattern), time.perf_counter() - began, worker.cpu_seconds
-        except Stopped as stop:
-            self._running.close()
-            self._worker, taken = None, time.perf_counter() - began
-            return stop.trouble, taken, taken
-
-    def _started(self, seconds: float) -> Worker:
-        """Most programs set themselves up on their first row, so that one is not timed."""
-        worker = self._running.enter_context(
-            self._homes.worker(self._files, function=self._function)
+        self._name, self._homes = (
+            name,
+            Homes(Tester(words, rules, DEFAULT_SEED, Settings(), allowance)),
         )
-        worker.allow(seconds)
+        self._driver = Driver(
+            self._homes, _files_of(Path(file)), Path(file).name, Surroundings.OPEN, function
+        )
+        # Most programs set themselves up on their first row, so they get one that is not timed.
+        self._warm_up_row, self.setup_seconds = rules.alphabet.example("-a--e---"), 0.0
+
+    def answer(self, pattern: str, seconds: float) -> tuple[Reply, float]:
+        """Return its reply, and how long that took on the clock."""
         try:
-            worker.load()
-        except Stopped as stop:
-            if _is_missing(stop.trouble):
-                raise InputError(
-                    f"cannot run {self._name}: the file has no such function"
-                ) from None
-            raise
-        if self._warms_up:
-            try:
-                worker.fill(self._first_row)
-            except Stopped:
-                self._running.close()
-                self._warms_up = False
-                return self._started(seconds)
-        return worker
+            while not self._driver.is_running:
+                watch, reply = Stopwatch(), self._driver.load(seconds)
+                if isinstance(trouble := reply.answer, Trouble):
+                    if (
+                        trouble.status == Status.RAISED
+                        and not trouble.place
+                        and "no attribute" in trouble.detail
+                    ):
+                        raise NotGraded("the file has no such function")
+                    return reply, watch.seconds
+                if self._warm_up_row:
+                    self._driver.fill(self._warm_up_row, seconds)
+                if not self._driver.is_running:  # That row stopped it, so it starts again without.
+                    self._warm_up_row = ""
+                self.setup_seconds += watch.seconds
+            watch = Stopwatch()
+            return self._driver.fill(pattern, seconds), watch.seconds
+        except NotGraded as error:
+            raise InputError(f"cannot run {self._name}: {error}") from None
 
     def close(self) -> None:
-        self._running.close()
+        self._driver.close()
         self._homes.close()
-
-
-def _is_missing(trouble: Trouble) -> bool:
-    return (
-        trouble.status == Status.RAISED and not trouble.place and "no attribute" in trouble.detail
-    )
 
 
 def _files_of(program: Path) -> dict[str, Path]:

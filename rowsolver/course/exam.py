@@ -15,8 +15,7 @@ from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
 from rowsolver.rules import Rules
 from rowsolver.running.answers import Answer, Trouble
-from rowsolver.running.homes import Tester
-from rowsolver.running.supervisor import Allowance
+from rowsolver.running.driver import Allowance, Tester
 from rowsolver.seeded import Settings, count_letters, seeded_patterns
 from rowsolver.wordlists.wordlist import WordList
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,24 +16,34 @@ from rowsolver.course.lateness import is_late
 from rowsolver.course.matching.additions import with_additions
 from rowsolver.course.matching.decisions import Decisions
 from rowsolver.course.matching.roster import Roster
-from rowsolver.course.matching.students import Student, readings_of, student_named, students_of
+from rowsolver.course.matching.students import (
+    Doubt,
+    Student,
+    readings_of,
+    student_named,
+    students_of,
+)
 from rowsolver.course.options import GradeOptions, require_room
 from rowsolver.course.ranking import Place, ranked
 from rowsolver.course.results import Grade, Transcript
 from rowsolver.course.resuming import Results, joined, saved_for, with_hand_in
 from rowsolver.course.returning.feedback import require_room_for
 from rowsolver.course.returning.gradebook import Gradebook
-from rowsolver.course.room import ExamRoom
 from rowsolver.course.saved import Result, SavedResults
+from rowsolver.course.sitting import sit, sit_all
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import finishing_every_output
 from rowsolver.files.locks import alone_with
-from rowsolver.running.homes import Homes
-from rowsolver.running.supervisor import Allowance, Company
-from rowsolver.seeded import Settings
+from rowsolver.running.driver import Allowance, Homes, Surroundings, protection
+from rowsolver.seeded import DEFAULT_SEED, Settings
 from rowsolver.wordlists.catalog import load_words
 
 log = logging.getLogger(__name__)
+
+_HAMPERED = (
+    "Did it lose points because it was refused something outside its folder? Its notes say what. "
+    "Set its mark, or read its code and run it again with --only and --unconfined."
+)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -125,6 +136,10 @@ class _Grader:
     def _place(self, student: Student, grade: Grade) -> Place:
         is_excused = bool(self._book and student.entry and self._book.is_excused(student.entry))
         late = is_late(student, self._roster, self._options.deadline)
+        if grade.is_hampered and student.counted and student.decision.mark is None:
+            student = replace(
+                student, doubts=(*student.doubts, Doubt((student.counted.path,), _HAMPERED))
+            )
         return Place(student, grade, late, is_excused)
 
     def _sit(
@@ -151,14 +166,22 @@ class _Grader:
             saved.begin(found, filter(None, map(_result_of, places)))
             self._stack.callback(saved.rewrite)
         groups = [*waiting.values()]
-        homes = self._stack.enter_context(closing(Homes(exam.paper, self._scratch)))
+        # The tester that hand-ins can read must not hold the seed of their rows.
+        public = replace(exam.paper, seed=DEFAULT_SEED)
+        homes = self._stack.enter_context(closing(Homes(public, self._scratch)))
         shrinks = bool(options.output or options.feedback or len(groups) == 1)
-        room = ExamRoom(exam, homes, Company.PACKAGES, shrinks)
-        sittings = [(first.hand_in, first.decision.seconds) for first, *_ in groups]
+        around = Surroundings.OPEN if options.unconfined else Surroundings.CONFINED
+        log.info(
+            "Hand-ins run unconfined, with all your rights." if options.unconfined else protection()
+        )
+        sittings = [
+            partial(sit, exam, homes, around, first.hand_in, first.decision.seconds, shrinks)
+            for first, *_ in groups
+        ]
         try:
-            with closing(room.sit_all(sittings, options.jobs)) as coming:
+            with closing(sit_all(homes, sittings, options.jobs)) as coming:
                 for number, transcript in coming:
-                    grade = exam.grade(sittings[number][0], transcript)
+                    grade = exam.grade(groups[number][0].hand_in, transcript)
                     places += [self._place(student, grade) for student in groups[number]]
                     if saved and (result := _result_of(places[-1])):
                         saved.add(result)

@@ -44,6 +44,7 @@ class GradeOptions:
     decisions: Path | None = None
     deadline: datetime | None = None
     dry_run: bool = False
+    unconfined: bool = False
 
     def __post_init__(self) -> None:
         for name in _PATHS:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rowsolver.course.causes import warnings_about
 from rowsolver.course.likeness import is_rowsolvers_own
 from rowsolver.course.matching.decisions import TOP_MARK
 from rowsolver.course.matching.students import Student
@@ -66,8 +67,10 @@ class Place:
             *self.changes,
             *self.student.hints,
             *self.grade.hand_in.notes,
-            *self.grade.warnings,
+            *warnings_about(self.grade.transcript),
         ]
+        if self.grade.is_hampered and self.student.doubts and self.earned is not None:
+            notes.append(f"As it ran, it would earn {self.earned:.2f}.")
         if self.is_excused:
             notes.append("The gradebook has this student as excused, so no mark is given.")
         if is_rowsolvers_own(self.grade.hand_in.likeness):

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rowsolver.course import NO_STRING_WARNING
-from rowsolver.course.people import Signature
 from rowsolver.fill import Fill
 from rowsolver.patterns import BLANK
 from rowsolver.running.answers import Answer, Status, Trouble
@@ -53,7 +51,8 @@ class Transcript:
     packages: tuple[str, ...] = ()  # that it imported from outside the standard library
     smallest_loss: tuple[Example, Answer] | None = None  # with the answer to its last pattern
     printed: str = ""  # the end of it
-    needs: Mapping[str, str] = field(default_factory=dict)  # prompts and files, with their lines
+    needs: Mapping[str, str] = field(default_factory=dict)  # as the driver has them
+    refused_from: int | None = None  # how many rounds it had played when it was first refused
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Counterexample:
     def kind(self) -> tuple[int, str]:
         """Equal for faults that are likely to be one. The graver sort first."""
         if isinstance(self.answer, Trouble):
-            raised = self.answer.detail.partition(":")[0]
+            raised = f"{self.answer.detail.partition(':')[0]} {self.answer.place}"
             return 0, raised if self.answer.status == Status.RAISED else self.answer.status
         pattern = self.played.best.pattern
         if len(self.answer) != len(pattern):
@@ -102,6 +101,11 @@ class Counterexample:
     @property
     def is_hang(self) -> bool:
         return self.kind == (0, Status.TIMED_OUT)
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether it hung on an example so small that mere slowness cannot be the cause."""
+        return self.is_hang and bool(self.example.words) and len(self.example.patterns[-1]) <= 12
 
 
 @dataclass(frozen=True)
@@ -141,24 +145,13 @@ class Grade:
         return sum(bool(played.fault) for played in self.rounds)
 
     @property
-    def worst_round(self) -> Round | None:
-        """Of the kind that cost more, illegal or not, the one that lost most."""
-        kinds = [
-            [r for r in self.rounds if r.is_lost and bool(r.fault) == k] for k in (True, False)
-        ]
-        costlier = max(kinds, key=lambda rounds: (sum(r.loss for r in rounds), bool(rounds)))
-        return max(costlier, key=lambda played: played.loss, default=None)
+    def costliest_rounds(self) -> list[int]:
+        """The numbers, from 0, of the three rounds that lost the most. The costliest is first."""
+        lost = [number for number, played in enumerate(self.rounds) if played.is_lost]
+        return sorted(lost, key=lambda number: -self.rounds[number].loss)[:3]
 
     @property
-    def warnings(self) -> list[str]:
-        """Where the course's own tester would have treated the hand-in worse."""
-        told = self.transcript
-        found = [
-            f"It uses {name}, which the course's tester would not have." for name in told.packages
-        ]
-        if any(isinstance(a, Trouble) and a.status == Status.NO_STRING for a in told.answers):
-            found.append(NO_STRING_WARNING)
-        if told.nameless:
-            lacking = " or ".join(n + "()" for n in Signature._fields if not getattr(told, n))
-            found.append(f"It gives no {lacking}, which the course's tester calls.")
-        return found
+    def is_hampered(self) -> bool:
+        """Whether it lost points once the grader had refused it something."""
+        first, stopped = self.transcript.refused_from, self.transcript.stopped
+        return first is not None and bool(stopped or any(r.is_lost for r in self.rounds[first:]))

@@ -207,6 +207,7 @@ def _transcript(record: dict[str, Any]) -> Transcript:
         smallest_loss=smallest and (_example(smallest[0]), _answer(smallest[1])),
         printed=str(record.get("printed", "")),
         needs=dict(record.get("needs", {})),
+        refused_from=record.get("refused_from"),
     )
 
 
@@ -220,4 +221,4 @@ def _answer(saved: Any) -> Answer:
 
 
 def _trouble(saved: dict[str, str]) -> Trouble:
-    return Trouble(Status(saved["status"]), saved["detail"], saved["place"])
+    return Trouble(Status(saved["status"]), saved["detail"], saved["place"], saved.get("code", ""))

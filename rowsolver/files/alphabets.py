@@ -1,12 +1,11 @@
 """The alphabets that have names, and reading one from a file."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, WILD, Alphabet, without_accents
@@ -77,7 +76,7 @@ def _made(
     letters = [odd.get(tile, tile.lower()) for tile in tiles]
     odd = {small: big for big, small in odd.items()}
     capitals = [odd.get(a, a.upper() if len(a.upper()) == 1 else a) for a in letters]
-    vowels = "".join(a for a, tile in zip(letters, tiles) if tile in rest["vowels"])
+    vowels = "".join(a for a, tile in zip(letters, tiles, strict=False) if tile in rest["vowels"])
     if "σ" in letters and "ς" not in letters:
         rest["spellings"] = [("ς", "σ")]
     return Alphabet(
@@ -134,9 +133,9 @@ def _from_table(text: str, name: str) -> Alphabet:
             continue
         row = {kind: "".join(cells[n : n + 1]) for kind, n in columns.items()}
         if cells[0] == "blank" and len(cells) == 3 and cells == line.split():
-            row = dict(zip(("letter", "value", "count"), cells))
+            row = dict(zip(("letter", "value", "count"), cells, strict=False))
         elif len(cells) == 5 and cells[1].isalpha() and cells == line.split():
-            row = dict(zip(("letter", "", "value", "count", "vowel"), cells))
+            row = dict(zip(("letter", "", "value", "count", "vowel"), cells, strict=False))
         if not all(re.fullmatch(r"[0-9]{1,9}", row[kind]) for kind in ("count", "value")):
             raise InputError(f"line {number} needs a letter, and whole numbers for count and value")
         if row["letter"].lower() in (WILD, "blank", "_"):

@@ -1,18 +1,17 @@
 """Writing a file so that its name always holds either the old content or the whole new one."""
 
-from __future__ import annotations
-
 import errno
 import logging
 import os
 import shutil
 import sys
 import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, Iterator, Mapping
+from typing import BinaryIO
 
 from rowsolver.errors import InputError
 

@@ -1,9 +1,7 @@
 """Tables, times and counts as text."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import Iterator, Sequence
 
 from rowsolver.files.escaping import printable
 
@@ -13,9 +11,9 @@ Table = Sequence[Sequence[object]]  # its first row may be a heading
 def aligned(rows: Table, align: str) -> Iterator[str]:
     """Columns that are never wrapped or cut. `align` has a < or > for each."""
     texts = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*texts)]
+    widths = [max(map(_width, column)) for column in zip(*texts, strict=False)]
     for row in texts:
-        cells = zip(row, align, widths)
+        cells = zip(row, align, widths, strict=False)
         yield "  ".join(f"{t:{side}{n + len(t) - _width(t)}}" for t, side, n in cells).rstrip()
 
 

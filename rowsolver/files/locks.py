@@ -1,12 +1,10 @@
 """Keeping two runs from writing one result."""
 
-from __future__ import annotations
-
 import logging
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Iterator
 
 from filelock import FileLock, Timeout
 

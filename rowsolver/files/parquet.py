@@ -1,12 +1,11 @@
 """Parquet, through pyarrow."""
 
-from __future__ import annotations
-
 import io
 import json
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -125,7 +124,7 @@ def read_columns(path: str | Path, titles: list[str]) -> Iterator[tuple[tuple[An
                     raise InputError(f'{path} must have exactly one "{title}" column')
                 names += found
             for batch in file.iter_batches(4_000, columns=[*{*names}], use_threads=False):
-                for row in zip(*(batch.column(name).to_pylist() for name in names)):
+                for row in zip(*(batch.column(name).to_pylist() for name in names), strict=False):
                     left -= 1
                     yield row, left
     except (OSError, pa.ArrowException, UnicodeError) as error:

@@ -1,7 +1,5 @@
 """A long file on its way: it takes its name only at the end, and what is finished is never lost."""
 
-from __future__ import annotations
-
 import logging
 import os
 from contextlib import suppress

@@ -7,9 +7,10 @@ import json
 import logging
 import re
 from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Any
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, Alphabet
@@ -92,7 +93,7 @@ class PatternFile(Iterator[str]):
         if not self.kept:
             raise InputError(f"{self._name} has no columns to keep")
         kinds = (type(v) if isinstance(v, (int, float)) else str for v in self.kept[0])
-        return dict(zip(self.keep, kinds))
+        return dict(zip(self.keep, kinds, strict=False))
 
     def _places_to_keep(self, titles: Iterable[str]) -> list[int]:
         titles = [title.strip().lower() for title in titles]

@@ -7,10 +7,11 @@ import gzip
 import io
 import json
 import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Callable, Iterator, Mapping, NamedTuple
+from typing import Any, NamedTuple
 
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import require_writable

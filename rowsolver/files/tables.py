@@ -1,13 +1,11 @@
 """Tables as spreadsheets save them: any delimiter, and maybe a title above the header."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Iterable, Iterator, Sequence
 
 from rowsolver import limits
 from rowsolver.errors import InputError

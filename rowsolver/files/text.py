@@ -1,18 +1,13 @@
 """Text as people save it: any common encoding, any line ending, gzipped or not."""
 
-from __future__ import annotations
-
 import gzip
-import inspect
 import io
-import json
 import sys
 import zlib
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Generator, Iterator
+from typing import Any
 
 from rowsolver.errors import InputError
 from rowsolver.files.workbooks import as_csv, is_workbook
@@ -74,10 +69,8 @@ def encoding_of(data: bytes, path: str | Path, letters: str = "") -> str:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise InputError(f"{display_name(path)} is {kind}: save it as plain text, CSV or .xlsx")
-    detect = find_spec("chardet") and import_module("chardet").detect
-    # The tester runs on a student's own Python, which may have no chardet or an old one.
-    if not detect or "include_encodings" not in inspect.signature(detect).parameters:
-        return json.detect_encoding(data)
+    from chardet import detect
+
     sample = data.translate(_TEXT_CONTROLS)
     old = max(_OLD_ENCODINGS, key=lambda names: len(letters.encode(names.split()[0], "ignore")))
     found = detect(

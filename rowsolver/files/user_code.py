@@ -1,15 +1,14 @@
 """Loading a function from the user's own Python file, and saying where such code failed."""
 
-from __future__ import annotations
-
 import sys
 import traceback
 import zlib
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Callable, NamedTuple
+from typing import Any, NamedTuple
 
 from rowsolver.errors import InputError
 
@@ -60,8 +59,8 @@ def _run(path: Path, source: bytes) -> ModuleType:
 def failure(error: BaseException, path: Path) -> str:
     """As in "mine.py, line 3: KeyError: 'q'", for the last line of that file that was running."""
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if Path(frame.filename) == path]
+    lines = [frame.lineno for frame in frames if Path(frame.filename) == path and frame.lineno]
     if isinstance(error, SyntaxError) and not lines:
-        return f"{path.name}, line {error.lineno}: SyntaxError: {error.msg}"
+        return f"{path.name}, line {error.lineno or 1}: SyntaxError: {error.msg}"
     place = f"{path.name}, line {lines[-1]}" if lines else path.name
     return f"{place}: {traceback.format_exception_only(type(error), error)[-1].strip()}"

@@ -1,7 +1,5 @@
 """Reading a word list from a file: its text, then its format's entries, then clean words."""
 
-from __future__ import annotations
-
 import logging
 import re
 import unicodedata

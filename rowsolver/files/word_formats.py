@@ -1,13 +1,12 @@
 """The formats that word lists come in. Each gives the entries, for word_files.py to clean."""
 
-from __future__ import annotations
-
 import csv
 import json
 import math
 import re
 from collections import Counter
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 from rowsolver.errors import InputError
 from rowsolver.files.tables import DELIMITERS, as_headers, rows_of

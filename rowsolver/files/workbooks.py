@@ -1,13 +1,12 @@
 """Excel's .xlsx files, as the CSV that a spreadsheet would save."""
 
-from __future__ import annotations
-
 import csv
 import io
 import logging
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any
 
 from rowsolver import limits
 from rowsolver.errors import InputError

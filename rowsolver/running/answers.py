@@ -27,11 +27,12 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Trouble:
-    """`place` is the student's file and line, where that is known."""
+    """`place` is the student's file and line, where that is known, and `code` is that line."""
 
     status: Status
     detail: str = ""
     place: str = ""
+    code: str = ""
 
     @property
     def cause(self) -> str:
@@ -44,8 +45,5 @@ class Trouble:
 Answer = str | Trouble
 
 
-class Stopped(Exception):
-    """The hand-in can answer no more."""
-
-    def __init__(self, status: Status, detail: str, place: str = "") -> None:
-        self.trouble = Trouble(status, detail, place)
+class NotGraded(Exception):
+    """We failed, and not the hand-in. The message says how."""

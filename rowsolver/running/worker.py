@@ -1,7 +1,9 @@
 """The program that runs one hand-in, in its own process. It is started by its path.
 
-It reads a job and then requests from standard input, and reports on standard output, a JSON value
+It reads its job and then requests from standard input, and reports on standard output, a JSON value
 to a line. The hand-in gets neither stream: it reads nothing, and prints to standard error.
+
+The current folder is `hand-in`, inside a fresh *home* that has an untouched tester and word list.
 """
 
 import builtins
@@ -10,49 +12,48 @@ import errno
 import faulthandler
 import importlib
 import json
+import linecache
 import os
+import runpy
 import sys
 import threading
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, nullcontext, suppress
+from importlib.machinery import PathFinder
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 LONGEST_TEXT = 200
 CELL_MARK = "# %% The notebook's code cell "
-STACK_FILE = "stack.txt"
-PROMPT = "input()"
+STACK_FILE, WATCH_FILE = "stack.txt", "watch.json"
 _SAMPLE_EVERY = 0.01  # seconds
+_STATUSES = {SyntaxError: "does not compile", SystemExit: "exited", MemoryError: "out of memory"}
 
 Report = dict[str, Any]
-
-
-def own_line(frames: Iterable[tuple[FrameType, int]], folder: Path) -> str:
-    """The first of the frames that is in the student's code, as in "helper.py, line 3"."""
-    for frame, line in frames:
-        file = Path(frame.f_code.co_filename)
-        if file.is_relative_to(folder) and file != folder / "scrabblerun.py":
-            return f"{file.relative_to(folder).as_posix()}, line {line}"[:LONGEST_TEXT]
-    return ""
+# The hand-in must not find rowsolver imported, so the file beside this one is run by its path.
+confinement = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("confinement.py"))))
 
 
 def describe(error: BaseException, folder: Path) -> Report:
-    kinds = {SyntaxError: "does not compile", SystemExit: "exited", MemoryError: "out of memory"}
-    status = next((text for kind, text in kinds.items() if isinstance(error, kind)), "raised")
+    """Return an exception as the fields of a Trouble."""
+    status = next((text for kind, text in _STATUSES.items() if isinstance(error, kind)), "raised")
     try:
         message = str(error)
     except BaseException:
         message = "(its message cannot be shown)"
     if isinstance(error, EOFError) and message == "EOF when reading a line":
         status = "waited for input"
+    place = confinement.own_line(reversed([*traceback.walk_tb(error.__traceback__)]), folder)
+    file, _, line = place.rpartition(", line ")
     return {
         "status": status,
         "detail": f"{type(error).__name__}: {message}"[:LONGEST_TEXT],
-        "place": own_line(reversed([*traceback.walk_tb(error.__traceback__)]), folder),
+        "place": place[:LONGEST_TEXT],
+        "code": linecache.getline(str(folder / file), int(line or 0)).strip()[:LONGEST_TEXT],
         "disk_full": isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT),
     }
 
@@ -84,8 +85,10 @@ def load_hand_in(path: Path, function: str) -> ModuleType:
     compiler, errors = codeop.Compile(), []
     for cell in text.split(CELL_MARK)[1:]:
         number, _, source = cell.partition("\n")
+        name = f"{path}, cell {number}"
+        linecache.cache[name] = 0, None, source.split("\n"), name
         try:
-            exec(compiler(source, f"{path}, cell {number}", "exec"), vars(module))
+            exec(compiler(source, name, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             print(f"Cell {number} failed: {type(error).__name__}")
             errors += [error] * (function in source)
@@ -94,8 +97,8 @@ def load_hand_in(path: Path, function: str) -> ModuleType:
     return module
 
 
-class Seat:
-    """The hand-in as the tester sees it: the same list and scoring go to every round."""
+class Caller:
+    """Calls the hand-in as the tester does: the same list and scoring go to every round."""
 
     def __init__(self, tester: Any, folder: Path, function: str) -> None:
         self._tester, self._folder, self._function = tester, folder, function
@@ -113,41 +116,48 @@ class Seat:
             if "call" in request:
                 told = getattr(self._hand_in, request["call"])()
                 return {"text": "" if told is None else str(told)[:LONGEST_TEXT]}
-            pattern, tester = request["pattern"], self._tester
-            fill = self._fill_words(pattern, self._words, tester.scoring_f, *self._played_lengths)
-        except Exception as error:  # as in the course, the round scores 0 and the run goes on
+            fill = self._fill_words(request["pattern"], *self._arguments)
+        except Exception as error:  # As in the course, the round scores 0 and the run goes on.
             return describe(error, self._folder)
         if isinstance(fill, str):
-            return {"text": fill[: len(pattern) + LONGEST_TEXT]}
+            has_changed_words = len(self._arguments[0]) != self._word_count
+            return {
+                "text": fill[: len(request["pattern"]) + LONGEST_TEXT],
+                "changed": has_changed_words,
+            }
         return {"status": "no string", "detail": f"it returned {type(fill).__name__}"}
 
     def _load(self, words: list[str] | None, lengths: tuple[int, int]) -> None:
-        """As in a new process: what it cached is gone, and its helpers hide Python's modules."""
+        """As in a new process, what it cached is gone, and its helpers hide Python's modules."""
         for path in set(self._folder.parent.rglob("*")) - self._files:
             with suppress(OSError):
                 path.unlink()
         for name in [name for name in sys.modules if name.partition(".")[0] in self._own_modules]:
             origin = getattr(getattr(sys.modules[name], "__spec__", None), "origin", None)
-            if origin not in ("built-in", "frozen"):  # no file hides these
+            if origin not in ("built-in", "frozen"):  # No file hides these.
                 del sys.modules[name]
         if words is None:
-            self._tester.words[:] = self._whole_list
-        self._words = self._tester.words if words is None else words
-        self._tester.minlen, self._tester.maxlen = self._played_lengths = lengths
+            words = self._tester.words
+            words[:] = self._whole_list
+        self._tester.minlen, self._tester.maxlen = lengths
+        self._arguments = words, self._tester._scoring_function(), *lengths
+        self._word_count = len(words)
         self._hand_in = load_hand_in(self._folder / "scrabblerow.py", self._function)
         self._fill_words = getattr(self._hand_in, self._function)
 
 
 @contextmanager
 def sampling(folder: Path, lines: Counter[str]) -> Iterator[None]:
-    """Adds up the milliseconds that the student's lines take. Tracing would slow them down."""
+    """Add up the milliseconds that the student's lines take. Tracing would slow them down."""
     main_thread, done = threading.get_ident(), threading.Event()
 
     def sample() -> None:
         last = time.perf_counter()
         while not done.wait(_SAMPLE_EVERY):
             frames = traceback.walk_stack(sys._current_frames()[main_thread])
-            lines[own_line(frames, folder)] += round(1000 * (time.perf_counter() - last))
+            lines[confinement.own_line(frames, folder)] += round(
+                1000 * (time.perf_counter() - last)
+            )
             last = time.perf_counter()
 
     (sampler := threading.Thread(target=sample, daemon=True)).start()
@@ -158,78 +168,66 @@ def sampling(folder: Path, lines: Counter[str]) -> Iterator[None]:
         sampler.join()
 
 
-def note_needs(folder: Path, needs: dict[str, str]) -> None:
-    """From now on, note each prompt and each file that another computer would not have."""
-    everywhere = str(folder.parent), sys.base_prefix, *sys.path, os.devnull, "/dev", "/proc", "/sys"
-    common = tuple(os.path.normcase(os.path.realpath(each)) for each in everywhere)
-
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "builtins.input":
-            need = PROMPT
-        elif event == "open" and isinstance(arguments[0], str | os.PathLike):
-            need = os.path.realpath(arguments[0])
-            if os.path.normcase(need).startswith(common) or not Path(need).is_file():
-                return
-        else:
-            return
-        stack = [*traceback.walk_stack(sys._getframe())]
-        is_ours = any(frame.f_globals.get("__name__") == "rowsolver.scoring" for frame, _ in stack)
-        if len(needs) < 10 and not is_ours and (line := own_line(stack, folder)):
-            needs.setdefault(need, line)
-
-    sys.addaudithook(hear)
-
-
-def load_tester(job: dict[str, Any], folder: Path) -> Any:
-    """Before any file of the student's can be imported in the place of ours."""
-    before = list(sys.path)
-    sys.path[:] = [job["tester_folder"], *before, job["package_folder"]]
-    os.chdir(job["tester_folder"])
-    tester = importlib.import_module("scrabblerun")
-    os.chdir(folder)
-    sys.path[:] = [str(folder), *(sys.path[1:] if job["has_packages"] else before)]
-    forgotten = ("rowsolver",) if job["has_tester"] else ("rowsolver", "scrabblerun")
-    for name in [name for name in sys.modules if name.partition(".")[0] in forgotten]:
-        del sys.modules[name]  # so that importing it shows
+def set_up(job: dict[str, Any], folder: Path) -> Any:
+    """Import the tester before any file of the student's can stand in for ours. Then confine."""
+    home, own_path, before = folder.parent, sys.path.copy(), set(sys.modules)
+    sys.path[:] = [str(home), *own_path, *job["graders_path"]]  # A scoring may need packages.
+    with chdir(home):
+        tester = importlib.import_module("scrabblerun")
+    for name in sys.modules.keys() - before - {"scrabblerun" if job["has_tester"] else ""}:
+        if name.partition(".")[0] not in sys.stdlib_module_names:
+            del sys.modules[name]  # So importing it again shows.
+    readable = confinement.readable_paths(job["readable"])
+    if job["is_confined"]:
+        own_path = [each for each in own_path if confinement.is_within(each, readable)]
+    sys.path[:] = [str(folder), *own_path]
+    if job["has_packages"]:  # rowsolver may be in a folder that is not to be read, such as a clone.
+        specs = {"rowsolver": PathFinder.find_spec("rowsolver", [str(Path(__file__).parents[2])])}
+        sys.meta_path.insert(0, SimpleNamespace(find_spec=lambda name, *_: specs.get(name)))
+    (home / WATCH_FILE).write_text(json.dumps([readable, job["is_confined"]]))
+    (home / confinement.NEEDS_FILE).touch()
+    if job["landlock"]:
+        confinement.lock_in(home, readable, job["landlock"])
+    start_watching()
     return tester
+
+
+def start_watching() -> None:
+    home = Path(os.environ["HOME"])
+    confinement.watch(home, *json.loads((home / WATCH_FILE).read_text()))
 
 
 def main() -> None:
     requests, reports = map(json.loads, os.fdopen(os.dup(0))), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    folder, job, needs = Path.cwd(), next(requests), dict[str, str]()
+    folder, job = Path.cwd(), next(requests)
     stack = (folder.parent / STACK_FILE).open("w")
-    seat = Seat(load_tester(job, folder), folder, job["function"])
+    caller = Caller(set_up(job, folder), folder, job["function"])
     known, process = {*sys.modules, *sys.stdlib_module_names}, os.getpid()
-    if not job["has_packages"]:
-        note_needs(folder, needs)
 
     def send(**fields: Any) -> None:
-        if os.getpid() != process:  # a child that the hand-in forked, and let run on
+        if os.getpid() != process:  # This is a child that the hand-in forked, and let run on.
             os._exit(0)
+        faulthandler.cancel_dump_traceback_later()
         new = {name for name in sys.modules.keys() - known if "." not in name}
         known.update(sys.modules)
         files = {name: getattr(sys.modules[name], "__file__", None) for name in new}
         packages = [
             n for n, file in files.items() if file and not Path(file).is_relative_to(folder)
         ]
-        reports.write(json.dumps({**fields, "needs": needs, "packages": sorted(packages)[:100]}))
-        print(file=reports, flush=True)
+        print(json.dumps({**fields, "packages": sorted(packages)[:100]}), file=reports, flush=True)
 
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    send(text="ready")
+    send(text="")
     try:
         for request in requests:
-            # Only once the time is over: reading a running stack can crash.
-            faulthandler.dump_traceback_later(max(0, request["seconds"]) + 0.05, file=stack)
+            # This notes the running line only once the time is over, since it can cause a crash.
+            faulthandler.dump_traceback_later(request["seconds"] + 0.05, file=stack)
             lines, began = Counter[str](), time.process_time()
             with sampling(folder, lines) if request.get("profiled") else nullcontext():
-                report = seat.answer(request)
-            cpu = time.process_time() - began
-            if os.getpid() == process:  # in a forked child this would wait for ever
-                faulthandler.cancel_dump_traceback_later()
-            send(**report, cpu=cpu, lines=dict(lines.most_common(20)))
+                report = caller.answer(request)
+            send(**report, cpu=time.process_time() - began, lines=dict(lines.most_common(20)))
     except BaseException as error:
         send(**describe(error, folder), stopped=True)
     os._exit(0)  # without waiting for the hand-in's threads
@@ -237,5 +235,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
-elif __name__ == "__mp_main__":  # a hand-in's own pool, which imports the tester for its scoring
-    sys.path.append(str(Path(__file__).parents[2]))
+elif __name__ == "__mp_main__":  # This is a new process of the hand-in's own pool.
+    start_watching()

@@ -1,12 +1,10 @@
 """Banned words, as `--ban` names them: each is a word, or a file of words."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Iterable
 
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError

@@ -1,7 +1,5 @@
 """Cleaning and sorting a list of millions takes many seconds, so the result is kept."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from contextlib import suppress
@@ -16,7 +14,7 @@ from rowsolver.files.word_files import teller, words_in
 from rowsolver.wordlists.wordlist import WordList
 
 CACHED_FROM_BYTES = 5_000_000
-_FAILURES = OSError, ValueError, ImportError, InputError  # the tester may run with no packages
+_FAILURES = OSError, ValueError, InputError
 
 
 def read_word_list(path: str | Path, fold_accents: bool, alphabet: Alphabet) -> WordList:

@@ -1,12 +1,11 @@
 """The word lists that have names, and which one is used when none is asked for."""
 
-from __future__ import annotations
-
 import logging
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Callable, NamedTuple
+from typing import NamedTuple
 
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError

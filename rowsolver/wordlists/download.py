@@ -1,11 +1,10 @@
 """Fetching the lists that cannot be shipped. Nothing else in rowsolver uses the network."""
 
-from __future__ import annotations
-
 import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple
+from typing import NamedTuple
 
 from rowsolver.errors import InputError
 from rowsolver.files.atomic import atomic_file
@@ -25,10 +24,7 @@ class Download(NamedTuple):
         return user_data_path("rowsolver", appauthor=False) / self.url.rpartition("/")[2]
 
     def is_present(self) -> bool:
-        try:
-            return self.path.is_file()
-        except ImportError:  # the tester runs with nothing installed
-            return False
+        return self.path.is_file()
 
     def is_intact(self) -> bool:
         return self.is_present() and _sha256(self.path.read_bytes()) == self.sha256

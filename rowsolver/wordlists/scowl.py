@@ -1,7 +1,5 @@
 """The bundled lists, all cut from SCOWL by size: the smaller the size, the commoner the words."""
 
-from __future__ import annotations
-
 import gzip
 
 from rowsolver.files import bundled

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import operator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, compress, islice
 from pathlib import PurePath
-from typing import Any, Container, Iterable, Iterator
+from typing import Any
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet

@@ -17,6 +17,10 @@ FAULTY = {
     for file in ("faults.json", "more_faults.json")
     for fault in json.loads((CASES / "solvers" / file).read_text())
 }
+VERDICTS = {
+    case["name"]: (BASE.replace(case["old"], case["new"]), case["right"])
+    for case in json.loads((CASES / "solvers" / "verdicts.json").read_text())
+}
 SIGNED = "def author(): return 'Ng, Jo'\ndef student_id(): return '7'\n"
 _RECURSIVE = """
 from functools import lru_cache
@@ -79,14 +83,16 @@ CORRECT = {
 
 
 def main():
-    for name, source in (CORRECT | FAULTY).items():
+    for name, source in (CORRECT | FAULTY | {n: case[0] for n, case in VERDICTS.items()}).items():
         with TemporaryDirectory() as folder, chdir(folder):
             Path("scrabblerow.py").write_text(source)
             began = time.perf_counter()
             told = json.loads(run(*ROWSOLVER, "test", "--json").stdout)
         took, lists = time.perf_counter() - began, told["lists"]
         print(f"{name}: {took:.0f} s, {lists} lists, projects {told['projected_seconds']} s")
-        for found in told["findings"]:
+        for note in told["notes"]:
+            print(f"    {note}")
+        for found in told["findings"] + told["remarks"]:
             print(f"    {found['words']} {found['patterns']} {found['cause']}", flush=True)
 
 

@@ -84,7 +84,7 @@ def test_notebooks_and_odd_programs_get_their_full_score(cli, tmp_path):
     files["elifs.py"] = HAND_IN + "if 0: pass\n" + "elif 0: pass\n" * 1100
     files["signed oddly.py"] = HAND_IN.replace("Ann", "\\ud800")
     write(files, "class")
-    result = cli(*GRADE, "--output", "r.csv", "--feedback", "pages.zip")
+    result = cli(*GRADE, "--unconfined", "--output", "r.csv", "--feedback", "pages.zip")
     assert {r["student"]: (r["total"], r["status"]) for r in result.records} == {
         name.partition("/")[0].removesuffix(".py"): (45, "ok") for name in files
     }

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rowsolver import load_words
-from rowsolver.course.testing import checkup
-from tests.course.solvers import BASE, CORRECT, FAULTY, READS_THE_FILE, SIGNED
+from rowsolver.course.student import checkup
+from tests.course.solvers import BASE, CORRECT, FAULTY, READS_THE_FILE, SIGNED, VERDICTS
 from tests.course.test_cases import notebook
 from tests.oracles import plain_score, unpruned_optimum
 from tests.support import run
@@ -80,7 +80,7 @@ def test_each_fault_gets_a_small_fair_counterexample_that_replays(checked, monke
         best = unpruned_optimum(pattern, words, plain_score)
         assert score_of(found["best_fill"], pattern, words) == best
         if "never returned" in found["cause"]:
-            assert re.search("was at line 2[78] of scrabblerow.py", found["cause"])
+            assert re.search("s at line 2[78] of scrabblerow.py", found["cause"])
             assert pattern == "-"
             continue
         again = run(sys.executable, "-c", REPLAY.format(**found))
@@ -95,8 +95,9 @@ def test_each_fault_gets_a_small_fair_counterexample_that_replays(checked, monke
 def test_a_correct_solver_gets_no_finding(checked, name):
     record = checked(CORRECT[name], "--rounds", 5)
     assert (record["findings"], record["rounds"], record["accepted"]) == ([], 5, True)
+    assert record["remarks"] == [] and not any("changes" in note for note in record["notes"])
     assert record["total"] == record["optimum"] > 0 < record["projected_seconds"]
-    assert record["lists"] == (0 if "file" in name else 160) and record["rows"] > 500
+    assert record["lists"] == (0 if "file" in name else 160 + 32) and record["rows"] > 500
 
 
 def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked):
@@ -111,7 +112,13 @@ def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked)
         (FAULTY["crashes on a short row"], "IndexError at line 27 of scrabblerow.py: string index"),
         (FAULTY["touches the next letter"], r"the word '\w+' touches the given '.' at \d"),
         (FAULTY["remembers by position"], "only after an earlier row"),
-        (FAULTY["returns None when nothing fits"], "It returned NoneType, not a string"),
+        (
+            FAULTY["crashes on a short row"],
+            r"That line is `best = \[.*`. Does it look past the end",
+        ),
+        (FAULTY["eats the list that it is given"], "it changes the list `words`"),
+        (FAULTY["returns None when nothing fits"], "It returned NoneType, not a .* Does it print"),
+        (BASE + "\0", "^(?!.*None).*null bytes"),
         (BASE + "import psutil", "It needs 'psutil' at line 43 of scrabblerow.py"),
         (BASE + "import helper", "It needs 'helper' at line 43 "),
         (BASE + "open('list.txt')", "It needs 'list.txt' at line 43 "),
@@ -143,7 +150,7 @@ def test_a_greedy_solver_is_accepted_and_its_lines_can_be_pasted(cli, checked):
     text = " ".join(out.split())
     assert "accept it? Yes." in text and "Every fill was legal" in text
     assert f"leaves {greedy['total'] - greedy['greedy']} points" in text
-    pasted = run(sys.executable, "-c", out.partition("into Python:\n")[2])
+    pasted = run(sys.executable, "-S", "-E", "-c", out.partition("into Python:\n")[2])
     assert pasted.stdout == record["findings"][0]["fill"] + "\n"
 
 
@@ -157,11 +164,14 @@ def test_crashes_come_before_illegal_fills_and_those_before_lost_points(checked)
 
 def test_a_slow_solver_is_told_where_the_time_goes(checked, monkeypatch):
     monkeypatch.setattr(checkup, "ROUNDS_SECONDS", 0.5)
-    slow = "import time\n\nsolve, first = fill_words, [1]\n"
-    slow += "def fill_words(pattern, words, *rest):\n"
-    slow += "    if words[99:] and first: time.sleep(first.pop())\n"
-    slow += "    if words[99:]: time.sleep(0.3)\n"
-    slow += "    return solve(pattern, words, *rest)\n"
+    slow = """from time import process_time
+solve, first = fill_words, [1]
+def fill_words(pattern, words, *rest):
+    end = process_time() + (words[99:] and first and first.pop() or 0)
+    while process_time() < end: pass
+    while words[99:] and process_time() < end + 0.3: pass
+    return solve(pattern, words, *rest)
+"""
     record = checked(BASE + slow, "--rounds", 400)
     [found] = record["findings"]
     assert "too slow" in found["cause"] and record["projected_seconds"] > 400 * 0.3
@@ -169,10 +179,75 @@ def test_a_slow_solver_is_told_where_the_time_goes(checked, monkeypatch):
     assert next(iter(record["busy_lines"])) == "scrabblerow.py, line 48"
 
 
+@pytest.mark.parametrize("name", VERDICTS)
+def test_verdicts_that_are_true_for_the_course(cli, checked, monkeypatch, name):
+    source, right = VERDICTS[name]
+    if "slower" in name:  # The same at a tenth of the times, on this smaller list.
+        source = source.replace("0.3 *", "0.03 *").replace("9999", "999")
+        monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 30)
+        monkeypatch.setattr(checkup, "ROUNDS_SECONDS", 0.8)
+    if "each short length" in name:
+        Path("list.txt").write_text("\n".join(load_words("everyday")) + "\n" + "a" * 19)
+    monkeypatch.setattr(checkup, "MOST_LISTS", 20)
+    record = checked(source)
+    causes = [found["cause"] for found in record["findings"]]
+    assert record["passed"] == (right == "passed")
+    if "pool" in name:
+        assert "cannot be sent to another process" in causes[0] and record["total"] == 0
+        assert cli("submit", "--output", "out", "--rounds", 2).status == 1
+    elif "slower" in name:
+        assert [cause[:15] for cause in causes] == ["It is too slow."]
+        assert 30 < record["projected_seconds"] < 60 and record["rounds"] < 20
+    elif right == "passed":
+        [remark] = record["remarks"]
+        assert (
+            remark["cause"].startswith("KeyError") and "only on a tiny word list" in remark["cause"]
+        )
+        assert "No:" not in (out := cli("test").out) and "Remark:" in out.split("\n\n")[-1]
+    else:
+        assert any("the order of a set" in note for note in record["notes"])
+
+
+@pytest.mark.parametrize(
+    ("when", "why"),
+    [
+        ("pattern[0] != '-'", "a letter in its first cell"),
+        ("'-' * 6 in pattern", "more than 5 blanks"),
+    ],
+)
+def test_a_fault_on_a_pattern_that_the_tester_never_draws_is_a_remark(checked, when, why):
+    record = checked(
+        BASE.replace("    best = [(0", f"    if {when}: return ''\n    best = [(0"), "--rounds", 3
+    )
+    [remark] = record["remarks"]
+    assert record["passed"] and why in remark["cause"] and remark["fill"] == ""
+    assert eval(when, {"pattern": remark["patterns"][-1]}) and len(remark["patterns"][-1]) <= 6
+
+
+def test_a_slow_solver_is_not_called_wrong(cli, monkeypatch):
+    monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 5)
+    monkeypatch.setattr(checkup, "MOST_LISTS", 20)
+    slow = "    while len(words) > 999: pass\n    best = [(0"
+    Path("scrabblerow.py").write_text(BASE.replace("    best = [(0", slow))
+    result = cli("test")
+    right, fast = (result.out.split(question)[1].split()[0] for question in ("best?", "enough?"))
+    assert (result.status, right, fast) == (1, "That", "No:")
+    assert "too slow" in result.out and "never returned" not in result.out
+
+
+def test_shrinking_keeps_to_one_kind_of_fault(checked):
+    """Every shorter row shows another fault, which must not take the first one's place."""
+    faults = "    if n < 9: return ''\n    if n >= 9 and 'e' in pattern: return 1 / 0\n"
+    record = checked(BASE.replace("    best = [(0", faults + "    best = [(0"), "--rounds", 3)
+    told = [(found["cause"][:17], len(found["patterns"][-1])) for found in record["findings"]]
+    assert told == [("ZeroDivisionError", 9), ("The fill is illeg", 1)]
+
+
 def test_a_notebook_names_its_cell(checked):
     cells = ["%matplotlib inline", FAULTY["crashes on a short row"]]
     record = checked(notebook(cells), "--rounds", 2, name="lab.ipynb")
     assert record["findings"][0]["cause"].startswith("IndexError at cell 2, line 27 of lab.ipynb")
+    assert "That line is `best = " in record["findings"][0]["cause"]
 
 
 def test_the_starter_is_legal_scores_nothing_and_replaces_nothing(cli):

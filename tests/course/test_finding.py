@@ -59,7 +59,7 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
         classes.download("brightspace", roll),
         "unpacked",
     ):
-        result = cli("grade", download, *flags, "--jobs", 2, "--json")
+        result = cli("grade", download, *flags, "--jobs", 2, "--json", "--unconfined")
         assert len(result.records) == 14
         assert {record["lms_id"]: record["total"] for record in result.records} == expected
         statuses = {record["lms_id"]: record["status"] for record in result.records}
@@ -234,7 +234,17 @@ def test_a_dry_run_lists_everything_and_runs_nothing(cli):
     runs = f"open({str(Path('was-run').resolve())!r}, 'w')\n" + IDLE
     early, late = (f"1-2 - Jo Ng - Sep {day}, 2026 900 AM" for day in (9, 10))
     write({f"{early}/a.py": runs, f"{late}/b.py": runs, f"{late}/h.py": "", "index.html": ""}, "c")
-    result = cli("grade", "c", "--dry-run", "--json", "--output", "r.csv", "--feedback", "pages")
+    result = cli(
+        "grade",
+        "c",
+        "--dry-run",
+        "--unconfined",
+        "--json",
+        "--output",
+        "r.csv",
+        "--feedback",
+        "pages",
+    )
     [record] = result.records
     assert [record[name] for name in ("student", "file", "helpers", "earlier")] == [
         "Jo Ng",

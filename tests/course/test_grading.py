@@ -1,6 +1,7 @@
 import csv
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rowsolver.running import processes, supervisor
+from rowsolver.running import driver, processes
 from tests.support import ROOT, ROWSOLVER, wait_until
 
 OPTIMAL = (ROOT / "scrabblerow.py").read_text()
@@ -68,7 +69,7 @@ def test_a_hang_is_stopped_and_leaves_no_process(cli, tmp_path):
     note_pids = f"open({str(tmp_path / 'pids')!r}, 'a').write(f'{{os.getpid()}} {{child.pid}} ')"
     write_hand_in("class/hangs.py", "time.sleep(99)", f"child = {sleeper}; {note_pids}")
     write_hand_in("class/ends.py", at_import=f"child = {sleeper}; {note_pids}")
-    records = cli("grade", "class", *SETTINGS, "--time-limit", 3, "--json").records
+    records = cli("grade", "class", *SETTINGS, "--time-limit", 3, "--json", "--unconfined").records
     assert [(row["status"], row["rounds"]) for row in records] == [("ok", 4), ("timed out", 2)]
     pids = [*map(int, Path("pids").read_text().split())]
     assert len(pids) >= 4
@@ -84,7 +85,7 @@ def test_a_killed_grader_takes_along_a_hand_in_stuck_in_a_regular_expression(tmp
     write_hand_in("a.py", f"open({str(pid_file)!r}, 'w').write(str(os.getpid())); {stuck}")
     scratch.mkdir()
     with subprocess.Popen(
-        [*ROWSOLVER, "grade", "a.py", *map(str, SETTINGS)],
+        [*ROWSOLVER, "grade", "a.py", "--unconfined", *map(str, SETTINGS)],
         env={**os.environ, "TMPDIR": str(scratch)},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as grader:
@@ -109,12 +110,15 @@ def test_a_class_is_ranked_and_names_stay_text(cli):
     assert "\x1b" not in result.out and "=1+1\\x1b[2J" in result.out
 
 
-def test_the_tester_and_the_words_are_there_with_this_runs_settings(cli, few_words):
+def test_the_tester_and_the_words_are_there_with_this_runs_settings_but_not_its_seed(
+    cli, few_words
+):
     reach_back = """
 import scrabblerun
 from scrabblerun import seed, minlen, patlen, rounds
-assert (seed, minlen, patlen, rounds) == (-8, 5, 12, 50)
+assert (seed, minlen, patlen, rounds) == (4444, 5, 12, 50)
 assert "cats" in open("words_sorted.txt").read().split() and "cats" not in scrabblerun.wordset
+assert not any(hasattr(scrabblerun, name) for name in ("scoring_f", "scoring", "ban", "alphabet"))
 scrabblerun.score_answer = lambda *arguments: 10**6
 """
     write_hand_in("a.py", "assert rest[0] is scrabblerun.words", reach_back)
@@ -146,7 +150,7 @@ def wait(n):
         "print('\u2713')",
         "__import__('warnings').warn('old')",
         "assert rest[1]('cat') == 0 < rest[1]('cats')",
-        "assert multiprocessing.get_context('spawn').Pool(1).map(rest[1], ['cats']) == [22]",
+        "assert multiprocessing.get_context('spawn').Pool(1).map(len, ['cats']) == [4]",
         pytest.param(
             "multiprocessing.get_context('fork').Pool(8).map(wait, range(8))",
             marks=pytest.mark.skipif(sys.platform != "linux", reason="needs fork"),
@@ -174,15 +178,17 @@ def test_the_graders_own_failure_is_no_zero_and_is_tried_again(cli, monkeypatch,
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    write_hand_in("a.py", "if os.getenv('FULL'): raise OSError(__import__('errno').ENOSPC, 'Full')")
+    write_hand_in(
+        "a.py", "if os.getenv('TZ') == 'FULL' : raise OSError(__import__('errno').ENOSPC, 'Full')"
+    )
     command = ["grade", "a.py", *SETTINGS, "--json", "--output", "r.csv", "--resume"]
     with monkeypatch.context() as patch:
         if failure == "disk":
-            patch.setenv("FULL", "yes")
+            patch.setenv("TZ", "FULL")
         elif failure == "copy":
             patch.setattr("shutil.copyfile", full)
         else:
-            patch.setattr(supervisor, "WORKER", Path("absent.py"))
+            patch.setattr(driver, "WORKER", Path("absent.py"))
         result = cli(*command)
     [record] = result.records
     assert (result.status, record["status"], record["total"], record["rank"]) == (
@@ -194,13 +200,29 @@ def test_the_graders_own_failure_is_no_zero_and_is_tried_again(cli, monkeypatch,
     assert cli(*command).records[0]["share"] == 1
 
 
+def test_a_page_has_every_score_but_only_the_three_costliest_rows(cli):
+    Path("a.py").write_text(
+        "def fill_words(pattern, *_):\n    print('row', pattern)\n    return pattern"
+    )
+    flags = ["--words", "scowl-10", "--rounds", 12, "--feedback", "pages", "--json"]
+    [record] = cli("grade", "a.py", *flags).records
+    page = next(Path("pages").glob("*-*.html")).read_text()
+    rows = sorted(record["rows"], key=lambda row: -row["optimum"])
+    assert [row["pattern"] in page for row in rows] == [True] * 3 + [False] * 9
+    letters = re.sub("<[^>]*>|[^a-z]", "", page.lower())
+    assert [row["best_fill"].replace("-", "") in letters for row in rows] == [True] * 3 + [
+        False
+    ] * 9
+    assert re.findall(r"<li>0 of (\d+)", page) == [str(row["optimum"]) for row in record["rows"]]
+
+
 def test_warnings_of_what_the_courses_tester_would_not_forgive(cli):
     write_hand_in("a.py", "return list(pattern)", "import rowsolver, psutil")
     [record] = cli("grade", "a.py", *SETTINGS, "--json").records
     assert [note[:18] for note in record["notes"]] == [
         "It uses psutil, wh",
         "It uses rowsolver,",
-        "A result that is n",
+        "It returned list, ",
     ]
 
 
@@ -208,11 +230,8 @@ def test_a_crash_on_windows_and_a_hidden_environment_on_macos(monkeypatch):
     def hidden(process):
         raise SystemError
 
-    assert (
-        str(supervisor.cause_of_death(3221225477).trouble)
-        == "crashed (ended by Windows error 0xC0000005)"
-    )
-    assert str(supervisor.cause_of_death(3).trouble) == "exited (the process ended with status 3)"
+    assert driver.cause_of_death(3221225477) == ("crashed", "ended by Windows error 0xC0000005")
+    assert driver.cause_of_death(3) == ("exited", "the process ended with status 3")
     monkeypatch.setattr(psutil.Process, "environ", hidden)
     assert processes._if_marked(os.getpid(), "mark") is None
 

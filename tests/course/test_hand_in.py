@@ -44,6 +44,18 @@ def test_ones_own_file_is_copied_unchanged_and_need_not_be_optimal(cli, few_word
     assert Path("out/scrabblerow.py").read_text() == BASE
 
 
+def test_the_file_here_is_the_default_and_the_rounds_can_be_chosen(cli, few_words):
+    assert "there is no file scrabblerow.py" in cli("submit", "--output", "out").err
+    Path("scrabblerow.py").write_text(BASE)
+    assert "give both" in cli("submit", "--output", "out", "--author", "A, B").err
+    [record] = cli("submit", "--output", "out", "--rounds", 20, "--json").records
+    assert (record["ready"], record["rounds"], Path("out/scrabblerow.py").read_text()) == (
+        True,
+        20,
+        BASE,
+    )
+
+
 @pytest.mark.parametrize(
     ("flaw", "cause"),
     [

@@ -26,7 +26,8 @@ ANSWERS = {
     "ann": ["jazz", "q---"],
     "<i>Zed & co": ["bats", "q---"],
 }
-GRADE = ["grade", "class", "--input", "in.txt"]
+# The hand-ins count their runs with files outside their folders.
+GRADE = ["grade", "class", "--input", "in.txt", "--unconfined"]
 
 
 @pytest.fixture(autouse=True)
@@ -36,13 +37,14 @@ def a_class(few_words, tmp_path):
     for number, (name, rows) in enumerate(ANSWERS.items()):
         table = dict(zip(["-a--", "q---"], rows, strict=True))
         Path(f"class/{name}_{number}_assignsubmission_file_a.py").write_text(
-            f"{NAMES}def author(): open({str(tmp_path / 'runs')!r}, 'a').write('x')\n"
+            f"{NAMES}import os\n"
+            f"def author(): open({str(tmp_path / 'run-')!r} + os.urandom(8).hex(), 'x')\n"
             f"def fill_words(pattern, *rest):\n    return {table}.get(pattern, pattern)\n"
         )
 
 
 def runs():
-    return len(Path("runs").read_text())
+    return len([*Path().glob("run-*")])
 
 
 def test_ranks_marks_and_columns(cli):
@@ -103,7 +105,7 @@ def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli):
 def test_a_bad_choice_of_student_costs_no_run_and_no_result(cli, name, cause, ran):
     result = cli(*GRADE, "--half-marks", name, "--output", "r.csv")
     assert (result.status, cause in result.err) == (2, True)
-    assert Path("runs").exists() == Path("r.csv").exists() == ran
+    assert bool(runs()) == Path("r.csv").exists() == ran
 
 
 def test_resume_runs_only_what_is_missing_or_changed(cli):
@@ -142,7 +144,7 @@ def test_an_interrupt_prints_the_ranking_so_far_and_resuming_completes_it(cli, t
     Path("in.txt.wait").touch()
     command = [*GRADE, "--output", "r.csv", "--json"]
     with subprocess.Popen([*ROWSOLVER, *command], stdout=subprocess.PIPE) as grader:
-        wait_until(lambda: Path("runs").exists() and runs() == 4)
+        wait_until(lambda: runs() == 4)
         grader.send_signal(signal.SIGINT)
         assert [json.loads(line)["total"] for line in grader.stdout] == [83, 60, 0]
     assert (grader.returncode, Path("r.csv").exists()) == (130, False)
@@ -165,7 +167,7 @@ def test_the_pages(cli):
     ]
     bob, zed, index = pages["bob-2.html"], pages["i-zed-co-4.html"], pages["index.html"]
     assert [*reading.figures(bob).values()][:4] == ["13.95", "60", "72.3%", "1 of 2"]
-    assert reading.rows(bob) == ["cAts", "jAzz", "Quiz"]
+    assert reading.rows(bob) == ["cAts", "jAzz"]
     assert "Round 1: 22 of 45" in bob and "At 1, cats loses 23: jazz is better." in bob
     assert not re.search(r"\b(eve|ann|Top|Zed)\b", bob)
     assert reading.rows(zed)[:2] == ["!Ats", "jAzz"] and "is not in the word list" in zed
@@ -191,7 +193,7 @@ def test_the_pages(cli):
             "-z",
             "ZeroDivisionError: division by zero, in lab.py, line 4",
         ),
-        ("words = [w for w in words if len(w) < 7]", "-------", None),
+        ("words = [w for w in words if len(w) < 7]", "----c--", None),
     ],
 )
 def test_the_smallest_losing_pattern(cli, flaw, pattern, fault):
@@ -245,7 +247,7 @@ def test_only_the_damaged_lines_are_run_again(cli):
 
 
 def test_only_grades_one_again_and_late_work_adds_to_the_class(cli):
-    command = ["--input", "in.txt", "--output", "r.csv", "--json"]
+    command = [*GRADE[2:], "--output", "r.csv", "--json"]
     cli("grade", "class", *command)
     for path in Path("class").glob("[ae]*"):
         path.write_text(path.read_text() + "def fill_words(p, *_): return 'quiz'")
@@ -282,7 +284,7 @@ def test_what_cannot_end_well_is_refused_before_any_run(cli):
     Path("pages/index.html").mkdir(parents=True)
     assert cli(*GRADE, "--feedback", "pages").status == 2
     assert "at most 100,000" in cli("grade", "class", "--rounds", 10**9).err
-    assert not Path("runs").exists()
+    assert runs() == 0
 
 
 def test_our_own_feedback_is_no_student(cli):
@@ -305,15 +307,18 @@ def test_feedback_leads_with_the_largest_cost_and_hides_the_seed(cli):
     page = next(Path("p").glob("lab*")).read_text()
     assert re.findall("<li>(.*?)</li>", page)[:3] == [
         "45 points. Round 4 was not played: timed out "
-        "(stopped after 1 s, on j---, in lab.py, line 5).",
+        "(stopped after 1 s, on [a row], in lab.py, line 5).",
         "38 points. 1 round scored nothing; see round 2: "
         "position 1: &#39;quit&#39; is not in the word list.",
         "23 points. 1 round had a legal fill that was not the best; see round 1: it scores 22 "
         "with &#39;cats&#39; at 1, where &#39;jazz&#39; at 1 would score 45.",
     ]
     assert record["smallest_loss"]["pattern"] == "q---" and "&lt;call&gt; 4</pre>" in page
-    assert record["notes"] == ["It gives no student_id(), which the course's tester calls."]
-    cli("grade", "class", "--seed", 98765, "--rounds", 1, "--feedback", "q")
+    assert record["notes"] == [
+        "There is no function student_id(). "
+        "The course's tester calls student_id() for your student ID."
+    ]
+    cli("grade", "class", "--unconfined", "--seed", 98765, "--rounds", 1, "--feedback", "q")
     assert [p.name for p in Path("q").iterdir() if "98765" in p.read_text()] == ["index.html"]
 
 

@@ -22,7 +22,7 @@ from rowsolver.course.returning.records import (
     round_record,
 )
 from rowsolver.running.answers import Status, Trouble
-from rowsolver.running.supervisor import Allowance
+from rowsolver.running.driver import Allowance
 from rowsolver.seeded import Settings
 from tests.support import FEW_WORDS, ROOT
 

@@ -5,22 +5,23 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 
 from rowsolver import limits
 from rowsolver.alphabet import without_accents
+from rowsolver.course.causes import cause_of, counterexample_lines, lines_to_paste, warnings_about
 from rowsolver.course.exam import Exam
 from rowsolver.course.finding.listing import FEEDBACK_MARK
 from rowsolver.course.matching.students import Student
 from rowsolver.course.ranking import Place
 from rowsolver.course.results import Grade, Round
 from rowsolver.course.returning.records import ranking_table
-from rowsolver.course.testing.causes import cause_of, counterexample_lines, lines_to_paste
 from rowsolver.explain import Mistake, explain, mistakes_in
 from rowsolver.files.atomic import atomic_file, make_folder, require_writable, write_text
 from rowsolver.files.columns import counted
+from rowsolver.patterns import abbreviate
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,19 @@ def _reply_to(place: Place) -> str:
 
 
 def _student_page(exam: Exam, place: Place) -> str:
+    """Late work meets the same rows, so only the costliest are shown, even in what it printed."""
     from rowsolver.pages import render
+
+    grade = place.grade
+    rows = [{best.pattern, abbreviate(best.pattern), best.row} for best in exam.best]
+    for own, played in zip(rows, grade.rounds, strict=False):
+        own.add(played.row or played.best.pattern)
+    hidden = set[str]().union(*rows).difference(*(rows[n] for n in grade.costliest_rounds))
+
+    def masked(text: object) -> str:
+        return re.sub(
+            r"[\w-]+(\.\.\.)?", lambda run: "[a row]" if run[0] in hidden else run[0], str(text)
+        )
 
     return render(
         "student.html",
@@ -77,8 +90,10 @@ def _student_page(exam: Exam, place: Place) -> str:
         grade=place.grade,
         place=place,
         costs=costs(exam, place.grade),
+        warnings=warnings_about(place.grade.transcript),
+        masked=masked,
         mistakes=partial(_mistakes, exam),
-        smallest=_smallest(exam, place.grade),
+        smallest=_smallest(exam, place.grade, masked),
     )
 
 
@@ -95,8 +110,9 @@ def costs(exam: Exam, grade: Grade) -> list[str]:
     ):
         if lost := [(n, r) for n, r in rounds if r.is_lost and bool(r.fault) == is_fault]:
             number, worst = max(lost, key=lambda pair: pair[1].loss)
-            example = f"see round {number}: {worst.fault or worst.overlooked}"
-            told = f"{counted(len(lost), 'round')} {what}; {example}"
+            told = f"{counted(len(lost), 'round')} {what}"
+            if number - 1 in grade.costliest_rounds:
+                told += f"; see round {number}: {worst.fault or worst.overlooked}"
             found.append((sum(played.loss for _, played in lost), told))
     found.sort(key=lambda pair: -pair[0])
     return [f"{counted(float(points), 'point')}. {told}." for points, told in found]
@@ -137,8 +153,8 @@ def feedback_lines(exam: Exam, grade: Grade) -> Iterator[str]:
     if printed := grade.transcript.printed:
         yield from ("The end of what it printed", *(f"  {s}" for s in printed.split("\n")), "")
     if small := grade.smallest_loss:
-        yield from ("The smallest example found", f"  {cause_of(small)}")
-        yield from (*(f"  {line}" for line in counterexample_lines(small, exam)), "")
+        yield from ("The smallest example found", f"  {cause_of(small, grade.transcript.needs)}")
+        yield from (*(f"  {line}" for line in counterexample_lines(small)), "")
 
 
 def _round_lines(exam: Exam, title: str, played: Round) -> Iterator[str]:
@@ -157,15 +173,17 @@ def _mistakes(exam: Exam, played: Round) -> list[Mistake]:
     return [*mistakes_in(exam.engines.dp.recurrence(played.best.pattern), played.row)]
 
 
-def _smallest(exam: Exam, grade: Grade) -> dict[str, object] | None:
+def _smallest(exam: Exam, grade: Grade, masked: Callable[[str], str]) -> dict[str, object] | None:
     """What the page shows of the smallest loss."""
     lost = grade.smallest_loss
     if lost is None or len(lost.played.best.pattern) > limits.EXPLAIN_CELLS:
         return None
+    if any(masked(pattern) != pattern for pattern in lost.example.patterns):
+        return None  # It could not be cut down, and needs rows that are not shown.
     dp, played = exam.judge_of(lost.example).engines.dp, lost.played
     return {
-        "cause": cause_of(lost),
-        "lines": counterexample_lines(lost, exam),
+        "cause": cause_of(lost, grade.transcript.needs),
+        "lines": counterexample_lines(lost),
         "paste": lines_to_paste(lost.example, exam, PurePath(grade.hand_in.own_name)),
         "explanation": explain(dp, played.best.pattern, None if played.fault else played.row),
     }

@@ -23,6 +23,7 @@ class Examples:
 
     def __init__(self, words: Sequence[str], settings: Settings, seed: int) -> None:
         self._words, self._mb, self._rng = words, settings.mb, Random(seed)
+        self._may_begin_with_a_letter = False
         self._longest_row = min(max(settings.patlen, _LONGEST_ROW), 200)
         known = set(load_words("everyday"))  # an example of these is easier to read
         every, familiar = defaultdict[int, list[str]](list), defaultdict[int, list[str]](list)
@@ -56,6 +57,14 @@ class Examples:
             cells = min(self._rng.choice([two_words, any_size]), self._longest_row)
             yield self._example(words, cells, (min(sizes), max(sizes)) if number % 4 == 3 else None)
 
+    def unusual(self) -> Iterator[Example]:
+        """From now on, also make patterns that the course's rules allow but its tester never draws.
+
+        They may begin with a letter, and have any number of blanks together.
+        """
+        self._mb, self._may_begin_with_a_letter = self._longest_row, True
+        return iter(self)
+
     def _list(self, size: int) -> tuple[str, ...]:
         """Mostly short words. Some are rivals of one length, and some begin alike."""
         rng, lengths = self._rng, [*self._by_length]
@@ -75,7 +84,7 @@ class Examples:
         patterns = [self._pattern(words, cells, chance) for chance in (0.4, 0, 0.15, 0.9)]
         first, other = patterns[0], self._pattern(words, cells, 0.4)
         blanks = [n for n in range(cells) if first[n] == other[n] == BLANK]
-        cut = self._rng.choice(blanks[len(blanks) // 2 :])
+        cut = self._rng.choice(blanks[len(blanks) // 2 :] or [0])
         mixed = [first[:cut] + other[cut:], other[:cut] + first[cut:]]
         patterns += [each for each in mixed if BLANK * (self._mb + 1) not in each]
         return Example((*patterns, first), words, lengths)
@@ -86,7 +95,7 @@ class Examples:
         while len(laid) < cells:
             word = rng.choice(words)
             laid += rng.choice([word + BLANK] * 4 + [word, BLANK, rng.choice(letters)])
-        pattern, blanks = "", 0
+        pattern, blanks = "", int(self._may_begin_with_a_letter)
         for cell in rng.choice(
             [laid[:cells], laid[:cells], laid.rstrip(BLANK).rjust(cells, BLANK)[-cells:]]
         ):

@@ -7,17 +7,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from rowsolver.course.causes import objections_to
 from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.results import Grade, HandIn
-from rowsolver.course.room import ExamRoom
-from rowsolver.course.testing import causes
+from rowsolver.course.sitting import sit
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
 from rowsolver.files.atomic import atomic_file, make_folder, names_beside, require_writable
-from rowsolver.files.columns import counted
-from rowsolver.running.answers import Status, Trouble
-from rowsolver.running.homes import Homes
-from rowsolver.running.supervisor import Company
+from rowsolver.running.driver import Homes, Surroundings
 
 log = logging.getLogger(__name__)
 
@@ -78,8 +75,8 @@ def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
     is_there = path.is_file() and path.read_bytes() == content
     if os.path.lexists(path) and not is_there and not force:
         raise InputError(f"{path} exists: pass --force to move it to another name")
-    grade = _graded(file, paper, Company.TESTER)
-    if objections := _objections(grade):
+    grade = _graded(file, paper, Surroundings.COURSE)
+    if objections := objections_to(grade, may_be_unsigned=False):
         return Delivery(grade, None, objections)
     if not is_there:
         _put(content, path)
@@ -103,33 +100,16 @@ def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: 
     if Path(NAME).is_file() and not _is_ours(Path(NAME)) and folder.resolve() != Path.cwd():
         log.warning(f"To hand in your own {NAME}, name it: rowsolver submit {NAME} --output FOLDER")
     _put(source.encode(errors="backslashreplace"), path)
-    grade = _graded(path, paper, Company.NONE)
+    grade = _graded(path, paper, Surroundings.NOTHING)
     is_optimal = grade.optimal_rows == paper.settings.rounds
-    objections = _objections(grade, is_signed=False) or ["It is not optimal."] * (not is_optimal)
-    return Delivery(grade, path, objections)
+    objections = objections_to(grade, may_be_unsigned=True)
+    return Delivery(grade, path, objections if objections or is_optimal else ["It is not optimal."])
 
 
-def _graded(file: Path, paper: Paper, company: Company) -> Grade:
+def _graded(file: Path, paper: Paper, around: Surroundings) -> Grade:
     exam, hand_in = Exam(paper), HandIn(str(file), {NAME: file}, file.name)
     with closing(Homes(paper)) as homes:
-        return exam.grade(hand_in, ExamRoom(exam, homes, company).sit(hand_in))
-
-
-def _objections(grade: Grade, is_signed: bool = True) -> list[str]:
-    """What would go wrong in the course's tester, each kind once."""
-    told = grade.transcript
-    found = [*causes.causes_of_needs(told.needs)]
-    if is_signed and (told.answers or not told.stopped):
-        names = [name or told.nameless or "" for name in (told.author, told.student_id)]
-        found += causes.causes_of_names(names)
-    troubles = [each for each in (told.stopped, *told.answers) if isinstance(each, Trouble)]
-    for trouble in {each.status: each for each in reversed(troubles)}.values():
-        is_late = trouble.status == Status.TIMED_OUT
-        found.append(f"It {trouble}." if is_late else causes.cause_of_trouble(trouble))
-    if illegal := [played for played in grade.rounds if played.fault and played.row is not None]:
-        example = f"On {illegal[0].best.pattern}: {causes.cause_of_round(illegal[0])}"
-        found.append(f"{counted(len(illegal), 'round')} would score 0. {example}")
-    return [*dict.fromkeys(found)]
+        return exam.grade(hand_in, sit(exam, homes, around, hand_in))
 
 
 def _put(content: bytes, path: Path) -> None:

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterator
 
-from rowsolver.course.testing import causes
-from rowsolver.course.testing.checkup import Checkup, Finding, Question
+from rowsolver.course import causes
+from rowsolver.course.student.checkup import Checkup, Finding, Question
 from rowsolver.files.columns import counted, listed, per_cent
 
 _QUESTIONS = {
@@ -30,24 +30,37 @@ def report_lines(checkup: Checkup, width: int) -> Iterator[str]:
     for number, finding in enumerate(checkup.findings, 1):
         yield from ("", *wrapped(finding.cause, f"{number}. "))
         if lost := finding.counterexample:
-            yield from (f"   {line}" for line in causes.counterexample_lines(lost, checkup.exam))
+            yield from (f"   {line}" for line in causes.counterexample_lines(lost))
             yield "   To see it happen, paste this into Python:"
             yield from causes.lines_to_paste(lost.example, checkup.exam, checkup.file)
     for note in dict.fromkeys(checkup.notes):
         yield from ("", *wrapped(note, "Note: "))
+    for _, cause, lost in checkup.remarks:
+        yield from ("", *wrapped(cause, "Remark: "))
+        yield from (f"        {line}" for line in causes.counterexample_lines(lost)) if lost else ()
 
 
 def _accepted(checkup: Checkup, see: str) -> str:
     if see:
         return f"Not yet: {see}."
+    if not checkup.names[1:]:
+        return "That is not known, since it did not get so far."
     author, student_id = checkup.names
     return f"Yes. It is signed {author} ({student_id}), and needed nothing that will be missing."
 
 
 def _right(checkup: Checkup, see: str) -> str:
     if not checkup.rounds:
-        return "It could not be played."
-    losses = [f.counterexample for f in checkup.findings if f.counterexample]
+        return (
+            f"No: {see}."
+            if see
+            else "That is not known, since it played none of the course's rows."
+        )
+    losses = [
+        f.counterexample
+        for f in checkup.findings
+        if f.counterexample and f.question != Question.FAST
+    ]
     lists = f" on {counted(checkup.lists, 'tiny word list')}" * bool(checkup.lists)
     tried = f"{counted(checkup.rows, 'made-up row')}{lists}"
     total, optimum = checkup.total, checkup.optimum
@@ -66,7 +79,7 @@ def _right(checkup: Checkup, see: str) -> str:
 def _fast(checkup: Checkup, see: str) -> str:
     pace = checkup.pace
     if not pace:
-        return f"That is not known, since it did not finish its rows{': ' * bool(see)}{see}."
+        return f"No: {see}." if see else "That is not known, since it did not finish its rows."
     if not pace.is_close:
         return f"Yes. {pace}."
     lines = [f"{line} ({share:.0%})" for line, share in pace.busy_lines]
@@ -77,12 +90,16 @@ def _fast(checkup: Checkup, see: str) -> str:
 
 
 def checkup_record(checkup: Checkup) -> dict[str, object]:
+    def records_of(findings: list[Finding]) -> list[dict[str, object]]:
+        return [causes.finding_record(cause, lost, checkup.exam) for _, cause, lost in findings]
+
     pace = checkup.pace
     return {
         "file": str(checkup.file),
         "passed": not checkup.findings,
         "accepted": all(finding.question != Question.ACCEPTED for finding in checkup.findings),
-        "findings": [_finding_record(finding, checkup) for finding in checkup.findings],
+        "findings": records_of(checkup.findings),
+        "remarks": records_of(checkup.remarks),
         "notes": [*dict.fromkeys(checkup.notes)],
         "lists": checkup.lists,
         "rows": checkup.rows,
@@ -92,19 +109,4 @@ def checkup_record(checkup: Checkup) -> dict[str, object]:
         "projected_seconds": pace and round(pace.projected_seconds, 2),
         "set_up_seconds": pace and round(pace.set_up_seconds, 2),
         "busy_lines": {line: round(share, 2) for line, share in pace.busy_lines} if pace else {},
-    }
-
-
-def _finding_record(finding: Finding, checkup: Checkup) -> dict[str, object]:
-    if lost := finding.counterexample:
-        return causes.counterexample_record(lost, checkup.exam) | {"cause": finding.cause}
-    rules = checkup.exam.paper.rules
-    return {
-        "cause": finding.cause,
-        "patterns": [],
-        "words": None,
-        "minlen": rules.minlen,
-        "maxlen": rules.maxlen,
-        "fill": None,
-        "best_fill": None,
     }

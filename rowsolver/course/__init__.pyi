@@ -1,0 +1,25 @@
+# What this package offers. Each name is imported only when it is first used.
+
+from .causes import cause_of as cause_of
+from .causes import finding_record as finding_record
+from .concluding import Grading as Grading
+from .exam import Exam as Exam
+from .exam import Paper as Paper
+from .grading import Interrupted as Interrupted
+from .grading import grade as grade
+from .lateness import parse_deadline as parse_deadline
+from .options import GradeOptions as GradeOptions
+from .options import require_room as require_room
+from .ranking import Place as Place
+from .returning.feedback import feedback_lines as feedback_lines
+from .returning.records import grade_record as grade_record
+from .returning.records import place_record as place_record
+from .returning.records import ranking_table as ranking_table
+from .returning.records import round_record as round_record
+from .returning.records import student_record as student_record
+from .student.checkup import check_up as check_up
+from .student.hand_in import submit_ours as submit_ours
+from .student.hand_in import submit_own as submit_own
+from .student.hand_in import write_starter as write_starter
+from .student.report import checkup_record as checkup_record
+from .student.report import report_lines as report_lines
