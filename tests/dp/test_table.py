@@ -118,7 +118,7 @@ def test_more_hits_than_there_is_room_for_go_to_the_general_search():
 def test_the_index_then_finds_a_word_too_long_for_the_entry_that_ends_before_the_next_letter():
     words = ["a" * 8 + "".join(end) for end in product("bcdefgz", repeat=5)]
     assert len(words) > HITS
-    found, _ = both_ways(words, Rules(), ["a-a-a----------x"] * 99)
+    found, _ = both_ways([*words, "b" * 20], Rules(), ["a-a-a----------x"] * 99)
     assert found.rows.texts() == ["aaaaaaaazzzzz--x"] * 99
 
 
