@@ -165,7 +165,7 @@ def _load_with_rowsolver(source: str | None) -> tuple[Any, Any]:
     """Return the listed words and the banned ones, and take over the alphabet and the scoring."""
     try:
         from rowsolver import Rules, load_words
-        from rowsolver.wordlists.bans import note_idle_bans, read_bans
+        from rowsolver.files.catalog import note_idle_bans, read_bans
     except (ImportError, SyntaxError):
         raise ValueError(
             "put words_sorted.txt in the current folder, or give --words a file with one word "

@@ -9,6 +9,8 @@ from .explain import Choice as Choice
 from .explain import Explanation as Explanation
 from .explain import Mistake as Mistake
 from .explain import Rival as Rival
+from .files.catalog import load_words as load_words
+from .files.wordlist import WordList as WordList
 from .fill import Fill as Fill
 from .fill import PlacedWord as PlacedWord
 from .options import SolveOptions as SolveOptions
@@ -21,7 +23,5 @@ from .rules import SideRules as SideRules
 from .scoring import course_score as course_score
 from .solver import Solver as Solver
 from .sweeps import sweep as sweep
-from .wordlists.catalog import load_words as load_words
-from .wordlists.wordlist import WordList as WordList
 
 __version__: str

@@ -87,6 +87,11 @@ class Alphabet:
         return {**dict(zip(self.letters, self.counts, strict=True)), WILD: self.blanks}
 
     @cached_property
+    def written(self) -> str:
+        """Every letter that a file in this alphabet may have, which its encoding must spell."""
+        return self.letters + "".join(dict(self.spellings))
+
+    @cached_property
     def is_word(self) -> Callable[[str], Any]:
         return re.compile(f"[{self.letters}]+").fullmatch
 

@@ -13,9 +13,8 @@ from rowsolver.errors import RefereeDisagrees
 from rowsolver.files.columns import counted
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
-from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, as_word_set
 from rowsolver.scoring import shortfall
-from rowsolver.wordlists.wordlist import as_word_set
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from rowsolver.alphabet import ENGLISH, WILD, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import load_alphabet
-from rowsolver.limits import require_between
+from rowsolver.files.wordlist import WordList, many_words
+from rowsolver.limits import LIST_WORDS, require_between
 from rowsolver.scoring import Formula, OwnFunction, Scoring, course_score, scoring_named
 
 
@@ -76,6 +78,43 @@ class Rules:
 
 
 COURSE_RULES = Rules()
+
+
+def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
+    """The words that a constructor was given, for an engine to place."""
+    if isinstance(words, WordList):
+        is_fit = not rules or words.alphabet.letters == rules.alphabet.letters
+        return words if is_fit or not rules else WordList(words, words.name, rules.alphabet)
+    rules = rules or COURSE_RULES
+    if _takes_words_as_spelt(rules):
+        words = list(islice(many_words(words), LIST_WORDS + 1))
+        if _has_capitals(words):
+            stray = next(word for word in words if word != word.lower())
+            raise InputError(
+                f"the word {stray!r} has capitals, but your scoring function would be asked about "
+                "it in lower case: if that is right, pass WordList(words)"
+            )
+    return WordList(words, alphabet=rules.alphabet)
+
+
+def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> Container[str]:
+    """The same words, for a referee to look up. It places none, so any alphabet will do."""
+    if isinstance(words, WordList):
+        return words
+    listed = words if isinstance(words, (set, frozenset)) else frozenset(many_words(words))
+    if _takes_words_as_spelt(rules) or not _has_capitals(listed):
+        return listed
+    return frozenset(map(rules.alphabet.lower, listed))
+
+
+def _takes_words_as_spelt(rules: Rules) -> bool:
+    """A Python function may look its words up. Hand-ins rely on this when they hand over."""
+    return isinstance(rules.score, OwnFunction)
+
+
+def _has_capitals(words: Iterable[str]) -> bool:
+    text = "".join(words)
+    return text != text.lower()
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ from rowsolver.dp.plain import top_rows
 from rowsolver.engines import Engines, first_choice
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
+from rowsolver.files.wordlist import WordList
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.options import DEFAULT_OPTIONS, SolveOptions
 from rowsolver.patterns import BLANK, are_clean, parse_pattern
 from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
 from rowsolver.seeded import Settings, seeded_patterns
-from rowsolver.wordlists.wordlist import WordList
 
 if TYPE_CHECKING:
     from rowsolver.explain import Explanation

@@ -12,9 +12,9 @@ from rowsolver import limits
 from rowsolver.alphabet import ENGLISH
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
+from rowsolver.files.wordlist import WordList
 from rowsolver.rules import COURSE_RULES, Rules
 from rowsolver.seeded import Settings
-from rowsolver.wordlists.wordlist import WordList
 
 log = logging.getLogger(__name__)
 

@@ -18,8 +18,7 @@ from rowsolver.errors import InputError
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
-from rowsolver.rules import Rules
-from rowsolver.wordlists.wordlist import as_word_list
+from rowsolver.rules import Rules, as_word_list
 
 Exact = int | Fraction
 _LARGEST_FLOAT = 1e290

@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, settings
 from rowsolver import cli as command_line
 from rowsolver import load_words
 from rowsolver.cli.console import show_notices
+from rowsolver.files import catalog
 from rowsolver.running.clock import Clock
-from rowsolver.wordlists import catalog
 from tests.support import FEW_WORDS, find_list, run
 
 settings.register_profile(

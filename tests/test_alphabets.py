@@ -217,7 +217,7 @@ def test_a_table_of_ones_own(table):
     ("table", "command", "cause"),
     [
         ("A,1,1,1\n[CH],1,5,0", "solve ----", "line 2: a tile must be one letter, not '[CH]'"),
-        ("A,1,x,1", "solve ----", "line 1 needs"),
+        ("A,1,x,1", "solve ----", "line 1: it needs"),
         ("A,1,1\na,1,1", "solve ----", "twice"),
         ("".join(f"{a},1,1\n" for a in MANY + "a"), "solve ----", "at most 64, not 65"),
         ("".join(f"{a},1,1\n" for a in MANY[:33]), "board best empty А", "at most 32, not 33"),
@@ -231,7 +231,7 @@ def test_what_is_refused(cli, table, command, cause):
 
 
 def test_a_cached_list_is_rebuilt_when_it_is_stale_or_damaged(monkeypatch, caplog):
-    monkeypatch.setattr("rowsolver.wordlists.cache.CACHED_FROM_BYTES", 0)
+    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
 
     def loaded():
         caplog.clear()
@@ -240,13 +240,35 @@ def test_a_cached_list_is_rebuilt_when_it_is_stale_or_damaged(monkeypatch, caplo
     Path("w.txt").write_text("łan\nlas\nmak\nvat", "utf-8")
     first = loaded()
     with monkeypatch.context() as patch:
-        patch.setattr("rowsolver.wordlists.cache.words_in", None)
+        patch.setattr("rowsolver.files.word_files.words_in", None)
         assert loaded() == first == (["las", "łan", "mak"], True)
     [cache] = Path(".cache").iterdir()
+    assert sys.platform == "win32" or cache.stat().st_mode & 0o777 == 0o600
     cache.write_bytes(cache.read_bytes()[:-2] + b"a-")
     assert loaded() == first
     Path("w.txt").write_text("łan\nlis\nmak\nvat", "utf-8")
     assert loaded()[0][0] == "lis"
+
+
+@pytest.mark.parametrize("changed", ["text.py", "tables.py", "limits.py", "chardet"])
+def test_a_cached_list_is_stale_once_anything_that_read_it_has_changed(monkeypatch, changed):
+    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
+    Path("w.txt").write_text("cat")
+    load_words("w.txt")
+    monkeypatch.setattr("rowsolver.files.word_files.words_in", lambda *_: ["anew"])
+    assert [*load_words("w.txt")] == ["cat"]
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == changed))
+    if changed == "chardet":
+        monkeypatch.setattr("importlib.metadata.version", lambda _: "99")
+    assert [*load_words("w.txt")] == ["anew"]
+
+
+@pytest.mark.parametrize("alphabet", ["english", "dutch"])
+def test_a_few_accents_call_for_folding_and_not_for_other_tiles(alphabet, caplog):
+    Path("w.txt").write_text("kat\nhond\ncafé\nideeën\nruïne", "utf-8")
+    load_words("w.txt", alphabet=alphabet)
+    assert caplog.messages[0].endswith("; --fold-accents would keep 3 of them.")
 
 
 @given(st.lists(st.text("aąb", min_size=1, max_size=3)), st.text("aąbx-", max_size=3))

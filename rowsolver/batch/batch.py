@@ -8,11 +8,10 @@ from rowsolver.batch.run import MOST_THREADS, Job, Part, Run, recorded
 from rowsolver.batch.tasks import Seeds, TaskMaker
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.pools import job_count
-from rowsolver.rules import COURSE_RULES, Rules
+from rowsolver.rules import COURSE_RULES, Rules, as_word_list
 from rowsolver.scoring import Formula
 from rowsolver.seeded import Settings
 from rowsolver.sweeps import Combination
-from rowsolver.wordlists.wordlist import as_word_list
 
 
 class Batch:
@@ -48,7 +47,6 @@ class Batch:
     ) -> Run:
         """Each combination that `rowsolver.sweep` gave, with these seeds or else these patterns."""
         file = patterns if isinstance(patterns, PatternFile) and patterns.keep else None
-        kinds = file.kept_kinds() if file else {}
         kept: Iterable[Sequence[Any]] = iter(file.kept.popleft, None) if file else ()
         if len(sweep) > 1:  # each needs them all again
             patterns, seeds = list(patterns), list(seeds) if isinstance(seeds, Iterator) else seeds
@@ -65,11 +63,9 @@ class Batch:
         parts = map(part, sweep)
         first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
         columns = self._columns(sweep)
-        for name, kind in kinds.items():
-            columns[f"input_{name}" if name in (*columns, "greedy") else name] = kind
-        job = Job(
-            self._words, sweep, seeds is not None, columns, len(kinds), self._jobs, self._verify
-        )
+        for name in file.keep if file else ():
+            columns[f"input_{name}" if name in (*columns, "greedy") else name] = object
+        job = Job(self._words, sweep, seeds is not None, columns, file, self._jobs, self._verify)
         return Run(job, chain(first, parts))
 
     def _columns(self, sweep: Sequence[Combination]) -> dict[str, type]:

@@ -130,6 +130,8 @@ def subtotals_of(
         yield carried or Subtotals({}, [None], [0], None)
 
 
-def as_written(value: Any) -> str:
-    """A kept value as text. One from JSON or Parquet may be of any type."""
-    return value if isinstance(value, str) else json.dumps(value, default=str).strip('"')
+def as_written(value: Any) -> str | None:
+    """Return a kept value as text, or None if it is missing. JSON and Parquet have other types."""
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, default=str, ensure_ascii=False).strip('"')

@@ -5,14 +5,13 @@ Rows hold only `-` and letters, so nothing needs quoting. For example, the templ
 """
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record, as_written
-from rowsolver.files.escaping import TEXT_MARK, unless_plain
+from rowsolver.files.writing import TEXT_MARK, csv_lines
 from rowsolver.machine import thresholds
 from rowsolver.machine.instructions import Bytes, Ints
 from rowsolver.machine.jit import helper, kernel
@@ -41,7 +40,7 @@ class LineFormat:
     def __init__(
         self, is_csv: bool, greedy: bool, swept: dict[str, int | str], kept: Sequence[str] = ()
     ) -> None:
-        self._kept = [json.dumps(name) for name in kept]
+        self._kept = kept
         self.columns = [*Record._fields, *["greedy"] * greedy, *swept]
         self._is_csv, self._none = is_csv, "" if is_csv else "null"
         seed, turn, pattern, fill, score, greedy_score = map(chr, range(SEED, GREEDY + 1))
@@ -59,12 +58,24 @@ class LineFormat:
         return TEXT_MARK + row if self._is_csv else f'"{row}"'
 
     def lines(self, chunk: Chunk) -> bytes | memoryview:
+        own = self._own_lines(chunk)
+        if not chunk.kept:
+            return own
+        if self._is_csv:
+            rows = (["", *map(as_written, values)] for values in chunk.kept)
+            ends = (line.removesuffix("\r\n") for line in csv_lines(rows))
+        else:
+            records = (dict(zip(self._kept, values, strict=True)) for values in chunk.kept)
+            ends = (", " + json.dumps(record, default=str)[1:] for record in records)
+        pairs = zip(str(own, "utf-8").splitlines(), ends, strict=True)
+        text = "".join(f"{line.removesuffix('}')}{end}\n" for line, end in pairs)
+        return text.encode(errors="backslashreplace")
+
+    def _own_lines(self, chunk: Chunk) -> bytes | memoryview:
+        """Return the chunk's lines without the columns that are kept from the input."""
         best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
-        if best.scores.dtype == object or len(chunk) < thresholds.PYTHON_WRITES_ROWS or chunk.kept:
-            lines = map(self._line, chunk.records(), greedy.tolist())
-            return "".join(
-                map(self._with_kept, lines, chunk.kept) if chunk.kept else lines
-            ).encode()
+        if best.scores.dtype == object or len(chunk) < thresholds.PYTHON_WRITES_ROWS:
+            return "".join(map(self._line, chunk.records(), greedy.tolist())).encode()
         seeds = [self._none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
         columns = _Columns(
             _as_bytes("\0".join([*seeds, ""])),
@@ -84,12 +95,6 @@ class LineFormat:
         out = np.empty(len(columns.patterns) + len(columns.fills) + longest * len(chunk), np.uint8)
         return out[: _write(columns, _as_bytes(self._filled), _as_bytes(self._unfilled), out)].data
 
-    def _with_kept(self, line: str, values: Sequence[Any]) -> str:
-        if self._is_csv:
-            return f"{line[:-1]},{','.join(map(_as_cell, values))}\n"
-        fields = zip(self._kept, (json.dumps(value, default=str) for value in values), strict=True)
-        return line[:-2] + "".join(f", {name}: {value}" for name, value in fields) + "}\n"
-
     def _line(self, record: Record, greedy: float) -> str:
         def spelt(value: Any) -> str:
             return str(value if self._is_csv or isinstance(value, int | str) else float(value))
@@ -97,11 +102,6 @@ class LineFormat:
         values = [self._none if value is None else spelt(value) for value in (*record, greedy)]
         template = self._unfilled if record.fill is None else self._filled
         return template.translate(dict(enumerate(values, SEED)))
-
-
-def _as_cell(value: Any) -> str:
-    text = "" if value is None else unless_plain(as_written(value))
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 
 def _as_bytes(text: str) -> Bytes:

@@ -13,10 +13,10 @@ import numpy as np
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import Summary
 from rowsolver.bulk_referee import BLOCK, BulkReferee
+from rowsolver.files.wordlist import WordList
 from rowsolver.machine.instructions import Ints, Records, at, ints
 from rowsolver.machine.jit import kernel
 from rowsolver.sweeps import Combination
-from rowsolver.wordlists.wordlist import WordList
 
 BEST_ROWS = 5
 MOST_USED = 24

@@ -16,13 +16,14 @@ from rowsolver.batch.report import Report
 from rowsolver.batch.summary import Summary
 from rowsolver.batch.tasks import Task, TaskMaker
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import finishing_every_output, require_writable, write_text
-from rowsolver.files.record_files import CSV, PARQUET, Destination, record_file
+from rowsolver.files.pattern_files import PatternFile
+from rowsolver.files.records import CSV, PARQUET, Destination, record_file
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import finishing_every_output, require_writable, write_file
 from rowsolver.fill import Fill
 from rowsolver.machine.pools import in_order, threads
 from rowsolver.referee import Referee
 from rowsolver.sweeps import Combination, described
-from rowsolver.wordlists.wordlist import WordList
 
 # The compiled referee checks every row, and the plain one a sample: it is a second opinion.
 SAMPLE_EVERY = 10_000  # rows
@@ -39,7 +40,7 @@ class Job(NamedTuple):
     sweep: Sequence[Combination]
     is_seeded: bool
     columns: dict[str, type]
-    kept: int  # the last so many columns come from the input
+    kept_from: PatternFile | None  # It gives the last columns, which have the type `object`.
     jobs: int
     verify: bool
 
@@ -59,6 +60,7 @@ class Run:
     def __init__(self, job: Job, parts: Iterator[Part]) -> None:
         self.summary, self.summaries = Summary(), list[tuple[Combination, Summary]]()
         self._job, self._unused = job, [parts]
+        self._kept = [name for name, kind in job.columns.items() if kind is object]
 
     def records(self) -> Iterator[Record]:
         """Every row."""
@@ -96,6 +98,8 @@ class Run:
         job, to = self._job, None if output is None else Destination.of(output)
         if report is not None:
             require_writable(Path(report))
+        if to and to.format == PARQUET and job.kept_from:
+            job.columns.update(zip(self._kept, job.kept_from.kept_types(), strict=True))
         parts, page = self._parts(), None if report is None else Report()
         with finishing_every_output():
             with ExitStack() as files:
@@ -109,7 +113,7 @@ class Run:
                         on_totals(subtotals.pairs())
             if page and report is not None:
                 text = page.html(job.words, self.summary, self.summaries, job.is_seeded)
-                write_text(Path(report), text)
+                write_file(Path(report), text)
         return self.summary
 
     def _encoder(self, to: Destination, setting: Combination) -> Encode:
@@ -118,8 +122,7 @@ class Run:
             from rowsolver.batch.tables import table_of
 
             return partial(table_of, columns=columns, same=same)
-        kept = [*columns][len(columns) - self._job.kept :]
-        form = LineFormat(to.format == CSV, "greedy" in columns, same, kept)
+        form = LineFormat(to.format == CSV, "greedy" in columns, same, self._kept)
         return lambda chunk: to.packed(form.lines(chunk))
 
     def _parts(self) -> Iterator[Part]:

@@ -36,7 +36,5 @@ def table_of(chunk: Chunk, columns: Mapping[str, type], same: dict[str, int | st
     for name, kept in zip(
         reversed([*columns]), reversed([*zip(*chunk.kept, strict=True)]), strict=False
     ):
-        values[name] = [
-            as_written(v) if columns[name] is str and v is not None else v for v in kept
-        ]
+        values[name] = [*map(as_written, kept)] if columns[name] is str else [*kept]
     return as_table(values, columns)

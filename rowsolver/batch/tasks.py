@@ -14,6 +14,7 @@ from rowsolver.batch.draw import Drawer
 from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile
+from rowsolver.files.wordlist import WordList
 from rowsolver.machine.instructions import Bytes
 from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
 from rowsolver.patterns import parse_pattern
@@ -21,7 +22,6 @@ from rowsolver.rows import BLANK_CODE, Rows
 from rowsolver.rules import Rules
 from rowsolver.seeded import Settings, count_letters, parse_seeds, seeded_patterns
 from rowsolver.vocabulary import Vocabulary
-from rowsolver.wordlists.wordlist import WordList
 
 Task = Callable[[], Chunk]
 Seeds = str | Iterable[int]
@@ -128,17 +128,18 @@ class TaskMaker:
 def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
     group: list[str] = []
     cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Rows.of, alphabet=alphabet)
+    file = patterns if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet else None
     try:
-        for pattern in map(partial(parse_pattern, alphabet=alphabet), patterns):
+        for pattern in file or map(partial(parse_pattern, alphabet=alphabet), patterns):
             group.append(pattern)
             cells += len(pattern)
             if cells >= CHUNK_CELLS or len(group) >= most:
                 yield as_rows(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
-                if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet:
+                if file:
                     from rowsolver.batch.block_reader import read_blocks
 
-                    for block in read_blocks(patterns, CHUNK_CELLS):
+                    for block in read_blocks(file, CHUNK_CELLS):
                         yield block
                         most = CAREFUL_ROWS if len(block.starts) > CAREFUL_ROWS else most
     except InputError:

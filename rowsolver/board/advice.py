@@ -13,7 +13,7 @@ from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position
 from rowsolver.board.scorer import Scorer
 from rowsolver.board.simulation.ranking import Plan, chances, is_searched, simulated
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.wordlist import WordList
 
 log = logging.getLogger(__name__)
 

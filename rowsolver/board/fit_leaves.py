@@ -19,9 +19,9 @@ from rowsolver.board.match import play_games
 from rowsolver.board.movegen.leaves import TABLE_FILE, LeaveTable, terms
 from rowsolver.board.players.strategies import best_equity
 from rowsolver.board.rules import GAMES, RACK_SIZE
-from rowsolver.files.atomic import write_text
+from rowsolver.files.catalog import load_board_words
+from rowsolver.files.writing import write_file
 from rowsolver.machine.instructions import Floats
-from rowsolver.wordlists.catalog import load_board_words
 
 ROUNDS = {1_000_001: 5_000, 1_000_002: 10_000, 1_000_003: 30_000}  # games, by seed
 DISCOUNT = 0.9
@@ -80,7 +80,7 @@ def main() -> None:
             )
             print(f"{name}: fitted {len(weights)} entries on {games:,} games", flush=True)
         tables[name] = weights
-    write_text(TABLE_FILE, json.dumps(tables) + "\n")
+    write_file(TABLE_FILE, json.dumps(tables) + "\n")
 
 
 if __name__ == "__main__":

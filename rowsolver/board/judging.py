@@ -26,7 +26,7 @@ from rowsolver.board.simulation.ranking import (
     searched,
     simulated,
 )
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.wordlist import WordList
 
 BINGOS_NAMED = 3
 EQUITY_FROM = RACK_SIZE  # tiles in the bag; with fewer, a leave's usual worth says little

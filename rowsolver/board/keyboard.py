@@ -22,10 +22,9 @@ from rowsolver.board.scorer import IllegalPlay, Scorer
 from rowsolver.board.simulation.ranking import Plan, chances
 from rowsolver.board.state import GameState
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_writable
-from rowsolver.files.columns import counted
-from rowsolver.files.escaping import printable
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.columns import counted, printable
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import require_writable
 
 log = logging.getLogger(__name__)
 

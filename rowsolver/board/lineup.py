@@ -12,8 +12,8 @@ from rowsolver.board.rules import RuleSet
 from rowsolver.board.state import MOST_PLAYERS
 from rowsolver.board.statistics import Match
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import write_text
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import write_file
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class Lineup:
             yield game, about
 
     def save(self, game: Game, path: Path, description: str) -> None:
-        write_text(path, as_gcg(game, self.labels, description))
+        write_file(path, as_gcg(game, self.labels, description))
         if len(self.names) > 2 and not self._has_saved:
             log.warning("Only rowsolver reads a GCG of three or four: Quackle and Macondo do not.")
         self._has_saved = True

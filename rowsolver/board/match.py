@@ -14,11 +14,11 @@ from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.board.scorer import Scorer
 from rowsolver.errors import InputError
+from rowsolver.files.wordlist import WordList
 from rowsolver.limits import require_between
 from rowsolver.machine.instructions import ints
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.machine.thresholds import GAMES_TO_A_PROCESS
-from rowsolver.wordlists.wordlist import WordList
 
 _GAMES_TO_A_TASK = 20
 

@@ -13,7 +13,7 @@ from rowsolver.board.movegen.finder import PlayFinder, playable
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.errors import InputError
 from rowsolver.files.columns import Table
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.wordlist import WordList
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from rowsolver.board.board import EMPTY, Board, Play, square_name
 from rowsolver.board.formats.notation import parse_play, parse_rack
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.errors import RowsolverError
-from rowsolver.wordlists.wordlist import as_word_set
+from rowsolver.rules import as_word_set
 
 Square = tuple[int, int]
 

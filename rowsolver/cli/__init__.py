@@ -31,7 +31,7 @@ from rowsolver.cli.arguments import new_app
 from rowsolver.cli.console import notice, show_notices
 from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError, RowsolverError
-from rowsolver.files.atomic import finishing_every_output
+from rowsolver.files.writing import finishing_every_output
 from rowsolver.machine import LONG_CALL
 
 _READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you are:

@@ -10,8 +10,8 @@ import typer
 
 from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError
-from rowsolver.files import atomic
-from rowsolver.files.record_files import Destination
+from rowsolver.files import writing
+from rowsolver.files.records import Destination
 from rowsolver.limits import require_time_limit
 from rowsolver.options import MODELS
 
@@ -96,4 +96,4 @@ def until_closed(
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:
     """Refuse to write over a file that the command reads, or writes under another option."""
     files = {o: path for o, path in written.items() if path and (o, str(path)) != ("--output", "-")}
-    atomic.require_apart(files, *read)
+    writing.require_apart(files, *read)

@@ -14,11 +14,10 @@ from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress, styled
 from rowsolver.cli.groups import SideRuleOptions, SweepOptions, with_groups
-from rowsolver.files.atomic import write_text
-from rowsolver.files.columns import counted, duration
-from rowsolver.files.escaping import printable
-from rowsolver.files.record_files import record_writer
+from rowsolver.files.columns import counted, duration, printable
+from rowsolver.files.records import record_writer
 from rowsolver.files.user_code import file_in
+from rowsolver.files.writing import write_file
 from rowsolver.options import SolveOptions
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
 from rowsolver.sweeps import described
@@ -117,7 +116,7 @@ def compare(
     about = [*_conditions(study), f"To repeat it: {command}"]
     changed = (f"The {m} model's parameters: {study.conditions(m)['parameters']}" for m in models)
     if report:
-        write_text(report, findings.html([f"Words: {words}.", *about, *changed]))
+        write_file(report, findings.html([f"Words: {words}.", *about, *changed]))
     if not as_json:
         _print_findings(findings, about)
     raise typer.Exit(1 if is_no() else 0)

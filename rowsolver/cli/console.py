@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rowsolver.files.columns import Table, aligned
-from rowsolver.files.escaping import printable
+from rowsolver.files.columns import Table, aligned, printable
 
 
 class _Notices(logging.Handler):

@@ -9,7 +9,7 @@ from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import argument, option
 from rowsolver.cli.console import print_json, print_words
 from rowsolver.cli.groups import RuleOptions, with_groups
-from rowsolver.files.atomic import write_text
+from rowsolver.files.writing import write_file
 from rowsolver.referee import Referee
 from rowsolver.solver import Solver
 
@@ -40,7 +40,7 @@ def explain(
         from rowsolver.pages import render
 
         about = f"Words: {words}; {rules}. {verdict}"
-        write_text(
+        write_file(
             html, render("explanation.html", result.alphabet, explanation=result, about=about)
         )
     if as_json:

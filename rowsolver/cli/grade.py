@@ -13,8 +13,8 @@ from rowsolver.cli.console import notice, progress
 from rowsolver.cli.grade_output import print_grading, print_ranking
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import finishing_every_output
 from rowsolver.files.columns import counted
+from rowsolver.files.writing import finishing_every_output
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
 

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rowsolver.cli.console import notice, print_json, print_table, print_words
-from rowsolver.files.columns import counted, listed
-from rowsolver.files.escaping import printable
+from rowsolver.files.columns import counted, listed, printable
 
 if TYPE_CHECKING:
     from rowsolver.course import Exam, Grading, Place

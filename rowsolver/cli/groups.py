@@ -12,16 +12,15 @@ from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import flag, option
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import NAMES, load_alphabet
+from rowsolver.files.catalog import default_source, load_words, note_idle_bans, read_bans
 from rowsolver.files.pattern_files import PatternFile, read_patterns
 from rowsolver.files.user_code import file_in
+from rowsolver.files.wordlist import WordList
 from rowsolver.patterns import abbreviate, parse_pattern
 from rowsolver.rules import Rules, SideRules
 from rowsolver.scoring import FORMULAS, course_score
 from rowsolver.seeded import Settings
 from rowsolver.sweeps import Combination, sweep
-from rowsolver.wordlists.bans import note_idle_bans, read_bans
-from rowsolver.wordlists.catalog import default_source, load_words
-from rowsolver.wordlists.wordlist import WordList
 
 _ALPHABET = f"The letters, their values and the bag: {', '.join(NAMES)}, or a table of your own."
 

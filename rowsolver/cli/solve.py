@@ -27,7 +27,7 @@ from rowsolver.cli.console import (
 from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
 from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
-from rowsolver.files.atomic import write_text
+from rowsolver.files.writing import write_file
 from rowsolver.fill import Fill
 from rowsolver.options import ENGINES, SolveOptions
 from rowsolver.patterns import BLANK, abbreviate
@@ -139,7 +139,7 @@ def _certify(solver: Solver, fill: Fill, side_rules: SideRules, seconds: float, 
     """Whether the certificate is complete."""
     with progress("Writing the certificate", 0, bool(side_rules)):
         proof = solver.certify(fill, side_rules, SolveOptions(time_limit=seconds))
-    write_text(path, json.dumps(proof) + "\n")
+    write_file(path, json.dumps(proof) + "\n")
     if proof["fill"] != fill.row:
         notice(f"{path} is for a better fill, which was found on the way: {proof['fill']}.")
     if proof["bound"] != proof["score"]:

@@ -10,8 +10,7 @@ from rowsolver.cli.arguments import argument, flag, option
 from rowsolver.cli.console import notice, print_json, print_words, progress
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.columns import counted
-from rowsolver.files.escaping import printable
+from rowsolver.files.columns import counted, printable
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
 _NOT_YOURS = (

@@ -11,7 +11,7 @@ from rowsolver.cli.arguments import argument, flag
 from rowsolver.cli.console import print_json, print_words, progress
 from rowsolver.cli.groups import WordOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.escaping import printable
+from rowsolver.files.columns import printable
 from rowsolver.rules import Rules
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 

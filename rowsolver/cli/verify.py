@@ -10,9 +10,9 @@ from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import argument, option
 from rowsolver.cli.console import print_json, print_table, print_words
 from rowsolver.cli.groups import WordOptions, with_groups
-from rowsolver.files.escaping import printable
+from rowsolver.files.catalog import load_words
+from rowsolver.files.columns import printable
 from rowsolver.files.text import read_text
-from rowsolver.wordlists.catalog import load_words
 
 _SCORING = "FILE.py:FUNCTION, if the certificate is for a scoring of your own."
 

@@ -11,12 +11,11 @@ from rowsolver.cli.console import notice, print_json, print_table, print_words, 
 from rowsolver.cli.groups import ScoringOptions, with_groups
 from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError
-from rowsolver.files.escaping import printable
+from rowsolver.files.catalog import BUNDLED, CREDIT, SIZES, default_source, load_words
+from rowsolver.files.columns import printable
+from rowsolver.files.download import DOWNLOADS, fetch
 from rowsolver.patterns import abbreviate
 from rowsolver.solver import fitting_words
-from rowsolver.wordlists.catalog import BUNDLED, default_source, load_words
-from rowsolver.wordlists.download import DOWNLOADS, fetch
-from rowsolver.wordlists.scowl import CREDIT, SIZES
 
 app = arg.new_app("Show, search and download word lists.", "words list")
 

@@ -8,13 +8,13 @@ from rowsolver import limits
 from rowsolver.errors import InputError
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.user_code import function_name
+from rowsolver.files.wordlist import WordList
 from rowsolver.machine.stopwatch import Stopwatch
 from rowsolver.rules import Rules
 from rowsolver.running.answers import NotGraded, Status, Trouble
 from rowsolver.running.driver import Allowance, Driver, Homes, Reply, Surroundings, Tester
 from rowsolver.scoring import OwnFunction
 from rowsolver.seeded import DEFAULT_SEED, Settings
-from rowsolver.wordlists.wordlist import WordList
 
 
 class Contender:

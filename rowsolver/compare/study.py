@@ -17,11 +17,10 @@ from rowsolver.compare.records import record_of
 from rowsolver.machine import thresholds
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.options import DEFAULT_OPTIONS, MODELS, SolveOptions
-from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules
+from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules, as_word_list
 from rowsolver.seeded import DEFAULT_SEED, count_letters, parse_seeds, seeded_patterns
 from rowsolver.sweeps import Combination
 from rowsolver.sweeps import sweep as usual_sweep
-from rowsolver.wordlists.wordlist import as_word_list
 
 _TASK_SECONDS = 0.1
 

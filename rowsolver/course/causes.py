@@ -7,12 +7,12 @@ from pathlib import Path, PurePath
 from rowsolver.course.exam import Exam
 from rowsolver.course.people import Signature
 from rowsolver.course.results import Counterexample, Example, Grade, Round, Transcript
+from rowsolver.files.catalog import COURSE_FILE
 from rowsolver.files.columns import as_sentence, counted
 from rowsolver.running.answers import Answer, Status, Trouble
 from rowsolver.running.confinement import PROMPT
 from rowsolver.running.driver import CHANGES_WORDS
 from rowsolver.scoring import course_score
-from rowsolver.wordlists.catalog import COURSE_FILE
 
 _LACKS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
 # The commonest slips, by what the error says.

@@ -16,8 +16,8 @@ from rowsolver.course.returning.feedback import write_feedback
 from rowsolver.course.returning.gradebook import Gradebook, upload_file
 from rowsolver.course.returning.records import ranking_csv
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import write_text
 from rowsolver.files.columns import as_sentence, counted
+from rowsolver.files.writing import write_file
 from rowsolver.seeded import PUBLISHED_SEEDS
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def give_back(
             )
     if options.output:
         before = account.marks_in_ranking(options.output)
-        write_text(options.output, ranking_csv(places))
+        write_file(options.output, ranking_csv(places))
         changes = account.changes_between(before, account.marks_in_ranking(options.output))
     if book and options.gradebook and not no_marks:
         warnings += book.cautions()
@@ -88,7 +88,7 @@ def _marked(places: list[Place], half: Student) -> tuple[list[Place], str, list[
 def _write_upload(book: Gradebook, upload: Path, places: list[Place]) -> list[Change]:
     before = account.marks_in_upload(upload, book.title)
     marks = {p.student.entry: p.mark for p in places if p.student.entry and p.mark is not None}
-    write_text(upload, book.upload(marks))
+    write_file(upload, book.upload(marks))
     log.info(f"Wrote {counted(len(marks), 'mark')} to {upload}.")
     return account.changes_between(before, account.marks_in_upload(upload, book.title))
 

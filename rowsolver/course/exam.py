@@ -11,13 +11,13 @@ from rowsolver.engines import Engines
 from rowsolver.errors import InputError, NoLegalFill
 from rowsolver.explain import cause_of_loss
 from rowsolver.files.columns import counted
+from rowsolver.files.wordlist import WordList
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
 from rowsolver.rules import Rules
 from rowsolver.running.answers import Answer, Trouble
 from rowsolver.running.driver import Allowance, Tester
 from rowsolver.seeded import Settings, count_letters, seeded_patterns
-from rowsolver.wordlists.wordlist import WordList
 
 
 @dataclass(frozen=True)

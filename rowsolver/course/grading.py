@@ -32,11 +32,10 @@ from rowsolver.course.returning.gradebook import Gradebook
 from rowsolver.course.saved import Result, SavedResults
 from rowsolver.course.sitting import sit, sit_all
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import finishing_every_output
-from rowsolver.files.locks import alone_with
+from rowsolver.files.catalog import load_words
+from rowsolver.files.writing import alone_with, finishing_every_output
 from rowsolver.running.driver import Allowance, Homes, Surroundings, protection
 from rowsolver.seeded import DEFAULT_SEED, Settings
-from rowsolver.wordlists.catalog import load_words
 
 log = logging.getLogger(__name__)
 

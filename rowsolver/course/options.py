@@ -10,10 +10,10 @@ from rowsolver.course.returning.feedback import is_zip
 from rowsolver.course.returning.gradebook import upload_file
 from rowsolver.course.saved import results_file
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_apart
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import require_apart
 from rowsolver.rules import Rules
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
-from rowsolver.wordlists.wordlist import WordList
 
 _PATHS = ("output", "feedback", "roster", "gradebook", "decisions")
 

@@ -16,7 +16,7 @@ from rowsolver.course.finding.submission import Clue, Origin, Source, Submission
 from rowsolver.course.people import Signature
 from rowsolver.course.results import Example, HandIn, Transcript
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import copy_permissions, names_beside, write_text
+from rowsolver.files.writing import copy_permissions, free_name_beside, write_file
 from rowsolver.running.answers import Answer, Status, Trouble
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class SavedResults:
         for result in kept:
             self._put(result)
         if self.path.exists() and not self._resume:
-            spare = next(path for path in names_beside(self.path, "old") if not path.exists())
+            spare = free_name_beside(self.path, "old")
             self.path.rename(spare)
             log.warning(f"Starting afresh, without --resume. The earlier results are in {spare}.")
         self.rewrite()
@@ -83,7 +83,7 @@ class SavedResults:
         """One line for each submission, so that damage to it cannot bring back an older one."""
         header = {"version": VERSION, "settings": self._settings}
         first = json.dumps({**header, "check": _check(header)}) + "\n"
-        write_text(self.path, first + "".join(map(self._line, self.results.values())))
+        write_file(self.path, first + "".join(map(self._line, self.results.values())))
 
     def _line(self, result: Result) -> str:
         record = {

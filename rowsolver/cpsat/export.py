@@ -20,7 +20,7 @@ from ortools.sat.python.cp_model import LinearExpr
 from rowsolver import limits
 from rowsolver.cpsat.models import LinearLetterModel, RowModel, SpanModel, every_offer, new_model
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import atomic_file
+from rowsolver.files.writing import write_file
 from rowsolver.side_rules.problem import Problem
 
 _NAME_LETTERS = 90  # CBC takes 100.
@@ -82,8 +82,7 @@ def export(problem: Problem, path: Path) -> None:
     else:
         is_binary = suffix in (".pb", ".bin")
         data = proto.SerializeToString() if is_binary else text_format.MessageToBytes(proto)
-    with atomic_file(path) as file:
-        file.write(data)
+    write_file(path, data)
 
 
 def _objective(model: RowModel) -> tuple[list[float], str]:

@@ -3,15 +3,15 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, WILD, Alphabet, without_accents
 from rowsolver.errors import InputError
-from rowsolver.files.tables import as_headers
-from rowsolver.files.text import read_text
+from rowsolver.files.tables import Table, columns_titled
+from rowsolver.files.text import COMMENT, Lines, read_text
 
 # Letters, counts, values and vowels, as Macondo has them; Swedish and Turkish as Quackle has them.
 # ruff: noqa: RUF001
@@ -61,27 +61,32 @@ _TILES = {
 }
 _SPELT_PLAINLY = {"german": "ß", "french": "àâäçéèêëîïôöùûüÿæœ"}
 _TITLES = {
-    "count": "count|number|quantity|tiles",
-    "value": "value|points?|score",
-    "vowel": ".*vowel.*",
+    "letter": "letter|letters|tile|char",
+    "count": "count|number|quantity|tiles|frequency",
+    "value": "value|points|point|score",
+    "vowel": "vowel|vowels|is vowel|is a vowel",
 }
 _YES = ("1", "true", "yes", "y", "x")
+# Quackle has lines such as `A a 1 9 1`, or `A [A] 1 9 1`, and one such as `blank 0 2`.
+_QUACKLE = re.compile(r"\s*(?:(\S+)\s+[^\d\s]+|(blank))\s+(\d+)\s+(\d+)(?(1)\s+(\d))\s*")
 
 
 def _made(
     tiles: Sequence[str], counts: Sequence[int], values: Sequence[int], **rest: Any
 ) -> Alphabet:
-    """From letters in either case. A dotless i or a dotted I makes them pair as in Turkish."""
+    """Make an alphabet from letters in either case, and the `rest` of Alphabet's fields.
+
+    A dotless i or a dotted I makes them pair as in Turkish.
+    """
     odd = {"ẞ": "ß", **({"İ": "i", "I": "ı"} if {"İ", "ı"} & set(tiles) else {})}
-    letters = [odd.get(tile, tile.lower()) for tile in tiles]
-    odd = {small: big for big, small in odd.items()}
+    small = {tile: odd.get(tile, tile.lower()) for tile in tiles}
+    letters = [*map(small.__getitem__, tiles)]
+    odd = {letter: capital for capital, letter in odd.items()}
     capitals = [odd.get(a, a.upper() if len(a.upper()) == 1 else a) for a in letters]
-    vowels = "".join(a for a, tile in zip(letters, tiles, strict=False) if tile in rest["vowels"])
+    rest["vowels"] = "".join(map(small.__getitem__, rest["vowels"]))
     if "σ" in letters and "ς" not in letters:
         rest["spellings"] = [("ς", "σ")]
-    return Alphabet(
-        "".join(letters), "".join(capitals), values, counts, **{**rest, "vowels": vowels}
-    )
+    return Alphabet("".join(letters), "".join(capitals), values, counts, **rest)
 
 
 def built_in(name: str) -> Alphabet:
@@ -97,7 +102,7 @@ NAMES = [ENGLISH.name, *_TILES]
 
 
 def load_alphabet(source: Alphabet | Mapping[str, Any] | str | Path) -> Alphabet:
-    """By its name, from a file, or from its `record`."""
+    """Return the alphabet with this name, from this file, or with this `record`."""
     if isinstance(source, Alphabet):
         return source
     if isinstance(source, Mapping):
@@ -106,45 +111,51 @@ def load_alphabet(source: Alphabet | Mapping[str, Any] | str | Path) -> Alphabet
         return built_in(source.lower())
     if not os.path.lexists(source):
         raise InputError(f"{str(source)!r} is neither a file nor an alphabet ({', '.join(NAMES)})")
-    text = unicodedata.normalize("NFC", read_text(source, limits.SHEET_BYTES))
+    return _read_alphabet(source)
+
+
+def _read_alphabet(path: str | Path) -> Alphabet:
+    lines = Lines(path, unicodedata.normalize("NFC", read_text(path, limits.ALPHABET_BYTES)))
+    tiles, counts, values, vowels, blanks = [], [], [], [], 0
+    for letter, count, value, is_vowel in _rows(lines):
+        if not re.fullmatch(r"[0-9]{1,9} [0-9]{1,9}", f"{count} {value}"):
+            raise lines.fault("it needs a letter, and whole numbers for its count and its value")
+        if letter.lower() in (WILD, "blank", "_"):
+            blanks += int(count)
+            continue
+        if len(letter) != 1:
+            raise lines.fault(f"a tile must be one letter, not {letter!r}")
+        tiles.append(letter)
+        counts.append(int(count))
+        values.append(int(value))
+        if is_vowel.lower() in _YES:
+            vowels.append(letter)
+    name = str(path) if Path(path).suffix else f"./{path}"
     try:
-        return _from_table(text, str(source) if Path(source).suffix else f"./{source}")
+        return _made(tiles, counts, values, blanks=blanks, vowels=vowels, name=name)
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
 
 
-def _from_table(text: str, name: str) -> Alphabet:
-    """Macondo's rows are letter, count, value, is vowel. Quackle's are A a value count is-vowel."""
-    columns, blanks = {"letter": 0, "count": 1, "value": 2, "vowel": 3}, 0
-    tiles: list[dict[str, str]] = []
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        cells = next(as_headers(line))[1]
-        cells = line.split() if len(cells) == 1 else cells
-        if line.lstrip('"').startswith(("#", "sep=")) or not "".join(cells):
-            continue
-        if not tiles and not any(cell.isdigit() for cell in cells):  # titles
-            found = {
-                kind: n
-                for kind, form in {"letter": "letters?|tile", **_TITLES}.items()
-                for n, cell in enumerate(cells)
-                if re.fullmatch(form, cell.lower())
-            }
-            columns = found if {"letter", "count", "value"} <= set(found) else columns
-            continue
-        row = {kind: "".join(cells[n : n + 1]) for kind, n in columns.items()}
-        if cells[0] == "blank" and len(cells) == 3 and cells == line.split():
-            row = dict(zip(("letter", "value", "count"), cells, strict=False))
-        elif len(cells) == 5 and cells[1].isalpha() and cells == line.split():
-            row = dict(zip(("letter", "", "value", "count", "vowel"), cells, strict=False))
-        if not all(re.fullmatch(r"[0-9]{1,9}", row[kind]) for kind in ("count", "value")):
-            raise InputError(f"line {number} needs a letter, and whole numbers for count and value")
-        if row["letter"].lower() in (WILD, "blank", "_"):
-            blanks += int(row["count"])
-        elif len(row["letter"]) != 1:
-            raise InputError(f"line {number}: a tile must be one letter, not {row['letter']!r}")
-        else:
-            tiles.append(row)
-    counts, values = ([int(row[kind]) for row in tiles] for kind in ("count", "value"))
-    vowels = [row["letter"] for row in tiles if row.get("vowel", "").lower() in _YES]
-    letters = [row["letter"] for row in tiles]
-    return _made(letters, counts, values, blanks=blanks, vowels=vowels, name=name)
+def _rows(lines: Lines) -> Iterator[Sequence[str]]:
+    """Yield each tile's letter, count, value and whether it is a vowel, as they are written."""
+    if all(map(_QUACKLE.fullmatch, lines.telling)):
+        for line in lines:
+            if found := _QUACKLE.fullmatch(line):
+                yield found[1] or found[2], found[4], found[3], found[5] or ""
+            elif line.strip() and not COMMENT.match(line):
+                yield "", "", "", ""
+        return
+    table = Table(lines, "|".join(_TITLES.values()).split("|"))
+    places = [0, 1, 2, 3]  # Without titles, they stand as Macondo has them.
+    if table.header or not re.search(r"\d", "".join(table.first_row)):
+        *needed, vowel = (titles.split("|") for titles in _TITLES.values())
+        places = [*map(table.column, needed), *columns_titled(table.header, vowel), -1][:4]
+    for row in table:
+        if "".join(row).strip() and not COMMENT.match(row[0]):
+            cells = [
+                *map(str.strip, row if len(row) > 1 else row[0].split()),
+                *[""] * max(places),
+                "",
+            ]
+            yield [cells[place] for place in places]

@@ -3,9 +3,14 @@
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
-from rowsolver.files.escaping import printable
-
 Table = Sequence[Sequence[object]]  # its first row may be a heading
+
+
+def printable(text: str) -> str:
+    """Return the text with its control characters spelt out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def aligned(rows: Table, align: str) -> Iterator[str]:

@@ -1,8 +1,7 @@
 """Parquet, through pyarrow."""
 
-import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from rowsolver.errors import InputError
-from rowsolver.files.partial import PartialFile
+from rowsolver.files.writing import Draft
 
 VERSION = 1
 GROUP_BYTES, GROUP_TABLES = 8_000_000, 2_000  # what is held before it is written
@@ -25,14 +24,16 @@ def as_table(values: Mapping[str, Any], columns: Mapping[str, type]) -> Any:
     return pa.Table.from_arrays([_column(n, values[n], k) for n, k in columns.items()], [*columns])
 
 
-def _column(name: str, values: Any, kind: type) -> Any:
+def _column(name: str, values: Any, kind: Any) -> Any:
+    """`kind` is a type of Python's, or one of pyarrow's if the column came from Parquet."""
+    stored = _TYPES.get(kind, kind)
     if not isinstance(values, list):
-        return values if values.type == _TYPES[kind] else values.cast(_TYPES[kind])
-    if kind is float:  # a whole number stays one, so that pyarrow tells if it would be rounded
+        return values if values.type == stored else values.cast(stored)
+    if kind is float:  # A whole number stays one, so that pyarrow tells if it would be rounded.
         values = [v if v is None or isinstance(v, int) else float(v) for v in values]
     try:
-        return pa.array(values, _TYPES[kind])
-    except (OverflowError, pa.ArrowException):
+        return pa.array(values, stored)
+    except (OverflowError, UnicodeError, pa.ArrowException):
         raise InputError(
             f"a {name} does not fit Parquet's 64 bits or its column's type: write .csv.gz"
         ) from None
@@ -54,43 +55,48 @@ def _validity(is_known: Any) -> Any:
 
 
 @contextmanager
-def parquet_file(
-    path: Path, columns: Mapping[str, type], about: Any
+def parquet_writer(
+    draft: Draft, columns: Mapping[str, type], about: Any
 ) -> Iterator[Callable[[Any], None]]:
-    """A file is readable only with its footer, so room for that is taken before each row group."""
+    """Give a function that appends a table. Tables are held until they make a row group.
+
+    A file can be read only if it has its footer. So room for that is taken before each row group,
+    and a full disk shows while the file can still be finished.
+    """
     metadata = {"rowsolver": json.dumps({"version": VERSION, **about})}
-    schema = pa.schema([(name, _TYPES[kind]) for name, kind in columns.items()], metadata)
-    partial, encoded, held = PartialFile(path), io.BytesIO(), list[Any]()
+    schema = pa.schema([(name, _TYPES.get(kind, kind)) for name, kind in columns.items()], metadata)
     repeating = [name for name in columns if name not in ("pattern", "fill")]
     writer = parquet.ParquetWriter(
-        encoded, schema, compression="zstd", use_dictionary=repeating, write_statistics=repeating
+        draft, schema, compression="zstd", use_dictionary=repeating, write_statistics=repeating
     )
-    footer, groups, size = 10_000 + 3 * len(metadata["rowsolver"]), 0, 0
+    held, groups, size = list[Any](), 0, 0
 
-    def drain() -> None:
-        partial.append(encoded.getvalue())
-        encoded.seek(0)
-        encoded.truncate()
-
-    def write(count: int) -> None:
-        """The first so many of the tables held, as one row group."""
-        nonlocal groups, size
-        group = pa.concat_tables(held[:count])
-        partial.reserve(2 * group.nbytes + footer + (groups + 2) * len(columns) * _COLUMN_BYTES)
-        del held[:count]
-        groups, size = groups + 1, 0
-        writer.write_table(group.combine_chunks())
-        drain()
+    def has_room(group: Any) -> bool:
+        footer = (
+            10_000 + 3 * len(metadata["rowsolver"]) + (groups + 2) * len(columns) * _COLUMN_BYTES
+        )
+        start = draft.tell()
+        try:
+            draft.write(bytes(2 * group.nbytes + footer))
+        except InputError:
+            if group.num_rows == held[0].num_rows:
+                raise
+            return False
+        finally:
+            draft.seek(start)
+        return True
 
     def flush() -> None:
-        """Where there is no room for all, smaller groups may still fit."""
-        count = len(held)
+        """Where there is no room for all that is held, smaller groups may still fit."""
+        nonlocal groups, size
+        count, size = len(held), 0
         while held:
-            try:
-                write(count)
-            except InputError:
-                if not (count := count // 2):
-                    raise
+            if has_room(group := pa.concat_tables(held[:count])):
+                del held[:count]
+                groups += 1
+                writer.write_table(group.combine_chunks())
+            else:
+                count //= 2
 
     def append(table: Any) -> None:
         nonlocal size
@@ -102,30 +108,37 @@ def parquet_file(
     try:
         yield append
         flush()
-        writer.close()
-        drain()
-        partial.finish()
     except BaseException:
-        for step in (flush, writer.close, drain):
-            with suppress(InputError, ValueError):
-                step()
-        partial.abandon(keep=groups > 0)
+        with suppress(InputError):
+            flush()
         raise
+    finally:
+        writer.close()
+        draft.worth_keeping = draft.tell() if groups else 0
 
 
-def read_columns(path: str | Path, titles: list[str]) -> Iterator[tuple[tuple[Any, ...], int]]:
-    """Each row of these columns, with how many are still to come."""
-    try:
-        with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-            names, left = [], file.metadata.num_rows
-            for title in titles:
-                found = [n for n in file.schema_arrow.names if n.strip().lower() == title.lower()]
-                if len(found) != 1:
-                    raise InputError(f'{path} must have exactly one "{title}" column')
-                names += found
-            for batch in file.iter_batches(4_000, columns=[*{*names}], use_threads=False):
-                for row in zip(*(batch.column(name).to_pylist() for name in names), strict=False):
-                    left -= 1
-                    yield row, left
-    except (OSError, pa.ArrowException, UnicodeError) as error:
-        raise InputError(f"cannot read {path} as Parquet: {error}") from None
+class ParquetReader:
+    """Some columns of a file, row by row. `choose` picks their places from all the titles."""
+
+    def __init__(self, path: str | Path, choose: Callable[[Sequence[str]], list[int]]) -> None:
+        self._path, self.number = path, 0
+        self.length: int
+        with self._opened() as file:
+            schema, self.length = file.schema_arrow, file.metadata.num_rows
+            self._names = [schema.names[place] for place in choose(schema.names)]
+        self.types = [schema.field(name).type for name in self._names]
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        with self._opened() as file:
+            for batch in file.iter_batches(4_000, columns=[*{*self._names}], use_threads=False):
+                for row in zip(*(batch[name].to_pylist() for name in self._names), strict=True):
+                    self.number += 1
+                    yield row
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        try:
+            with parquet.ParquetFile(self._path, pre_buffer=False, buffer_size=1 << 20) as file:
+                yield file
+        except (OSError, ValueError, InputError, pa.ArrowException) as error:
+            raise InputError(f"cannot read {self._path} as Parquet: {error}") from None

@@ -1,40 +1,50 @@
-"""Reading patterns from a file: one to a line, CSV, JSON Lines, Parquet, or the tester's output."""
+"""Reading patterns from a file: one to a line, a table, JSON Lines, Parquet or tester output.
 
-from __future__ import annotations
+The format is told from the first lines. The rest is read only as it is needed, so a file may be of
+any length, and a bad line is refused by its number.
+"""
 
-import csv
 import json
-import logging
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, filterfalse, islice
+from functools import lru_cache
+from itertools import chain
+from numbers import Integral
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
-from rowsolver import limits
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import counted
-from rowsolver.files.escaping import without_text_mark
-from rowsolver.files.record_files import PARQUET, require_pyarrow
-from rowsolver.files.tables import DELIMITERS, as_headers, is_named_as_table, rows_of
-from rowsolver.files.text import Lines, display_name, format_suffix
+from rowsolver.files.records import PARQUET, require_pyarrow
+from rowsolver.files.tables import DELIMITERS, RULE, Table, is_remark, only_column
+from rowsolver.files.text import (
+    COMMENT,
+    SPREADSHEET_ERROR,
+    Lines,
+    can_be_read_twice,
+    display_name,
+    format_suffix,
+    notices_about,
+    say_nothing,
+    stream_text,
+    without_marks,
+)
+from rowsolver.files.writing import TEXT_MARK
+from rowsolver.limits import ROW_CELLS
 from rowsolver.patterns import parse_pattern
 
-log = logging.getLogger(__name__)
+Row = Sequence[Any]  # It has a pattern as it is written, and then the values to keep.
 
-_LONGEST_LINE = 4 * limits.ROW_CELLS  # a record has room for a pattern, its fill and more
-_LOOKAHEAD = 20  # lines that decide the format
-_COMMENTS_AHEAD = 10_000  # lines, if comments come between those
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A")  # what it makes of a pattern
-_COMMENT = re.compile(rf'\s*(?://|```)|\s*"?(?!{_SPREADSHEET_ERROR.pattern})#')
-_RULE = re.compile(r"[-+|:= ]+")  # a line drawn across a table
-_HAS_A_BLANK = re.compile(r"'?[^\W\d_]*[-._?](?:[-.?]|[^\W\d])*")
-_TESTER_PATTERN = re.compile(r"(?i)[\s>]*pattern\s*:(.*)")
+_HAS_A_BLANK = re.compile(r"\s*'?[^\W\d_]*[-._?](?:[-.?]|[^\W\d])*\s*")
+_TESTER_LINE = re.compile(
+    r"(?i)[\s>]*(?:pattern\s*:(?P<pattern>.*)|settings.*?patlen=(?P<patlen>\d{1,9}))"
+)
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
-_TESTER_SETTINGS = re.compile(r"(?i)[\s>]*settings.*?patlen=(\d{1,9})")
+_WESTERN_LETTERS = "\u00f1\u00fe"  # Only Windows-1252 can spell both of these.
 
 
 def read_patterns(
@@ -43,7 +53,7 @@ def read_patterns(
     fold_accents: bool = False,
     alphabet: Alphabet | str = ENGLISH,
     keep: Sequence[str] = (),
-) -> PatternFile:
+) -> "PatternFile":
     """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError.
 
     A batch carries the columns named in `keep` to its output.
@@ -53,236 +63,214 @@ def read_patterns(
 
 
 class PatternFile(Iterator[str]):
-    """Keeps the line number, so that any fault can name it."""
+    """The patterns of a file. `kept` has the values to keep of each, until a batch takes them."""
 
     def __init__(
         self, path: str | Path, fold_accents: bool, alphabet: Alphabet, keep: Sequence[str]
     ) -> None:
-        self.keep = [*{name.strip().lower(): name.strip() for name in keep}.values()]
-        self.kept: deque[list[Any]] = deque()  # those columns of each pattern read, until taken
-        self._fold_accents, self.alphabet = fold_accents, alphabet
-        self._name = display_name(path)
-        self._path = path
-        self._number = self._lookahead_end = self._lines_read = 0
-        self._line = ""
-        self._last: tuple[str, str] | None = None
-        self._has_one_kind_of_line = not keep
-        self._open()
-        self._patterns = self._read()
-
-    def _open(self) -> None:
-        self.lines = Lines(self._path, _LONGEST_LINE)
+        self.keep = [*{_key(name): name.strip() for name in keep}.values()]
+        self.kept: deque[Row] = deque()
+        self.path, self._fold_accents, self.alphabet = path, fold_accents, alphabet
+        self._places = lru_cache(self._places_in)  # Each line of JSON has its own titles.
+        self._patlen: int | None = None  # Tester output tells it.
+        self._is_json = self._has_like_lines = False
+        self._sample: tuple[str, str] | None = None
+        self._patterns = self._parsed(self._open())
 
     def __next__(self) -> str:
-        self._lines_read = 0
-        pattern = next(self._patterns)
-        self._last = (self._line, pattern) if self._lines_read == 1 else None
-        return pattern
+        return next(self._patterns)
 
     def __length_hint__(self) -> int:
-        """About how many patterns are still to come, if lines go on as they began."""
-        return self.lines.guess_the_rest()
+        """Guess how many patterns are still to come, if the lines go on as they began."""
+        size = Path(self.path).stat().st_size if can_be_read_twice(self.path) else 0
+        head = self.lines.head
+        return max(0, size * len(head) // max(1, len("".join(head))) - self.lines.number)
 
     def check(self) -> None:
         """Read the first pattern now, so that a bad file fails before a long job starts."""
         self._patterns = chain([next(self._patterns)], self._patterns)
 
-    def kept_kinds(self) -> dict[str, type]:
-        """Each kept column's type, going by its first value."""
-        self.check()
-        if not self.kept:
-            raise InputError(f"{self._name} has no columns to keep")
-        kinds = (type(v) if isinstance(v, (int, float)) else str for v in self.kept[0])
-        return dict(zip(self.keep, kinds, strict=False))
-
-    def _places_to_keep(self, titles: Iterable[str]) -> list[int]:
-        titles = [title.strip().lower() for title in titles]
-        for name in self.keep:
-            if titles.count(name.lower()) != 1:
-                known = ", ".join(titles[:20])
-                raise self._fault(f"to keep {name!r}, just one column must have that name: {known}")
-        return [titles.index(name.lower()) for name in self.keep]
-
     def close(self) -> None:
         self._patterns = iter(())
-        self.lines.close()
+        self._stream.close()
 
     def sample(self) -> tuple[str, str] | None:
-        """The last line and its pattern, if any line like it can be read in the same way."""
-        is_past_lookahead = self._number > self._lookahead_end
-        return self._last if self._has_one_kind_of_line and is_past_lookahead else None
+        """Return the last line and its pattern, if any line like it can be read in the same way."""
+        return self._sample
 
-    def _read(self) -> Iterator[str]:
-        numbered = iter(self.lines)
-        head: list[tuple[int, str]] = []
-        telling = 0
-        for number, line in islice(numbered, _COMMENTS_AHEAD):
-            head.append((number, line))
-            self._lookahead_end = number
-            telling += not _COMMENT.match(line)
-            if telling == _LOOKAHEAD:
-                break
-        patterns = self._by_format([line for _, line in head], self._counted(chain(head, numbered)))
-        first = next(patterns, None)
-        if first is None:
-            raise InputError(f"{self._name} has no patterns")
-        yield first
-        yield from patterns
+    def kept_types(self) -> list[Any]:
+        """Return for each kept column a type that holds all its values as they are.
 
-    def _counted(self, numbered: Iterable[tuple[int, str]]) -> Iterator[str]:
-        for number, line in numbered:
-            self._number, self._line = number, line
-            self._lines_read += 1
-            yield line
+        Only JSON has values that are not text. A pipe cannot be read ahead to see what they are.
+        """
+        seen = set[tuple[type, ...]]()
+        if self._is_json and can_be_read_twice(self.path):
+            again = Lines(self.path, stream_text(self.path, self._letters, say=say_nothing))
+            seen = {tuple(map(_narrowest_type, row[1:])) for row in self._json_lines(again)}
+        return [_common_type({row[n] for row in seen}) for n in range(len(self.keep))]
 
-    def _by_format(self, head: list[str], lines: Iterator[str]) -> Iterator[str]:
-        telling = list(filterfalse(_COMMENT.match, head))
-        if telling and telling[0].lstrip().startswith(("{", "[")):
-            return self._json_lines(filterfalse(_COMMENT.match, lines))
-        if any(_TESTER_PATTERN.match(line) or _TESTER_SETTINGS.match(line) for line in telling):
-            return self._tester_output(filterfalse(_COMMENT.match, lines))
-        for above, line in sorted(enumerate(head), key=lambda each: bool(_COMMENT.match(each[1]))):
-            for delimiter, titles in as_headers(line.lower()):
-                # Further down, the bare word is a row of seven given letters, not a header.
-                is_table = telling[:1] == [line] or len(titles) > 1 or is_named_as_table(self._path)
-                is_header = "pattern" in titles and is_table
-                is_used = not telling or line in telling or delimiter in "".join(telling)
-                if is_header and is_used:
-                    return self._table(lines, above, delimiter)
-        return self._one_to_a_line(filterfalse(_COMMENT.match, lines))
+    def _open(self) -> Iterator[Row]:
+        # A row is no prose from which to tell a language, so accents to fold count as Western ones.
+        is_western = self._fold_accents and self.alphabet.written.isascii()
+        self._letters = _WESTERN_LETTERS if is_western else self.alphabet.written
+        # A kept value keeps even the line endings inside it.
+        self._stream = stream_text(self.path, self._letters, "" if self.keep else None)
+        self.lines = lines = Lines(self.path, self._stream)
+        self._is_json = "".join(lines.telling).lstrip().startswith(("{", "["))
+        if any(map(_TESTER_LINE.match, lines.telling)) and not self._is_json:
+            return self._tester_output()
+        self._has_like_lines = not self.keep
+        if self._is_json:
+            return self._json_lines(lines)
+        table = Table(lines, ["pattern"], lambda cells: "pattern" in map(_key, cells))
+        return self._table(table) if table.header else self._one_to_a_line()
 
-    def _one_to_a_line(self, lines: Iterator[str]) -> Iterator[str]:
-        for line in lines:
-            cell = line.strip().rstrip(DELIMITERS)  # a spreadsheet's empty columns
-            if any(delimiter in cell for delimiter in DELIMITERS):
-                raise self._fault('several columns, but no header that names a "pattern" column')
-            if cell:
-                yield self._parse(cell)
-
-    def _json_lines(self, lines: Iterator[str]) -> Iterator[str]:
-        for line in lines:
-            if line.lstrip().startswith("["):
-                raise self._fault("a JSON array, but JSON Lines has one object to a line")
+    def _parsed(self, rows: Iterator[Row]) -> Iterator[str]:
+        pattern, before = None, 0
+        for cell, *values in rows:
+            if len(values) < len(self.keep):
+                raise InputError(f"{display_name(self.path)} has no columns to keep")
+            if values:
+                self.kept.append(values)
             try:
-                record = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise self._fault(f"not one JSON object on a line ({error})") from None
-            fields = record.items() if isinstance(record, dict) else ()
-            found = [value for key, value in fields if key.strip().lower() == "pattern"]
-            if len(found) != 1 or not isinstance(found[0], str):
-                raise self._fault('expected an object with one "pattern", a string')
-            if self.keep:
-                values = [*record.values()]
-                self.kept.append([values[place] for place in self._places_to_keep(record)])
-            yield self._parse(found[0])
+                pattern = self._parse(cell)
+            except InputError as error:
+                raise self._fault(error) from None
+            if self._has_like_lines:
+                is_one_line = self.lines.number == before + 1
+                self._sample = (self.lines.last.rstrip("\n"), pattern) if is_one_line else None
+            yield pattern
+            before = self.lines.number if self._has_like_lines else 0
+        if pattern is None:
+            raise InputError(f"{display_name(self.path)} has no patterns")
 
-    def _tester_output(self, lines: Iterator[str]) -> Iterator[str]:
-        self._has_one_kind_of_line = False
-        patlen = None
-        answered = False
-        others = first_other = 0
-        for line in lines:
-            if found := _TESTER_PATTERN.match(line):
-                answered = False
-                yield self._parse(found[1], patlen)
-            elif _TESTER_RESULT.match(line):
-                if answered:
-                    raise self._fault("a Result line with no readable Pattern line before it")
-                answered = True
-            elif found := _TESTER_SETTINGS.match(line):
-                patlen = int(found[1])
-            else:
-                others, first_other = others + 1, first_other or self._number
-        if others:
-            lines_passed = f"{counted(others, 'other line')}, from line {first_other} on"
-            log.warning(f"{self._name}: read as tester output; passed over {lines_passed}.")
-
-    def _table(self, lines: Iterator[str], above: int, delimiter: str) -> Iterator[str]:
-        if [x for x in islice(lines, above) if not (_COMMENT.match(x) or _RULE.fullmatch(x))]:
-            log.warning(f"{self._name}: passed over the title, down to line {self._number}.")
-        if delimiter == "|":
-            lines = _without_rules(lines)
-        rows = rows_of(self._with_breaks(lines) if self.keep else lines, delimiter)
-        try:
-            header = [cell.strip().lower() for cell in next(rows)]
-            if header.count("pattern") != 1:
-                raise self._fault('the header must have exactly one "pattern" column')
-            column, places = header.index("pattern"), self._places_to_keep(header)
-            for row in rows:
-                cells = [cell.strip() for cell in row]
-                if cells and self._is_remark(cells, column):
-                    continue
-                if len(cells) <= column and any(cells):
-                    raise self._fault('the row ends before the "pattern" column')
-                if any(cells) and [cell.lower() for cell in cells] != header:
-                    if places:
-                        self.kept.append(["".join(row[place : place + 1]) for place in places])
-                    yield self._parse(cells[column])
-        except csv.Error as error:
-            raise self._fault(f"not valid CSV ({error})") from None
-
-    def _with_breaks(self, lines: Iterator[str]) -> Iterator[str]:
-        """With their ends and the blank lines again, since a kept value may have those."""
-        last = 0
-        for line in lines:
-            yield from ["\n"] * (self._number - last - 1 if last else 0)
-            last = self._number
-            yield line + "\n"
-
-    def _is_remark(self, cells: list[str], column: int) -> bool:
-        """In a table, a line that begins with # is a row, unless it plainly has no pattern."""
-        if not _COMMENT.match(cells[0]) or _HAS_A_BLANK.fullmatch("".join(cells[column:][:1])):
-            return False
-        is_remark = sum(map(bool, cells)) == 1 or cells[0].startswith(("# ", "//"))
-        if is_remark and not cells[0].startswith("```"):
-            log.warning(f"{self._name}, line {self._number}: passed over as a comment.")
-        return is_remark
-
-    def _parse(self, cell: str, length: int | None = None) -> str:
-        cell = (self.alphabet.folded(cell) if self._fold_accents else cell).strip()
-        if _SPREADSHEET_ERROR.match(cell):
-            raise self._fault(f"a spreadsheet took the pattern for a formula, and left {cell[:9]}")
+    def _parse(self, cell: Any) -> str:
+        if not isinstance(cell, str):
+            raise InputError("the pattern is missing, or is not text")
+        if len(cell) <= ROW_CELLS and self.alphabet.is_row(cell):
+            return cell
+        cell = without_marks(self.alphabet.folded(cell) if self._fold_accents else cell).strip()
+        if SPREADSHEET_ERROR.match(cell):
+            raise InputError(f"a spreadsheet took the pattern for a formula, and left {cell[:9]}")
         if len(cell) > 1 and cell[0] == cell[-1] in '"`':
             cell = cell[1:-1]
-        try:
-            return parse_pattern(without_text_mark(cell), length, alphabet=self.alphabet)
-        except InputError as error:
-            raise self._fault(str(error)) from None
+        return parse_pattern(cell.removeprefix(TEXT_MARK), self._patlen, alphabet=self.alphabet)
 
-    def _fault(self, cause: str) -> InputError:
-        return InputError(f"{self._name}, line {self._number}: {cause}")
+    def _places_in(self, titles: Sequence[str]) -> list[int]:
+        """Return where the pattern and each column to keep stand among these titles."""
+        return [only_column(titles, [name], _key) for name in ("pattern", *self.keep)]
+
+    def _fault(self, cause: object) -> InputError:
+        return self.lines.fault(cause)
+
+    def _one_to_a_line(self) -> Iterator[Row]:
+        for line in _without_comments(self.lines):
+            cell = line.rstrip(DELIMITERS)  # A spreadsheet leaves its empty columns.
+            if len(cells := re.split(f"[{DELIMITERS}]", cell)) > 1:
+                raise self._fault(
+                    "it needs a header with a column titled 'pattern', "
+                    f"but it has several columns: {str(cells)[1:-1][:200]}"
+                )
+            if cell:
+                yield [cell]
+
+    def _json_lines(self, lines: Lines) -> Iterator[Row]:
+        for line in _without_comments(lines):
+            try:
+                if not line.startswith("{"):
+                    raise InputError("JSON Lines has one object on each line, and no array")
+                record = json.loads(line)
+                places, values = self._places(tuple(record)), [*record.values()]
+            except InputError as error:
+                raise lines.fault(error) from None
+            except (ValueError, RecursionError) as error:
+                raise lines.fault(f"not one JSON object on a line ({error})") from None
+            yield [values[place] for place in places]
+
+    def _tester_output(self) -> Iterator[Row]:
+        is_answered, others, first_other = False, 0, 0
+        for line in _without_comments(self.lines):
+            if found := _TESTER_LINE.match(line):
+                if found["patlen"]:
+                    self._patlen = int(found["patlen"])
+                else:
+                    is_answered = False
+                    yield [found["pattern"]]
+            elif not _TESTER_RESULT.match(line):
+                others, first_other = others + 1, first_other or self.lines.number
+            elif is_answered:
+                raise self._fault("a Result line with no readable Pattern line before it")
+            else:
+                is_answered = True
+        if others:
+            passed = f"{counted(others, 'other line')}, from line {first_other} on"
+            notices_about(self.path)(f"read as tester output; passed over {passed}")
+
+    def _table(self, table: Table) -> Iterator[Row]:
+        say, header = notices_about(self.path), [*map(_key, table.header)]
+        if not all(map(RULE.fullmatch, _without_comments(self.lines.head[: len(table.above)]))):
+            say(f"passed over the title, down to line {len(table.above)}")
+        places = [table.column([name], _key) for name in ("pattern", *self.keep)]
+        for row in table:
+            cells = row + [""] * len(header)
+            pattern = cells[places[0]]
+            # A line that begins with # is a row, unless it plainly has no pattern.
+            if is_remark(row) and not _HAS_A_BLANK.fullmatch(pattern):
+                if not row[0].startswith("```"):
+                    say(f"passed over line {self.lines.number} as a comment")
+            elif without_marks("".join(row)).strip():
+                if len(row) <= places[0]:
+                    raise self._fault('the row ends before the "pattern" column')
+                # Files that were joined repeat their header.
+                if _key(pattern) != "pattern" or [*map(_key, row)] != header:
+                    yield [cells[place] for place in places]
 
 
 class ParquetPatterns(PatternFile):
-    """It has rows, and no lines."""
+    """The patterns of a Parquet file, which has rows and types where others have lines."""
 
-    def _open(self) -> None:
+    def _open(self) -> Iterator[Row]:
         require_pyarrow()
-        from rowsolver.files.parquet import read_columns
+        from rowsolver.files.parquet import ParquetReader
 
-        self._values, self._left = read_columns(self._path, ["pattern", *self.keep]), 0
+        self._reader = ParquetReader(self.path, self._places_in)
+        return iter(self._reader)
 
     def __length_hint__(self) -> int:
-        return self._left
+        return self._reader.length - self._reader.number
 
     def close(self) -> None:
-        self._patterns = self._values = iter(())
+        self._patterns = iter(())
 
-    def _read(self) -> Iterator[str]:
-        for self._number, ((value, *kept), self._left) in enumerate(self._values, 1):  # noqa: B020
-            if not isinstance(value, str):
-                raise self._fault("the pattern is missing, or is not text")
-            self.kept.extend([kept] if kept else [])
-            yield self._parse(value)
-        if not self._number:
-            raise InputError(f"{self._name} has no patterns")
+    def kept_types(self) -> list[Any]:
+        return self._reader.types[1:]
 
-    def _fault(self, cause: str) -> InputError:
-        return InputError(f"{self._name}, row {self._number}: {cause}")
+    def _fault(self, cause: object) -> InputError:
+        return InputError(f"{self.path}, row {self._reader.number}: {cause}")
 
 
-def _without_rules(lines: Iterator[str]) -> Iterator[str]:
-    """A drawn table's lines, less its borders and the rule under its header."""
-    for number, line in enumerate(lines):
-        if not (_RULE.fullmatch(line) and (number == 1 or "+" in line)):
-            yield line
+def _key(title: str) -> str:
+    """Return a title as it is compared. Its punctuation counts, since `pattern--` is a pattern."""
+    return without_marks(title).strip().strip('"').strip().lower()
+
+
+def _without_comments(lines: Iterable[str]) -> Iterator[str]:
+    """Yield the lines that are neither blank nor comments, without the spaces around them."""
+    stripped = (line.strip().strip("\ufeff\u200b\x1a") for line in lines)
+    return (line for line in stripped if line and not COMMENT.match(line))
+
+
+def _narrowest_type(value: Any) -> type:
+    """Return the value's type, or `Integral` for a whole number that a float would round."""
+    if type(value) is int and abs(value) > 2**53:
+        return Integral if abs(value) < 2**63 else str
+    return type(value)
+
+
+def _common_type(types: set[type]) -> type:
+    """Return the type that can hold values of all these types. Text can hold any."""
+    types.discard(NoneType)
+    for kind, held in (bool, {bool}), (int, {int, Integral}), (float, {int, float}):
+        if types and types <= held:
+            return kind
+    return str

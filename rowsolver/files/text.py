@@ -1,163 +1,223 @@
-"""Text as people save it: any common encoding, any line ending, gzipped or not."""
+"""The one way in: from a file's bytes to its text.
+
+Any file may be gzipped, a workbook, or standard input. The chardet library names its encoding, and
+it is then decoded strictly, so that no character is ever replaced in silence.
+"""
 
 import gzip
 import io
+import logging
+import re
 import sys
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
+from rowsolver import limits
 from rowsolver.errors import InputError
-from rowsolver.files.workbooks import as_csv, is_workbook
+
+log = logging.getLogger(__name__)
+
+Say = Callable[[str], object]  # It gives the user a notice about a file.
 
 STANDARD_INPUT = "-"
-_NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or an office document",
-    b"\xd0\xcf\x11\xe0": "an office document",
-    b"%PDF": "a PDF document",
-    b"{\\rtf": "a rich-text document",
-}
 
+# A spreadsheet leaves one of these in place of a pattern that it took for a formula.
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[?!]|#N/A")
+COMMENT = re.compile(rf'[\s\ufeff]*(?://|```|"?(?!{SPREADSHEET_ERROR.pattern})#)')
 
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
-_OLD_ENCODINGS = "cp1252", "cp1250 iso-8859-2", "cp1251 koi8-r", "cp1254", "cp1253"
-_STREAM_SAMPLE = 1 << 20  # bytes that tell the encoding of a file that is read as it goes
-_TEXT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")  # DOS's end of file, and colours
+_UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
+_WINDOWS = [f"Windows-{number}" for number in range(1250, 1255)]
+_HOW_TO_SAVE = 'save it as UTF-8 (in Excel, choose "CSV UTF-8")'
+_BUFFER_BYTES = 1 << 20
+_HEAD_LINES, _HEAD_LINES_WITH_COMMENTS = 20, 10_000
 
 
 def display_name(path: str | Path) -> str:
-    """What messages call the file."""
+    """Return what messages call the file."""
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def format_suffix(path: str | Path) -> str:
-    """The ending that tells a file's format: .csv for both a.CSV and a.csv.gz."""
-    name = str(path).lower()
-    return Path(name[:-3] if name.endswith(".gz") else name).suffix
+    """Return the ending that tells a file's format, which is .csv for both a.CSV and a.csv.gz."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
-@contextmanager
-def open_bytes(path: str | Path) -> Iterator[Any]:
-    """Stream a file, or standard input for `-`, unpacked if it is gzipped."""
-    name = display_name(path)
-    if path == STANDARD_INPUT and sys.stdin is None:
-        raise InputError("standard input is closed")
-    try:
-        if path != STANDARD_INPUT and Path(path).is_dir():
-            raise InputError(f"{name} is a folder, not a file")
-        if is_workbook(path):
-            yield io.BufferedReader(io.BytesIO(as_csv(path)), _STREAM_SAMPLE)
-            return
-        source = sys.stdin.fileno() if path == STANDARD_INPUT else path
-        with io.BufferedReader(io.FileIO(source, closefd=source is path), _STREAM_SAMPLE) as file:
-            is_packed = file.peek().startswith(b"\x1f\x8b")
-            yield (
-                io.BufferedReader(gzip.GzipFile(fileobj=file), _STREAM_SAMPLE)
-                if is_packed
-                else file
-            )
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged gzip file ({error})") from error
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from error
+def can_be_read_twice(path: str | Path) -> bool:
+    """Return False for a pipe, whose bytes are gone once they are read."""
+    return path != STANDARD_INPUT and Path(path).is_file()
 
 
-def encoding_of(data: bytes, path: str | Path, letters: str = "") -> str:
-    """Of the old encodings, those that have these letters are considered."""
-    for signature, kind in _NOT_TEXT.items():
-        if data.startswith(signature):
-            raise InputError(f"{display_name(path)} is {kind}: save it as plain text, CSV or .xlsx")
-    from chardet import detect
+def notices_about(path: str | Path) -> Say:
+    """Return a function that gives the user a notice, with the file's name before it."""
+    return lambda notice: log.warning(f"{display_name(path)}: {notice}.")
 
-    sample = data.translate(_TEXT_CONTROLS)
-    old = max(_OLD_ENCODINGS, key=lambda names: len(letters.encode(names.split()[0], "ignore")))
-    found = detect(
-        sample, include_encodings=f"{_ENCODINGS} {old}".split(), max_bytes=len(data) or 1
-    )
-    if found["encoding"] is None:
-        raise InputError(f"{display_name(path)} is not a text file")
-    return str(found["encoding"]).replace("ascii", "utf-8")
+
+def say_nothing(notice: str) -> None:
+    """Stand in for `notices_about` where a notice would only be noise."""
 
 
 def read_bytes(path: str | Path, most: int) -> bytes:
-    """A whole file. One past `most` bytes is not read to its end."""
-    with open_bytes(path) as file:
+    """Return a whole file. One of more than `most` bytes is refused, and not read to its end."""
+    with _opened(path, most) as file:
         data: bytes = file.read(most + 1)
     if len(data) > most:
         raise InputError(f"{display_name(path)} is past the limit of {most:,} bytes")
     return data
 
 
-def decoded(data: bytes, path: str | Path, letters: str = "") -> str:
-    """Every line of it ends in a plain newline."""
-    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, path, letters), "replace").read()
-    return without_marks(text)
+def read_text(path: str | Path, most: int, letters: str = "", say: Say | None = None) -> str:
+    """Return a whole file's text, as `decode` gives it."""
+    return decode(read_bytes(path, most), path, letters, say)
 
 
-def read_text(path: str | Path, most: int) -> str:
-    return decoded(read_bytes(path, most), path)
+def decode(data: bytes, path: str | Path, letters: str = "", say: Say | None = None) -> str:
+    """Return the text of these bytes, with every line ending in a plain newline.
 
-
-class Lines:
-    """A file's lines that are not blank, each with its number. One past `longest` is refused."""
-
-    def __init__(self, path: str | Path, longest: int) -> None:
-        self._name, self._longest = display_name(path), longest
-        self._number = self._characters = 0
-        self._given_back = io.StringIO()
-        self._reader = _pieces_of(path, longest + 2)
-        next(self._reader)
-        self._path = path
-
-    def __iter__(self) -> Iterator[tuple[int, str]]:
-        while line := self._given_back.readline() or self._reader.send(0):
-            self._number += 1
-            self._characters += len(line)
-            if len(line.rstrip("\n")) > self._longest:
-                raise InputError(
-                    f"{self._name}, line {self._number}: "
-                    f"longer than the limit of {self._longest:,} characters"
-                )
-            line = without_marks(line).rstrip("\n")
-            if line.strip():
-                yield self._number, line
-
-    def block(self, characters: int) -> str:
-        """About so much of what comes next, in whole lines. `give_back` what you do not take."""
-        block = self._given_back.read() or self._reader.send(characters)
-        self._characters += len(block)
-        return block
-
-    def give_back(self, rest: str, lines_taken: int) -> None:
-        self._given_back = io.StringIO(rest)
-        self._number += lines_taken
-        self._characters -= len(rest)
-
-    def guess_the_rest(self) -> int:
-        """How many lines are left, going by the file's size. A stream has none, so it says 0."""
-        with suppress(OSError):
-            if self._path != STANDARD_INPUT and self._characters:
-                left = Path(self._path).stat().st_size - self._characters
-                return max(0, left * self._number // self._characters)
-        return 0
-
-    def close(self) -> None:
-        self._reader.close()
-
-
-def _pieces_of(path: str | Path, longest: int) -> Generator[str, int, None]:
-    """Send it a number of characters, to get those and the rest of their line."""
-    characters = yield ""
-    with open_bytes(path) as file:
-        text = io.TextIOWrapper(file, encoding_of(file.peek(), path), "replace")
-        while piece := text.read(characters) + text.readline(longest):
-            characters = yield piece
-    while True:
-        yield ""
+    `letters` are those of the alphabet, if it is known: the encoding must be able to spell them.
+    """
+    encoding = _encoding_of(io.BytesIO(data), path, letters, say)
+    with _explaining_faults(path):
+        return without_marks(io.TextIOWrapper(io.BytesIO(data), encoding).read())
 
 
 def without_marks(text: str) -> str:
     """Drop the invisible characters that joined files, web pages and DOS leave behind."""
     return text.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "")
+
+
+def _encoding_of(file: Any, path: str | Path, letters: str, say: Say | None) -> str:
+    """Ask the library for the encoding of an open file, and give a notice unless it is Unicode."""
+    from chardet import detect
+
+    # The library holds all that it is given, and weighs only the start. So the stretches of plain
+    # ASCII, which read the same in each encoding, are left out, and a late accent counts too.
+    start, rest = file.read(1024), filterfalse(bytes.isascii, iter(partial(file.read, 1024), b""))
+    telling = start + b"".join(islice(rest, 1023))
+    able = [name for name in _WINDOWS if len(letters.encode(name, "ignore")) == len(letters)]
+    found = detect(
+        # DOS's end of file, and a terminal's colours, do not make a file binary.
+        telling.translate(bytes.maketrans(b"\x1a\x1b", b"  ")),
+        include_encodings=[*_UNICODE.split(), *able],
+        max_bytes=_BUFFER_BYTES,
+        no_match_encoding=None,
+    )
+    encoding = found["encoding"]
+    if encoding is None or telling.startswith(b"{\\rtf"):
+        raise InputError(f"{display_name(path)} is not plain text: {_HOW_TO_SAVE}, or as .xlsx")
+    if encoding in _WINDOWS:
+        [example, *_] = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}|$", str(telling, encoding))
+        (say or notices_about(path))(
+            f"it is not Unicode, so it was read as {encoding}, which gives {example!r}. "
+            f"If that is wrong, {_HOW_TO_SAVE}"
+        )
+    return encoding.replace("ascii", "utf-8")
+
+
+@contextmanager
+def _opened(path: str | Path, most: int = limits.LIST_BYTES) -> Iterator[Any]:
+    """Open a file for its bytes. A gzipped one is unpacked, and a workbook is turned into CSV."""
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise InputError("standard input is closed")
+    if path != STANDARD_INPUT and Path(path).is_dir():
+        raise InputError(f"{path} is a folder, not a file")
+    source = sys.stdin.fileno() if path == STANDARD_INPUT else path
+    with _explaining_faults(path), open(source, "rb", _BUFFER_BYTES, closefd=source is path) as raw:
+        file: Any = raw
+        if is_workbook(path):
+            from rowsolver.files.workbooks import first_sheet_as_csv
+
+            file = io.BytesIO(first_sheet_as_csv(file, path, most))
+        elif file.peek().startswith(b"\x1f\x8b"):
+            file = io.BufferedReader(gzip.GzipFile(fileobj=file), _BUFFER_BYTES)
+        yield file
+
+
+def is_workbook(path: str | Path) -> bool:
+    return str(path).lower().endswith(".xlsx")
+
+
+@contextmanager
+def _explaining_faults(path: str | Path) -> Iterator[None]:
+    """Turn whatever goes wrong in reading into a sentence that names the file."""
+    name = display_name(path)
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{name} is not all in one encoding: {_HOW_TO_SAVE}") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged gzip file ({error})") from error
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from error
+
+
+def stream_text(
+    path: str | Path, letters: str, newline: str | None = None, say: Say | None = None
+) -> Generator[str, int, None]:
+    """Return a reader for a file that may be too long to hold. `newline` is as for `open`.
+
+    Send it a number of characters, to get so many and the rest of their line. A file is judged by
+    all its bytes, and a pipe by its start.
+    """
+
+    def pieces() -> Generator[str, int, None]:
+        with _opened(path) as file:
+            is_whole = can_be_read_twice(path)
+            encoding = _encoding_of(
+                file if is_whole else io.BytesIO(file.peek()), path, letters, say
+            )
+            if is_whole:
+                file.seek(0)
+            text, wanted = io.TextIOWrapper(file, encoding, newline=newline), (yield "")
+            while True:
+                wanted = yield text.read(wanted) + text.readline(limits.LINE_CHARACTERS + 1)
+
+    reader = pieces()
+    next(reader)
+    return reader
+
+
+class Lines(Iterator[str]):
+    """The lines of a text, or of what `stream_text` reads, counted so that a fault can name one.
+
+    `head` has the first lines, from which a reader tells the format before it takes any. `telling`
+    has those of them that are neither blank nor comments.
+    """
+
+    def __init__(self, path: str | Path, source: str | Generator[str, int, None]) -> None:
+        self.path, self.number, self.last = path, 0, ""
+        self._held = io.StringIO(source if isinstance(source, str) else "", "")
+        self._read = (lambda _: "") if isinstance(source, str) else source.send
+        self.head, self.telling = list[str](), list[str]()
+        for line in islice(self, _HEAD_LINES_WITH_COMMENTS):
+            self.head.append(line)
+            if line.strip() and not COMMENT.match(line):
+                self.telling.append(line)
+            if len(self.telling) == _HEAD_LINES:
+                break
+        self.give_back("".join(self.head) + self._held.read(), lines_taken=-self.number)
+
+    def __next__(self) -> str:
+        self.last = self._held.readline() or self._read(0)
+        if not self.last:
+            raise StopIteration
+        self.number += 1
+        if len(self.last) > limits.LINE_CHARACTERS:
+            raise self.fault(f"longer than the limit of {limits.LINE_CHARACTERS:,} characters")
+        return self.last
+
+    def block(self, characters: int) -> str:
+        """Return about so many characters, in whole lines. `give_back` what you do not take."""
+        return self._held.read() or self._read(characters)
+
+    def give_back(self, rest: str, lines_taken: int) -> None:
+        self._held = io.StringIO(rest, "")
+        self.number += lines_taken
+
+    def fault(self, cause: object) -> InputError:
+        """Return an error that names the file, and the line that was read last."""
+        return InputError(f"{display_name(self.path)}, line {self.number}: {cause}")

@@ -1,9 +1,16 @@
-"""Reading a word list from a file: its text, then its format's entries, then clean words."""
+"""Reading a word list from a file: its text, then its entries, and then clean words.
 
-import logging
+A notice tells of each thing that was changed or left out. Cleaning and sorting a list of millions
+takes many seconds, so the result for a long list is kept in a cache.
+"""
+
+import json
 import re
 import unicodedata
+import zlib
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from rowsolver import limits
@@ -11,66 +18,106 @@ from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import NAMES, built_in
 from rowsolver.files.columns import counted
-from rowsolver.files.text import decoded, display_name, format_suffix, read_bytes
-from rowsolver.files.word_formats import Say, entries_of, is_json, without_header
+from rowsolver.files.text import Say, decode, display_name, notices_about, read_bytes
+from rowsolver.files.word_formats import entries_of, is_json, without_header
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import safe_file
 
-log = logging.getLogger(__name__)
+CACHED_FROM_BYTES = 5_000_000
 
 _LINE_END = re.compile("[\r\n]")
-_MARKS = "%!*+#$^&~?=<>\u00b0\u2020"  # lists put these after rare, new or offensive words
+_MARKS = "%!*+#$^&~?=<>\u00b0\u2020"  # Lists put these after rare, new or offensive words.
 
 
-def read_word_file(
+def read_words(
     path: str | Path, fold_accents: bool = False, alphabet: Alphabet = ENGLISH
 ) -> list[str]:
-    """The file's words in lower case, in its order. Notices tell what was changed or set aside."""
-    return words_in(read_bytes(path, limits.LIST_BYTES), path, fold_accents, alphabet, teller(path))
+    """Return the file's words in lower case, in the file's order."""
+    data = read_bytes(path, limits.LIST_BYTES)
+    return words_in(data, path, fold_accents, alphabet, notices_about(path))
 
 
-def teller(path: str | Path) -> Say:
-    return lambda notice: log.warning(f"{display_name(path)}: {notice}.")
+def read_word_list(path: str | Path, fold_accents: bool, alphabet: Alphabet) -> WordList:
+    """Return the file's words as a sorted list, from the cache if that has them."""
+    data, name, say = read_bytes(path, limits.LIST_BYTES), display_name(path), notices_about(path)
+    if len(data) < CACHED_FROM_BYTES:
+        return WordList(words_in(data, path, fold_accents, alphabet, say), name, alphabet)
+
+    from importlib.metadata import version
+
+    from platformdirs import user_cache_path
+
+    # The cache has a checksum, the notices and the words. The checksum also covers all that shaped
+    # them: the list, the options, our own code, and the libraries that know about letters.
+    options = repr([str(Path(name).absolute()), fold_accents, alphabet]).encode()
+    cache = user_cache_path("rowsolver", appauthor=False) / f"{zlib.crc32(options):08x}.words"
+    here = Path(__file__).parent
+    code = map(Path.read_bytes, sorted([*here.glob("*.py"), *here.parent.glob("*.py")]))
+    libraries = f"{version('chardet')} {unicodedata.unidata_version}".encode()
+    key = zlib.crc32(data, zlib.crc32(b"".join([options, libraries, *code])))
+    try:
+        checksum, told, codes = cache.read_bytes().split(b"\n", 2)
+        is_sound = int(checksum) == zlib.crc32(codes, zlib.crc32(told, key))
+    except (OSError, ValueError):
+        is_sound = False
+    if is_sound:
+        words, notices = WordList.of_codes(codes, name, alphabet), json.loads(told)
+    else:
+        notices = []
+        words = WordList(
+            words_in(data, path, fold_accents, alphabet, notices.append), name, alphabet
+        )
+        told = json.dumps(notices).encode()
+        with suppress(OSError, InputError):
+            cache.parent.mkdir(parents=True, exist_ok=True)
+            with safe_file(cache) as file:
+                Path(file.name).chmod(0o600)  # The list may be private, so its copy is.
+                file.write(b"%d\n%s\n" % (zlib.crc32(words.codes, zlib.crc32(told, key)), told))
+                file.write(words.codes)
+    for notice in notices:
+        say(notice)
+    return words
 
 
 def words_in(
     data: bytes, path: str | Path, fold_accents: bool, alphabet: Alphabet, say: Say
 ) -> list[str]:
-    name, suffix = display_name(path), format_suffix(path)
-    own = f"{alphabet.letters}\r\n".encode("ascii", "ignore")
-    is_plain = not data.translate(None, own)  # as the published lists are
-    text = data.decode() if is_plain else decoded(data, path, alphabet.letters)
-    text = unicodedata.normalize("NFC", text)
-    try:
-        _require_within_limits(text)
-        if is_plain and (words := text.split()):
-            return without_header(words, suffix, say)
-        if text.replace("\n", "").isalpha():
-            entries = without_header(text.split(), suffix, say)
-        else:
-            entries = [entry for entry in entries_of(text, suffix, say) if entry]
-        return clean(entries, fold_accents, alphabet, say)
-    except InputError as error:
-        raise InputError(f"{name} {error}") from None
+    """Return the words that these bytes of a file hold."""
+    # The published lists have nothing but small letters, so they need no decoding and no cleaning.
+    is_clean = not data.translate(None, f"{alphabet.letters}\r\n".encode("ascii", "ignore"))
+    text = data.decode() if is_clean else decode(data, path, alphabet.written, say)
+    _require_within_limits(text, display_name(path))
+    if is_clean and (words := text.split()):
+        return without_header(words, path, say)
+    entries = entries_of(unicodedata.normalize("NFC", text), path, say)
+    return clean([*filter(None, entries)], path, fold_accents, alphabet, say)
 
 
-def _require_within_limits(text: str) -> None:
-    """Before the text is split, which takes much more time and memory."""
-    if is_json(text):  # it may be all on one line
+def _require_within_limits(text: str, name: str) -> None:
+    """Refuse a list before its text is split, which takes much more time and memory."""
+    if is_json(text):  # It may be all on one line.
         return
     if (lines := text.count("\n")) > limits.LIST_LINES:
-        raise InputError(f"has more than the limit of {limits.LIST_LINES:,} lines")
+        raise InputError(f"{name} has more than the limit of {limits.LIST_LINES:,} lines")
     if lines > limits.LIST_WORDS < lines - len(re.findall("\n(?=[#\r\n])", text)):
-        raise InputError(f"has more than the limit of {limits.LIST_WORDS:,} words")
+        raise InputError(f"{name} has more than the limit of {limits.LIST_WORDS:,} words")
     most = limits.LIST_LINE_CHARACTERS
     if not all(_LINE_END.search(text, n, n + most) for n in range(0, len(text) - most, most)):
-        raise InputError(f"has a line of over {most:,} characters: put one word on each line")
+        raise InputError(
+            f"{name} has a line of over {most:,} characters: put one word on each line"
+        )
 
 
-def clean(entries: list[str], fold_accents: bool, alphabet: Alphabet, say: Say) -> list[str]:
+def clean(
+    entries: list[str], path: str | Path, fold_accents: bool, alphabet: Alphabet, say: Say
+) -> list[str]:
+    """Return the entries that are words of the alphabet, in lower case and without marks."""
+    name = display_name(path)
     if not entries:
-        raise InputError("has no words: it is empty, or all comments")
+        raise InputError(f"{name} has no words: it is empty, or all comments")
     if len(entries) > limits.LIST_WORDS:
-        raise InputError(f"has more than the limit of {limits.LIST_WORDS:,} words")
-    words, marked, skipped, capitalised, respelt = [], [], [], [], []
+        raise InputError(f"{name} has more than the limit of {limits.LIST_WORDS:,} words")
+    words, marked, skipped, capitalised, respelt = [], [], [], [], {}
     for entry in entries:
         if alphabet.is_word(entry):
             words.append(entry)
@@ -80,78 +127,54 @@ def clean(entries: list[str], fold_accents: bool, alphabet: Alphabet, say: Say) 
             skipped.append(entry)
             continue
         words.append(word)
-        marked += [entry] * (entry[-1] in _MARKS)
-        capitalised += [plain] * (plain != plain.lower())
+        if entry[-1] in _MARKS:
+            marked.append(entry)
+        if plain != plain.lower():
+            capitalised.append(plain)
         if entry.rstrip(_MARKS).strip(alphabet.letters + alphabet.capitals):
-            respelt.append((entry, word))
-    advice = _advice(skipped, len(entries), alphabet)
-    if not words:
-        raise InputError(
-            f"has no usable word: a word is only letters of {alphabet}, and it has entries "
-            f"{_like(skipped)}{_likely_cause(skipped, alphabet)}{advice}"
-        )
+            respelt[entry] = word
+    if skipped:
+        outside = _some(skipped, f" outside {alphabet}") + _advice(skipped, len(words), alphabet)
+        if not words:
+            raise InputError(f"{name} has no usable word: it has only {outside}")
+        say(f"skipped {'most of the list: ' if len(skipped) > len(words) else ''}{outside}")
     if marked:
-        say(f"dropped the mark after {_entries(marked)}, {_like(marked)}")
-    if len(skipped) > len(words):
-        share = f"{len(skipped):,} of {len(entries):,} entries"
-        such = _like(skipped) + _likely_cause(skipped, alphabet) + advice
-        say(f"most of the list was skipped: {share} are outside {alphabet}, {such}")
-    elif skipped:
-        say(f"skipped {_entries(skipped)} outside {alphabet}, {_like(skipped)}{advice}")
+        say(f"dropped the mark after {_some(marked)}")
     if respelt:
-        say(_about_respelling(respelt, words))
+        new = Counter(respelt.values())
+        already = Counter(word for word in words if word in new) - new
+        merged = len({*map(str.lower, respelt)}) - len(new) + len(already)
+        entry, word = next(iter(respelt.items()))
+        example = f"{counted(len(respelt), 'entry')}, such as {entry!r} as {word!r}"
+        say(f"respelt {example}, which merged {counted(merged, 'word')}")
     if 0 < len(capitalised) < len(words) / 2:
-        say(
-            f"lower-cased {_entries(capitalised)} with capitals, {_like(capitalised)}, "
-            "so these are playable too"
-        )
+        say(f"lower-cased {_some(capitalised, ' with capitals')}, so these are playable too")
     return words
 
 
-def _about_respelling(respelt: list[tuple[str, str]], words: list[str]) -> str:
-    new = Counter(word for _, word in respelt)
-    already = Counter(word for word in words if word in new) - new
-    merged = len({entry.lower() for entry, _ in respelt}) - len(new) + len(already)
-    entries, (entry, word) = counted(len(respelt), "entry"), respelt[0]
-    return (
-        f"respelt {entries}, such as {entry!r} as {word!r}, which merged {counted(merged, 'word')}"
-    )
+def _some(entries: list[str], kind: str = "") -> str:
+    """Count the entries and show a few, as in "2 entries with capitals, such as 'Al', 'Bo'"."""
+    examples = ", ".join(repr(entry[:30]) for entry in entries[:3])
+    return f"{counted(len(entries), 'entry')}{kind}, such as {examples}"
 
 
-def _entries(entries: list[str]) -> str:
-    return counted(len(entries), "entry")
+def _advice(skipped: list[str], kept: int, alphabet: Alphabet) -> str:
+    """Return the options that would keep the skipped entries, to end a notice with."""
 
+    def count_words(entries: Iterable[str], letters: Alphabet) -> int:
+        return sum(bool(letters.is_word(letters.lower(each).rstrip(_MARKS))) for each in entries)
 
-def _like(entries: list[str]) -> str:
-    return "such as " + ", ".join(repr(entry[:30]) for entry in entries[:3])
-
-
-def _kept(entries: list[str], alphabet: Alphabet, fold: bool = False) -> int:
-    plain = (alphabet.folded(entry) if fold else entry for entry in entries)
-    return sum(bool(alphabet.is_word(alphabet.lower(entry).rstrip(_MARKS))) for entry in plain)
-
-
-def _advice(skipped: list[str], entries: int, alphabet: Alphabet) -> str:
-    advice = ""
-    if len(skipped) > entries / 50:
-        sample = [entry for entry in skipped[:: len(skipped) // 2000 + 1] if entry.isalpha()]
+    # Another alphabet means other tiles, so one is named only if many words need its own letters.
+    sample = [*filter(str.isalpha, skipped[:: len(skipped) // 2000 + 1])]
+    others = (each for each in map(built_in, NAMES) if each.letters != ENGLISH.letters)
+    saved = {other: count_words(sample, other) for other in others}
+    most, advice = max(saved.values()), ""
+    if len(skipped) > kept / 10 and most > len(sample) / 2:
         # Of those that keep about as many, the smallest is the likeliest to be meant.
-        kept = {other: _kept(sample, other) for other in map(built_in, NAMES)}
-        most = max(kept.values())
-        if most > len(sample) / 2:
-            best = min((other for other in kept if kept[other] >= 0.98 * most), key=len)
-            advice = f"; --alphabet {best.name} would keep most of them"
-    accented = 0 if advice and len(skipped) > 10_000 else _kept(skipped, alphabet, fold=True)
-    return (f"; --fold-accents would keep {accented:,} of them" if accented else "") + advice
-
-
-def _likely_cause(skipped: list[str], alphabet: Alphabet) -> str:
-    sample = skipped[:: len(skipped) // 1000 + 1]
-    accented = _kept(sample, alphabet, fold=True)
-    causes = {
-        "it has accents": accented,
-        "it is in another alphabet": sum(map(str.isalpha, sample)) - accented,
-        "it holds phrases or sentences": sum(" " in entry for entry in sample),
-        "its lines have numbers or punctuation": len(sample) / 2,
-    }
-    return f". The likely cause is that {max(causes, key=causes.__getitem__)}"
+        best = min((other for other in saved if saved[other] >= 0.98 * most), key=len)
+        advice = f"; --alphabet {best.name} would keep most of them"
+    if advice and len(skipped) > 10_000:
+        return advice
+    if accented := count_words(map(alphabet.folded, skipped), alphabet):
+        return f"; --fold-accents would keep {accented:,} of them{advice}"
+    return advice or ("; see --alphabet for other letters" if len(sample) > kept else "")

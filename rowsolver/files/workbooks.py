@@ -1,65 +1,81 @@
-"""Excel's .xlsx files, as the CSV that a spreadsheet would save."""
+"""Excel's .xlsx files, through openpyxl. A sheet is read as the CSV that Excel would save."""
 
-import csv
-import io
 import logging
+import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+from zipfile import ZipFile
 
-from rowsolver import limits
+from openpyxl import Workbook, load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
+
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import atomic_file
+from rowsolver.files.writing import csv_text, safe_file
 
 log = logging.getLogger(__name__)
 
-
-def is_workbook(path: str | Path) -> bool:
-    return str(path).lower().endswith(".xlsx")
+_XML_PER_BYTE = 10  # A sheet's XML is about this many times as long as its CSV.
 
 
-def as_csv(path: str | Path) -> bytes:
-    """The first sheet."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    with Path(path).open("rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles that it does not know
-        try:
-            from openpyxl import load_workbook
-
+def first_sheet_as_csv(file: BinaryIO, path: str | Path, most: int) -> bytes:
+    """Return the values of the first sheet. `most` is the limit in bytes for this kind of file."""
+    try:
+        if sum(part.file_size for part in ZipFile(file).filelist) > _XML_PER_BYTE * most:
+            raise ValueError(f"unpacked, it is past the limit of {_XML_PER_BYTE * most:,} bytes")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They are about styles that it does not know.
             first, *others = load_workbook(file, read_only=True, data_only=True).worksheets
-            first.reset_dimensions()  # some programs misstate them
-            for row in first.iter_rows():
-                writer.writerow(map(_shown, row))
-                if text.tell() > limits.LIST_BYTES:
-                    raise ValueError(f"it is past the limit of {limits.LIST_BYTES:,} bytes")
-        except Exception as error:  # the library raises whatever its zip and XML readers do
-            raise InputError(f"cannot read {path} as an Excel workbook: {error}") from error
+            empty = set[str]()
+            text = csv_text(([_shown(c, empty) for c in r] for r in _rows(first)), verbatim=True)
+            if empty:
+                _refuse_formulas(empty, load_workbook(file, read_only=True).worksheets[0])
+    except Exception as error:  # The library raises whatever its zip and XML readers do.
+        raise InputError(f"cannot read {path} as an Excel workbook: {error}") from error
     if others:
         log.warning(f"{path}: only its first sheet, {first.title!r}, was read.")
-    return text.getvalue().encode("utf-8-sig")
+    return text.encode("utf-8-sig")
 
 
-def _shown(cell: Any) -> str:
-    value = "" if cell.value is None else cell.value
+def _rows(sheet: Any) -> Any:
+    sheet.reset_dimensions()  # Some programs misstate them.
+    return sheet.iter_rows()
+
+
+def _shown(cell: Any, empty: set[str]) -> str:
+    """Return a cell's text. If it is stored with no value at all, add its name to `empty`."""
+    value = cell.value
+    if value is None and cell is not EMPTY_CELL and cell.data_type == "n":
+        empty.add(cell.coordinate)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, (int, float)):
-        return f"{100 * value:.15g}%" if "%" in cell.number_format else f"{value:.15g}"
-    return str(value)
+        # A per cent sign in quotes, or behind a backslash, is shown without scaling the number.
+        scale = 100 if "%" in re.sub(r'".*?"|\\.', "", cell.number_format) else 1
+        return f"{scale * value:.15g}" + ("%" if "%" in cell.number_format else "")
+    return "" if value is None else str(value)
+
+
+def _refuse_formulas(empty: set[str], sheet: Any) -> None:
+    """A program that is no spreadsheet saves formulas without working them out."""
+    for row in _rows(sheet):
+        for cell in row:
+            if cell.data_type == "f" and cell.coordinate in empty:
+                raise ValueError(
+                    f"cell {cell.coordinate} has a formula with no saved value. "
+                    "Open the file in a spreadsheet, and save it again"
+                )
 
 
 def write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
     """Cells that already show the right text keep their formulas and their looks."""
-    from openpyxl import Workbook, load_workbook
-
     book = load_workbook(path) if path.exists() else Workbook()
     shown = (load_workbook(path, data_only=True) if path.exists() else book).worksheets[0]
     for number, row in enumerate(rows, 1):
         for column, text in enumerate(row, 1):
-            if _shown(shown.cell(number, column)).lstrip(" ") != text:
+            if _shown(shown.cell(number, column), set()) != text:
                 cell = book.worksheets[0].cell(number, column)
                 cell.value, cell.data_type = text, "s"
-    with atomic_file(path) as file:
+    with safe_file(path) as file:
         book.save(file)

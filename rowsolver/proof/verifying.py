@@ -6,10 +6,10 @@ from typing import Any
 
 from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
+from rowsolver.files.wordlist import WordList
 from rowsolver.proof.checker import check, require_form
-from rowsolver.rules import Rules
+from rowsolver.rules import Rules, as_word_list
 from rowsolver.scoring import Formula
-from rowsolver.wordlists.wordlist import WordList, as_word_list
 
 
 @dataclass(frozen=True)

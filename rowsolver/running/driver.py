@@ -30,6 +30,8 @@ from typing import IO, Any, NamedTuple
 
 from rowsolver import limits
 from rowsolver.files import bundled
+from rowsolver.files.catalog import COURSE_FILE
+from rowsolver.files.wordlist import WordList
 from rowsolver.rules import Rules
 from rowsolver.running import confinement
 from rowsolver.running.answers import Answer, NotGraded, Status, Trouble
@@ -38,8 +40,6 @@ from rowsolver.running.processes import MARK, Watchdog, holds_more_than, kill_fa
 from rowsolver.running.worker import STACK_FILE
 from rowsolver.scoring import FileFunction
 from rowsolver.seeded import Settings
-from rowsolver.wordlists.catalog import COURSE_FILE
-from rowsolver.wordlists.wordlist import WordList
 
 WORKER = Path(__file__).with_name("worker.py")
 DISK_MEGABYTES = 1000

@@ -3,12 +3,16 @@
 import csv
 import json
 from collections import Counter
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
 import pandas
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from rowsolver import Rules, Solver, sweep
 from rowsolver.batch import Batch, Settings, read_patterns
@@ -67,7 +71,7 @@ def test_columns_mark_what_is_missing_and_may_be_empty():
 @pytest.mark.parametrize("name", ["o.csv", "o.jsonl", "o.parquet"])
 def test_kept_columns_stay_as_they_were_written(cli, few_words, monkeypatch, name):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 2)
-    ids = ["007", 'Lee, "Jo"', "", "é 1.50", "1e3", "one\n\ntwo\nthree"]
+    ids = ["007", 'Lee, "Jo"', "", "é 1.50", "1e3", "one\n\ntwo\r\nthree", " a\u200bb ", "-2"]
     lines = [("ID", "Pattern", "score"), *((each, "q---", n) for n, each in enumerate(ids))]
     with Path("in.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file, delimiter=";").writerows(lines)
@@ -77,6 +81,37 @@ def test_kept_columns_stay_as_they_were_written(cli, few_words, monkeypatch, nam
     assert [(r["ID"], r["input_score"], int(r["score"])) for r in read(name)] == [
         (each, str(n), score) for score in (38, 0) for n, each in enumerate(ids)
     ]
+
+
+@pytest.mark.parametrize(
+    ("values", "in_parquet"),
+    [
+        ([1, 2.5], [1, 2.5]),
+        ([None, 2**60], [None, 2**60]),
+        ([True, False], [True, False]),
+        ([2**60 + 1, 0.5], ["1152921504606846977", "0.5"]),
+        ([1, True], ["1", "true"]),
+        ([7, "007"], ["7", "007"]),
+        ([10**30, ["é"]], ["1" + "0" * 30, '["é"]']),
+    ],
+)
+def test_a_column_of_mixed_values_loses_none_of_them(values, in_parquet):
+    """The second value comes long after the first rows were written."""
+    column = [values[0]] * 9_000 + [values[1]]
+    lines = (json.dumps({"id": value, "pattern": "q---"}) for value in column)
+    Path("in.jsonl").write_text("\n".join(lines))
+    for name in ("o.parquet", "o.jsonl"):
+        Batch(FEW_WORDS).patterns(read_patterns("in.jsonl", keep=["id"])).finish(name)
+    assert parquet.read_table("o.parquet")["id"].to_pylist()[-2:] == in_parquet
+    assert repr([row["id"] for row in read("o.jsonl")[-2:]]) == repr(values)
+
+
+def test_parquets_own_types_are_kept():
+    kept = {"day": [date(2026, 1, 2), None], "sum": [None, Decimal("1.50")], "tags": [[1], []]}
+    table = pyarrow.table({"pattern": ["q---", "-a--"], **kept})
+    parquet.write_table(table, "in.parquet")
+    Batch(FEW_WORDS).patterns(read_patterns("in.parquet", keep=[*kept])).finish("o.parquet")
+    assert parquet.read_table("o.parquet", columns=[*kept]).to_pydict() == kept
 
 
 def test_kept_values_keep_their_type_and_never_become_formulas(cli, few_words):
@@ -91,7 +126,10 @@ def test_kept_values_keep_their_type_and_never_become_formulas(cli, few_words):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("name,pattern\nJo,q---", "to keep 'id'"), ("q---", "has no columns to keep")],
+    [
+        ("name,pattern\nJo,q---", "titled 'id', but it has 'name' and 'pattern'"),
+        ("q---", "has no columns to keep"),
+    ],
 )
 def test_a_column_that_is_not_there_is_refused(cli, few_words, text, message):
     Path("in.csv").write_text(text)

@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from rowsolver import InputError, Rules
 from rowsolver.batch import Batch, read_patterns
-from rowsolver.files.partial import PartialFile
+from rowsolver.files.writing import Draft
 from tests.support import FEW_WORDS, ROWSOLVER, run
 
 BATCH = ["batch", "--words", "scowl-10", "--seeds", "-2-450", "--patlen", "9,20", "--greedy"]
@@ -58,21 +58,23 @@ def test_parquet_has_types_nulls_and_metadata(scoring, score, kind):
 @pytest.mark.parametrize("accident", [KeyboardInterrupt, InputError])
 def test_after_ctrl_c_or_a_full_disk_the_finished_rows_can_be_read(monkeypatch, name, accident):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 4_000)
-    batch, write, calls = Batch(FEW_WORDS, jobs=1), PartialFile._write, []
+    batch, write, calls = Batch(FEW_WORDS, jobs=1), Draft.write, []
     whole = [record.pattern for record in batch.seeded(range(8_000)).records()]
     Path(name).write_text("earlier")
 
-    def on_a_small_disk(file, place, data):
-        write(file, place, data[: max(0, 1_000_000 - place)])
-        if place + len(data) > 1_000_000:
+    def on_a_small_disk(file, data):
+        room = max(0, 1_000_000 - file.tell())
+        written = write(file, data[:room])
+        if len(data) > room:
             raise InputError("No space left on device")
+        return written
 
     def interrupt(_):
         calls.append(1)
         if len(calls) == 3 and accident is KeyboardInterrupt:
             raise accident
 
-    monkeypatch.setattr(PartialFile, "_write", on_a_small_disk if accident is InputError else write)
+    monkeypatch.setattr(Draft, "write", on_a_small_disk if accident is InputError else write)
     monkeypatch.setattr("rowsolver.files.parquet.GROUP_BYTES", 1)
     with pytest.raises(accident):
         batch.seeded(range(8_000)).finish(name, on_totals=interrupt)

@@ -110,8 +110,8 @@ def test_the_column_and_the_scale(table, assignment, upload, encoding):
         (CANVAS.format("A (1)", 5, ""), "no assignment called 'Row'"),
         (CANVAS.format("Row (1),Row (2)", 5, ""), "several assignments"),
         ("Name,Email\nJo,j@example.org", "no assignment called 'Row'; it has 'Name'"),
-        ("Jo Ng\nAnn Lee", "line of titles"),
-        ("Name,ID\nNg, Jo,7", "row 2 has more cells"),
+        ("Jo Ng\nAnn Lee", "titled 'Name', .* but it has 'Jo Ng'"),
+        ("Name,ID\nNg, Jo,7", "line 2: the row has more cells"),
     ],
 )
 def test_a_gradebook_that_leaves_a_doubt_is_refused(table, cause):

@@ -14,7 +14,7 @@ import pytest
 from rowsolver import Fill
 from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
 from rowsolver.course.results import Grade, HandIn, Round, Transcript
-from rowsolver.files.locks import alone_with
+from rowsolver.files.writing import alone_with
 from tests.course.classes import NAMES, program
 from tests.pages import reading
 from tests.support import CASES, ROOT, ROWSOLVER, wait_until

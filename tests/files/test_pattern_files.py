@@ -63,8 +63,11 @@ def test_forms_of_one_file(content):
         ("pattern,n\n#NAME?,1", "line 2: a spreadsheet took the pattern for a formula"),
         ("-a\n#NAME?", "line 2: a spreadsheet"),
         ('n,pattern\n1,"-a', "line 2: not valid CSV"),
-        ("n,row\n1,-a", 'line 1: .*"pattern" column'),
-        ('{"pattern": "-"}\n{"row": "-"}', "line 2: expected an object"),
+        ("n,row\n1,-a", "line 1: .*titled 'pattern', but .*'n', 'row'"),
+        (
+            '{"pattern": "-"}\n{"row": "-"}',
+            "line 2: it needs one column titled 'pattern', but it has 'row'",
+        ),
         ('{"pattern": "-"}\n{"pat', "line 2: not one JSON object"),
         (TESTER_OUTPUT.replace("Pattern: \u2014", "Patern: "), "line 8: a Result line"),
         ("-" * 4_000_005, "line 1: longer than the limit"),

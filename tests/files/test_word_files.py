@@ -66,7 +66,8 @@ def test_the_word_word_is_no_header(content):
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "utf-16"])
 def test_entries_outside_a_to_z_get_one_notice(encoding, caplog):
     assert words_of("cat\ncat\ncat\ncat\ncafé\nz-z\ndon't\nice cream".encode(encoding)) == ["cat"]
-    [notice] = caplog.messages
+    *about_encoding, notice = caplog.messages
+    assert len(about_encoding) == (encoding == "latin-1")
     assert "skipped 4 entries outside a-z, such as 'café'" in notice
 
 
@@ -76,13 +77,14 @@ def test_entries_outside_a_to_z_get_one_notice(encoding, caplog):
         ("", "empty"),
         ("# nothing\n", "empty, or all comments"),
         ("кот\n123", "no usable word.*'кот'"),
-        (b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0", "not a text file"),
-        (b"PK\x03\x04", "zip archive"),
+        (b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0", "not plain text"),
+        (b"PK\x03\x04", "not plain text"),
+        (b"{\\rtf1 cat}", "not plain text"),
         (gzip.compress(b"cat\n" * 99)[:-9], "damaged gzip"),
         (b"a" * 300_000, "one word on each line"),
         ("cat, dog, emu, fox, gnu", "one word on each line"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_unusable_lists(content, message):
     with pytest.raises(InputError, match=message):
@@ -175,9 +177,9 @@ def test_json_may_be_one_long_line():
         ("cat,12\ndog,3\ntotal,1564", "cat dog", "read as a total"),
         ("cat,12\ndog,3\ntotal,4", "cat dog total", "read as a word"),
         ("cat\ndog\nIraq", "cat dog iraq", "lower-cased 1 entry with capitals, such as 'Iraq'"),
-        ("cat\nиди\nжди", "cat", "most of the list was skipped: 2 of 3"),
-        ("cat\nиди\nжди", "cat", "likely cause is that it is in another alphabet"),
-        ("cat\nété\nçà", "cat", "likely cause is that it has accents; --fold-accents"),
+        ("cat\nиди\nжди", "cat", "skipped most of the list: 2 entries"),
+        ("cat\nиди\nжди", "cat", "see --alphabet for other letters"),
+        ("cat\nété\nçà", "cat", "; --fold-accents would keep 2 of them."),
     ],
 )
 def test_notices(content, words, notice, caplog):

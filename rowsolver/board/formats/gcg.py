@@ -106,8 +106,13 @@ def gcg_files(named: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(files)]
 
 
+def read_board_file(path: str | Path, rules: RuleSet) -> str:
+    """Return the text of a game or a position, with each accented letter as one character."""
+    return normalize("NFC", read_text(path, limits.BOARD_FILE_BYTES, rules.alphabet.written))
+
+
 def read_gcg(path: str | Path, rules: RuleSet) -> GameRecord:
-    return parse_gcg(read_text(path, limits.BOARD_FILE_BYTES), path, rules)
+    return parse_gcg(read_board_file(path, rules), path, rules)
 
 
 def parse_gcg(text: str, path: str | Path, rules: RuleSet) -> GameRecord:
@@ -184,9 +189,7 @@ def _event(record: GameRecord, number: int, line: str) -> Event:
             both = " and ".join(record.nicks)
             raise InputError(f"{nick[:40]!r} is neither of the players, {both}")
         record.nicks[record.nicks.index("")] = nick
-    found = _EVENT.fullmatch(
-        re.sub("[\u2212\u2013]", "-", normalize("NFC", " ".join(rest.split())))
-    )
+    found = _EVENT.fullmatch(re.sub("[\u2212\u2013]", "-", " ".join(rest.split())))
     if not found or not nick:
         raise InputError(_why_no_event(rest, rules))
     if found["play"] and _is_off_the_board(found["play"], rules.size):

@@ -1,6 +1,5 @@
 """A board drawn as a grid: typed, saved from a spreadsheet, or printed by Quackle or Macondo."""
 
-import csv
 import logging
 import re
 from collections.abc import Iterator
@@ -11,7 +10,9 @@ from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.position import Position
 from rowsolver.board.rules import RuleSet
 from rowsolver.errors import InputError
+from rowsolver.files import text
 from rowsolver.files.columns import counted
+from rowsolver.files.tables import Table
 
 log = logging.getLogger(__name__)
 
@@ -27,15 +28,16 @@ def parse_grid(lines: Lines, rules: RuleSet) -> Position:
     framed = re.compile(rf"\s*(\d+) ?\|((?:[^|] ){{{size - 1}}}[^|])(?: ?\|| |$)")
     # An older Macondo draws no right edge, and an editor may strip the spaces before it.
     padded = [(number, line.ljust(2 * size + 4)) for number, line in lines]
-    delimiter = max(",;\t", key=lambda mark: sum(line.count(mark) for _, line in lines))
+    table = Table(text.Lines("the grid", "\n".join(line for _, line in lines)))
+    is_full = [line.count(table.delimiter) >= size - 1 for _, line in lines]
     if sum(bool(framed.match(line)) for _, line in padded) > size / 2:
         matches = ((number, framed.match(line)) for number, line in padded)
         squares = ((number, found[1] + found[2][::2]) for number, found in matches if found)
         on_turn = next(filter(None, (_ON_TURN.search(line) for _, line in lines)), None)
         rack = parse_rack(on_turn[1], rules) if on_turn else None
         rows = _rows(squares, rules)
-    elif sum(line.count(delimiter) >= size - 1 for _, line in lines) > size / 2:
-        rows = _rows(_sheet(lines, delimiter, size), rules)
+    elif table.delimiter != "|" and sum(is_full) > size / 2:
+        rows = _rows(_sheet(table, lines, size), rules)
     else:
         rows = _rows(_typed(lines, size), rules)
     if "".join(rows).islower():
@@ -51,20 +53,19 @@ def _typed(lines: Lines, size: int) -> Iterator[tuple[int, str]]:
             yield number, squares
 
 
-def _sheet(lines: Lines, delimiter: str, size: int) -> Iterator[tuple[int, str]]:
-    """One square to a cell, so an empty cell is an empty square."""
-    for number, line in lines:
-        if line.strip(" ") and not re.fullmatch("(?i)sep=.", line):
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
-            if _is_heading("".join(cells), size):
-                continue
-            label = cells.pop(0) if cells[0].isdigit() else ""
-            while len(cells) > size and cells[-1] in ("", label):
-                cells.pop()
-            for cell in cells:
-                if len(cell) > 1 and not _PREMIUM_NAME.fullmatch(cell):
-                    raise InputError(f"line {number}: a cell has {cell[:20]!r}, not one letter")
-            yield number, label + "".join(EMPTY if len(cell) != 1 else cell for cell in cells)
+def _sheet(table: Table, lines: Lines, size: int) -> Iterator[tuple[int, str]]:
+    """A spreadsheet has one square to a cell, so an empty cell is an empty square."""
+    for row in table:
+        number, cells = lines[table.lines.number - 1][0], [*map(str.strip, row)]
+        if cells == [""] or _is_heading("".join(cells), size):
+            continue
+        label = cells.pop(0) if cells[0].isdigit() else ""
+        while len(cells) > size and cells[-1] in ("", label):
+            cells.pop()
+        for cell in cells:
+            if len(cell) > 1 and not _PREMIUM_NAME.fullmatch(cell):
+                raise InputError(f"line {number}: a cell has {cell[:20]!r}, not one letter")
+        yield number, label + "".join(EMPTY if len(cell) != 1 else cell for cell in cells)
 
 
 def _is_heading(squares: str, size: int) -> bool:

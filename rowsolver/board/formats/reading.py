@@ -1,6 +1,5 @@
 """Reading a position, in whichever form it was given."""
 
-import csv
 import logging
 import os
 import re
@@ -8,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from rowsolver import limits
 from rowsolver.board.board import Board
 from rowsolver.board.formats.cgp import is_cgp, parse_cgp
-from rowsolver.board.formats.gcg import is_gcg, parse_gcg
+from rowsolver.board.formats.gcg import is_gcg, parse_gcg, read_board_file
 from rowsolver.board.formats.grid import Lines, parse_grid
 from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.formats.play_lists import is_play_list, parse_play_list
@@ -19,7 +17,7 @@ from rowsolver.board.formats.replay import position_at
 from rowsolver.board.position import Position
 from rowsolver.board.rules import SCRABBLE, RuleSet
 from rowsolver.errors import InputError
-from rowsolver.files.text import STANDARD_INPUT, display_name, read_text
+from rowsolver.files.text import STANDARD_INPUT, display_name
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ def load_position(
     source: str | Path, rules: RuleSet = SCRABBLE, rack: str | None = None, turn: int | None = None
 ) -> Position:
     """All that the source tells. `rack` replaces the one that it gives; `turn` is of a GCG file."""
-    text = "" if _is_typed(source) else normalize("NFC", read_text(source, limits.BOARD_FILE_BYTES))
+    text = "" if _is_typed(source) else read_board_file(source, rules)
     if is_gcg(text):
         position = position_at(parse_gcg(text, source, rules), turn)
     elif turn is not None:
@@ -75,7 +73,7 @@ def _from_file(text: str, path: str | Path, rules: RuleSet) -> Position:
     ]
     try:
         return _from_lines(lines, rules)
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{display_name(path)}: {error}") from None
 
 

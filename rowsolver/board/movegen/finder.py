@@ -28,10 +28,10 @@ from rowsolver.board.movegen.lines import (
 from rowsolver.board.movegen.racks import new_rack
 from rowsolver.board.rules import RACK_SIZE, SCRABBLE, RuleSet
 from rowsolver.errors import InputError
+from rowsolver.files.wordlist import WordList
 from rowsolver.machine.instructions import Floats, Ints32, ints
 from rowsolver.machine.jit import with_fixed_types
-from rowsolver.rules import Rules
-from rowsolver.wordlists.wordlist import WordList, as_word_list
+from rowsolver.rules import Rules, as_word_list
 
 RANKINGS = ("score", "equity")
 

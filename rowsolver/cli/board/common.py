@@ -14,10 +14,10 @@ from rowsolver.cli.arguments import argument, flag, option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, styled
 from rowsolver.cli.groups import WordOptions
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import write_text
+from rowsolver.files.catalog import load_board_words
 from rowsolver.files.columns import Table
-from rowsolver.wordlists.catalog import load_board_words
-from rowsolver.wordlists.wordlist import WordList
+from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import write_file
 
 if TYPE_CHECKING:
     from rowsolver import board as api
@@ -86,7 +86,7 @@ class BoardOptions(WordOptions):
             from rowsolver.pages import render
 
             values = {"title": title, "about": f"{about}Words: {self.word_list}.", "table": table}
-            write_text(self.html, render("board.html", self.letters, board=board, **values))
+            write_file(self.html, render("board.html", self.letters, board=board, **values))
 
 
 def print_board(board: "api.Board") -> None:

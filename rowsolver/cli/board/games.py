@@ -14,8 +14,8 @@ from rowsolver.cli.board.common import BoardOptions, Rows, print_board
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import with_groups
 from rowsolver.cli.streams import until_the_reader_leaves
-from rowsolver.files.atomic import make_folder
 from rowsolver.files.columns import duration
+from rowsolver.files.writing import make_folder
 from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from rowsolver.cli.arguments import argument
 from rowsolver.cli.board.common import BoardOptions
 from rowsolver.cli.console import notice, print_json, print_table, progress
 from rowsolver.cli.groups import with_groups
-from rowsolver.files.atomic import write_text
 from rowsolver.files.columns import counted
+from rowsolver.files.writing import write_file
 
 if TYPE_CHECKING:
     from rowsolver.board import Review
@@ -45,7 +45,7 @@ def review(
         games = review_games(options.word_list, files, options.rules, time_limit, show)
     one = games.reviews[0] if len(files) == 1 and not Path(file[0]).is_dir() else None
     if options.html:
-        write_text(options.html, (one or games).html())
+        write_file(options.html, (one or games).html())
     for each in games.reviews:
         _print_records(each, options)
     heading, *players = (one or games).summary_table()

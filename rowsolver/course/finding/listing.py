@@ -21,7 +21,7 @@ from rowsolver.course.finding.archives import (
 )
 from rowsolver.course.finding.code import NEEDED, Program
 from rowsolver.errors import InputError
-from rowsolver.files.text import read_text
+from rowsolver.files.text import read_text, say_nothing
 
 FEEDBACK_MARK = b'class="rowsolver rowsolver-page"'  # in our pages, and the comment of our zips
 _LONGEST_SOURCE = 50_000_000  # bytes; a notebook may hold pictures
@@ -173,7 +173,7 @@ def _program_of(entry: File) -> Program:
     if not _is_named_as_code(name) and NEEDED.encode() not in start:
         return Program("")
     try:
-        text = read_text(path, _LONGEST_SOURCE)
+        text = read_text(path, _LONGEST_SOURCE, say=say_nothing)
     except InputError:
         return Program("")
     if ".ipynb" not in name.lower():

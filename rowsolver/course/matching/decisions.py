@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rowsolver.errors import InputError
-from rowsolver.files.escaping import as_text, printable, unless_plain, without_text_mark
-from rowsolver.files.tables import Sheet, read_sheet
+from rowsolver.files.columns import printable
+from rowsolver.files.tables import Sheet
+from rowsolver.files.text import is_workbook
+from rowsolver.files.writing import TEXT_MARK, as_text, csv_text, write_file
 
 log = logging.getLogger(__name__)
 
@@ -61,12 +63,17 @@ class Decisions:
     """`typed` has the rows in which the instructor wrote something."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path, self._sheet = path, Sheet([], [])
-        if path and path.exists() and path.stat().st_size:
-            self._sheet = read_sheet(path, _count_known, "submission, students and file")
-        titles = [title.strip().lower() for title in self._sheet.header]
+        self.path = path
+        sheet = self._sheet = (
+            Sheet(path, _COLUMNS) if path and path.exists() and path.stat().st_size else None
+        )
+        if sheet:
+            sheet.column(["submission"])
+        titles = [title.strip().lower() for title in sheet.header] if sheet else []
         self._titles = titles + [title for title in _COLUMNS if title not in titles]
-        made = (self._decision(n, self._by_title(row)) for n, row in self._sheet.numbered())
+        made = (
+            self._decision(n, self._by_title(row)) for n, row in (sheet.numbered() if sheet else ())
+        )
         self.typed = [each for each in made if each != Decision(each.place, each.submission)]
         self._by_path: dict[str, Decision] = {}
         for each in self.typed:
@@ -107,21 +114,27 @@ class Decisions:
     def write(self, readings: Mapping[str, Reading]) -> None:
         """Each submission gets a row. What the instructor typed stays as it is."""
         old = self._sheet
-        header = old.header + self._titles[len(old.header) :]
-        sheet = Sheet(header, [*self._rows(readings)], old.above, old.delimiter)
-        if self.path and sheet != old:
+        above, header, rows = (old.above, old.header, old.rows) if old else ([], [], [])
+        new = [*above, header + self._titles[len(header) :], *self._rows(rows, readings)]
+        if self.path and new != [*above, header, *rows]:
             try:
-                sheet.write(self.path)
+                if is_workbook(self.path):
+                    from rowsolver.files.workbooks import write_workbook
+
+                    write_workbook(self.path, new)
+                else:
+                    text = csv_text(new, verbatim=True, delimiter=old.delimiter if old else ",")
+                    write_file(self.path, "\ufeff" + text)
             except InputError as error:
                 log.warning(f"Your decisions were read, but we {error}.")
 
-    def _rows(self, readings: Mapping[str, Reading]) -> Iterator[list[str]]:
+    def _rows(self, rows: list[list[str]], readings: Mapping[str, Reading]) -> Iterator[list[str]]:
         ours = {key_of(path): reading for path, reading in readings.items()}
-        known = {key_of(self._by_title(row)["submission"]) for row in self._sheet.rows}
+        known = {key_of(self._by_title(row)["submission"]) for row in rows}
         known |= self._by_path.keys()
         before = [""] * self._titles.index("submission")
         added = [[*before, _cell(key)] for key in ours if key not in known]
-        for row in self._sheet.rows + added:
+        for row in rows + added:
             cells = self._by_title(row)
             if reading := ours.get(key_of(cells["submission"])):
                 typed = _typed(cells)
@@ -141,11 +154,11 @@ def key_of(path: str) -> str:
 
 
 def _text(cell: str) -> str:
-    return without_text_mark(cell.strip()).strip()
+    return cell.strip().removeprefix(TEXT_MARK).strip()
 
 
 def _cell(text: str) -> str:
-    return unless_plain(printable(text)) if re.search(r"[^\W\d]", text) else as_text(text)
+    return TEXT_MARK + text if re.fullmatch(r"[\W\d]+", text) else str(as_text(printable(text)))
 
 
 def _typed(cells: Mapping[str, str]) -> list[str]:
@@ -153,11 +166,6 @@ def _typed(cells: Mapping[str, str]) -> list[str]:
     ours = cells["as found"].partition("|")[::2]
     pairs = zip((cells["students"], cells["file"]), ours, strict=True)
     return ["" if _text(cell) in (_text(our), "") else cell for cell, our in pairs]
-
-
-def _count_known(titles: list[str]) -> int:
-    lower = [title.lower() for title in titles]
-    return sum(title in _COLUMNS for title in lower) * ("submission" in lower)
 
 
 def _number(cells: Mapping[str, str], title: str, place: str, most: float = 1e9) -> float | None:

@@ -11,17 +11,31 @@ from typing import NamedTuple
 from rowsolver.course.finding.forms import BRIGHTSPACE, CANVAS, MOODLE
 from rowsolver.course.people import plain_id, spellings, words_of
 from rowsolver.errors import InputError
-from rowsolver.files.tables import read_sheet
+from rowsolver.files.tables import Sheet, columns_titled, plain_title
 
 log = logging.getLogger(__name__)
 
-_FULL_NAME = ("student", "name", "fullname", "studentname")
-_NAME_PARTS = ("firstname", "givenname", "lastname", "surname", "familyname")
-_SCHOOL_ID = re.compile(
-    r"(sis|student|org)?(user|login|defined)?(id|sid|idnumber|number)"
-    r"|(github)?username|login|email(address)?|identifier"
-)
-_GROUP = re.compile(r"gr(ou|u|oe)p(e|o|pe|po)?")
+# These are the titles that we know, in English, German, French and Spanish.
+_FULL_NAME = (
+    "Name,Student,Full name,Student name,Vollständiger Name,Nom complet,Nom et prénom,Étudiant,"
+    "Nombre completo,Nombre y apellidos,Apellidos y nombre,Estudiante,Alumno"
+).split(",")
+_FIRST_NAME = "First name,Given name,Vorname,Prénom,Nombre,Nombres".split(",")
+_LAST_NAME = (
+    "Last name,Surname,Family name,Nachname,Familienname,Nom,Nom de famille,Apellido,Apellidos,"
+    "Primer apellido,Segundo apellido"
+).split(",")
+_SCHOOL_ID = (
+    "Student ID,ID,SID,ID number,Number,Student number,Student ID number,User ID,User number,"
+    "Login,Login ID,Username,Student user ID,Student login ID,SIS ID,SIS user ID,SIS login ID,"
+    "Org ID,Org defined ID,GitHub username,Identifier,Email,Email address,"
+    "Matrikelnummer,Matrikelnr,Matr-Nr,ID-Nummer,Benutzername,Anmeldename,E-Mail-Adresse,"
+    "Numéro étudiant,Numéro d'étudiant,N° étudiant,Numéro d'identification,Matricule,Identifiant,"
+    "Courriel,Adresse de courriel,Adresse e-mail,Matrícula,Número de matrícula,Número de ID,DNI,"
+    "Identificador,Usuario,Nombre de usuario,Correo,Correo electrónico,Dirección de correo"
+).split(",")
+_GROUP = "Group,Gruppe,Groupe,Grupo,Groep,Grupp".split(",")
+_KNOWN = _FULL_NAME + _FIRST_NAME + _LAST_NAME + _SCHOOL_ID
 _PARTICIPANT = re.compile(r"[^\d@]{2,}\d+")
 
 
@@ -97,17 +111,21 @@ class Roster(Directory):
     """`system` is the one whose gradebook it is, if any. `preamble` are rows of no student."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.sheet = path, read_sheet(path, _count_known, "Name or Student ID")
-        self.titles = titles = [_plain(title) for title in self.sheet.header]
-        rows = dict(self.sheet.numbered())
-        self.system, self.id_column = _system_of(self.sheet.header, [*rows.values()])
+        self.path, self.sheet = path, Sheet(path, _KNOWN)
+        header, rows = self.sheet.header, dict(self.sheet.numbered())
+        self.titles = titles = [*map(plain_title, header)]
+        self.system, self.id_column = _system_of(header, [*rows.values()])
         own = self.id_column
-        parts = [titles.index(title) for title in _NAME_PARTS if title in titles]
-        self.name_columns = [n for n, t in enumerate(titles) if t in _FULL_NAME][:1] or parts
+        full, first, last, ids, groups = (
+            [column for column in columns_titled(header, kind) if column != own]
+            for kind in (_FULL_NAME, _FIRST_NAME, _LAST_NAME, _SCHOOL_ID, _GROUP)
+        )
+        # Beside a first name alone, "Name" is the family name, as it is in German lists.
+        self.name_columns = first + full[:1] if first and not last else full[:1] or first + last
         if own is not None and not self.name_columns and titles[own] != "identifier":
-            self.name_columns = [own + 1]  # Moodle, in another language
-        ids = [n for n, title in enumerate(titles) if _SCHOOL_ID.fullmatch(title) and n != own]
-        groups = [n for n, title in enumerate(titles) if _GROUP.fullmatch(title)]
+            self.name_columns = [own + 1]  # This is Moodle's worksheet, in another language.
+        if own is None and not self.name_columns and not ids:
+            self.sheet.column(_KNOWN)  # This refuses it, with the titles that we take.
         self.preamble, entries = list[list[str]](), []
         for line, row in rows.items():
             cells = [cell.strip() for cell in row]
@@ -132,16 +150,6 @@ class Roster(Directory):
         return entry.cells[self.titles.index(title)] if title in self.titles else ""
 
 
-def _plain(title: str) -> str:
-    return "".join(words_of(title))
-
-
-def _count_known(header: list[str]) -> int:
-    titles = [_plain(title) for title in header if title]
-    known = sum(t in _FULL_NAME + _NAME_PARTS or bool(_SCHOOL_ID.fullmatch(t)) for t in titles)
-    return known + (len(titles) > 3 and bool(bracketed_columns(header)))
-
-
 def bracketed_columns(header: Sequence[str]) -> list[int]:
     """In any language, Moodle's worksheet has titles like "Last modified (grade)"."""
     titles = (unicodedata.normalize("NFKC", title) for title in header)
@@ -150,7 +158,7 @@ def bracketed_columns(header: Sequence[str]) -> list[int]:
 
 def _system_of(header: list[str], rows: list[list[str]]) -> tuple[str, int | None]:
     """And the column of the IDs that its downloads have."""
-    titles = [_plain(title) for title in header]
+    titles = [*map(plain_title, header)]
     if {"id", "section"} <= set(titles) and {"student", "lastname"} & set(titles):
         return CANVAS, titles.index("id")
     if "endoflineindicator" in titles and {"orgdefinedid", "username"} & set(titles):

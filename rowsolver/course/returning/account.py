@@ -12,8 +12,8 @@ from rowsolver.course.matching.students import Doubt
 from rowsolver.course.ranking import Place
 from rowsolver.errors import InputError
 from rowsolver.files.columns import counted
-from rowsolver.files.escaping import without_text_mark
-from rowsolver.files.tables import read_sheet
+from rowsolver.files.tables import Sheet
+from rowsolver.files.writing import TEXT_MARK
 
 # By a student's ID or key: their name, and their mark as written.
 Marks = dict[str, tuple[str, str]]
@@ -83,9 +83,9 @@ def changes_between(before: Marks, after: Marks) -> list[Change]:
 def marks_in_ranking(path: Path) -> Marks:
     marks = {}
     with suppress(InputError):  # there is none yet
-        sheet = read_sheet(path, lambda titles: titles.count("rank"), "rank")
+        sheet = Sheet(path, ["rank"])
         for _, row in sheet.numbered():
-            cells = dict(zip(sheet.header, map(without_text_mark, row), strict=True))
+            cells = dict(zip(sheet.header, (c.removeprefix(TEXT_MARK) for c in row), strict=True))
             name, lms_id, mark = (cells.get(each, "") for each in ("student", "lms_id", "mark"))
             key = f"{name} ({lms_id})" if lms_id else name
             with suppress(ValueError):

@@ -19,8 +19,8 @@ from rowsolver.course.ranking import Place
 from rowsolver.course.results import Grade, Round
 from rowsolver.course.returning.records import ranking_table
 from rowsolver.explain import Mistake, explain, mistakes_in
-from rowsolver.files.atomic import atomic_file, make_folder, require_writable, write_text
 from rowsolver.files.columns import counted
+from rowsolver.files.writing import make_folder, require_writable, safe_file, write_file
 from rowsolver.patterns import abbreviate
 
 log = logging.getLogger(__name__)
@@ -44,12 +44,12 @@ def write_feedback(target: Path, exam: Exam, places: Sequence[Place]) -> None:
     places = [place for place in places if place.student.counted or place.mark is not None]
     if not is_zip(target):
         for place in places:
-            write_text(target / page_name(place.student), _student_page(exam, place))
-        write_text(target / CLASS_PAGE, _class_page(exam, places))
+            write_file(target / page_name(place.student), _student_page(exam, place))
+        write_file(target / CLASS_PAGE, _class_page(exam, places))
         return
     settled = [place for place in places if not place.student.doubts]
     pages = {_reply_to(place) or page_name(place.student): place for place in settled}
-    with atomic_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with safe_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = FEEDBACK_MARK
         for name, place in pages.items():
             page = _student_page(exam, place).encode(errors="backslashreplace")

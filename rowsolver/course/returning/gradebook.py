@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -11,8 +10,7 @@ from rowsolver.course.matching.decisions import TOP_MARK
 from rowsolver.course.matching.roster import Entry, Roster, bracketed_columns
 from rowsolver.errors import InputError
 from rowsolver.files.columns import listed
-from rowsolver.files.escaping import unless_plain
-from rowsolver.files.tables import Sheet
+from rowsolver.files.writing import csv_text
 
 NEW_ASSIGNMENT = "Scrabble row"
 _ASSIGNMENT = {
@@ -142,7 +140,7 @@ class Gradebook:
             before = [titles.index(title) for title in wanted if title in titles]
 
         def line(cells: Sequence[str], mark: str, last: str = "#", login: str = "") -> list[str]:
-            row = [unless_plain(cells[n]) for n in before]
+            row = [cells[n] for n in before]
             if system == CANVAS and "sisuserid" in titles and "sisloginid" not in titles:
                 row.insert(before.index(titles.index("sisuserid")) + 1, login)  # it wants both
             return [*row, mark, *(cells[n] for n in after), *[last] * (system == BRIGHTSPACE)]
@@ -151,16 +149,16 @@ class Gradebook:
         if system == CANVAS:
             points = line([""] * len(titles), self._number(TOP_MARK))
             rows.insert(0, ["Points Possible", *points[1:]])
-        return Sheet(
-            line(self._header, self.title, "End-of-Line Indicator", "SIS Login ID"), rows
-        ).text()
+        return csv_text(
+            [line(self._header, self.title, "End-of-Line Indicator", "SIS Login ID"), *rows]
+        )
 
     def _filled_copy(self, marks: Mapping[Entry, float]) -> str:
         sheet = self._roster.sheet
-        rows = [[*map(unless_plain, row)] for row in sheet.rows]
+        rows = [[*row] for row in sheet.rows]
         for entry, mark in marks.items():
             rows[entry.line - len(sheet.above) - 2][self.column or 0] = self._number(mark)
-        return "\ufeff" + replace(sheet, rows=rows).text()
+        return "\ufeff" + csv_text([*sheet.above, sheet.header, *rows], delimiter=sheet.delimiter)
 
     def _number(self, mark: float) -> str:
         number = f"{mark * self.points / TOP_MARK:.2f}"

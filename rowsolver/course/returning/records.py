@@ -1,7 +1,6 @@
 """A ranking as records, as CSV, and as a table to read."""
 
 import csv
-import io
 import re
 from collections.abc import Sequence
 from itertools import starmap
@@ -10,8 +9,8 @@ from typing import Any
 from rowsolver.course.matching.students import Student
 from rowsolver.course.ranking import Place
 from rowsolver.course.results import Grade, Round
-from rowsolver.files.columns import Table, per_cent
-from rowsolver.files.escaping import as_text
+from rowsolver.files.columns import Table, per_cent, printable
+from rowsolver.files.writing import TEXT_MARK, csv_text
 
 
 def grade_record(grade: Grade) -> dict[str, Any]:
@@ -78,11 +77,8 @@ def round_record(played: Round) -> dict[str, Any]:
 def ranking_csv(places: Sequence[Place]) -> str:
     """The ranking for a spreadsheet, which the byte-order mark tells that it is UTF-8."""
     records = [place_record(place) | {"notes": " ".join(place.notes)} for place in places]
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)  # some locales split at ";"
-    writer.writerow(records[0])
-    writer.writerows(starmap(_cell, record.items()) for record in records)
-    return "\ufeff" + text.getvalue()
+    rows = [records[0], *(starmap(_cell, record.items()) for record in records)]
+    return "\ufeff" + csv_text(rows, quoting=csv.QUOTE_NONNUMERIC)  # Some locales split at ";".
 
 
 def _cell(name: str, value: Any) -> object:
@@ -91,13 +87,14 @@ def _cell(name: str, value: Any) -> object:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str):
-        return as_text(value)
+        # A spreadsheet would take 007 for a number, and drop its zeros.
+        return printable(TEXT_MARK + value if value[:1].isdigit() else value)
     return value if value is None or isinstance(value, int) else float(value)
 
 
 def ranking_table(places: Sequence[Place]) -> tuple[Table, str]:
     """The rows under a heading, and how their columns are aligned."""
-    names = "# student total share mark optimal illegal time late author ID status".split()  # noqa: SIM905
+    names = "# student total share mark optimal illegal time late author ID status".split()
     if all(place.mark is None for place in places):
         names.remove("mark")
     if not any(place.is_late for place in places):

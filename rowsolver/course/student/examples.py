@@ -11,9 +11,9 @@ from itertools import count
 from random import Random
 
 from rowsolver.course.results import Example
+from rowsolver.files.catalog import load_words
 from rowsolver.patterns import BLANK
 from rowsolver.seeded import Settings
-from rowsolver.wordlists.catalog import load_words
 
 _LONGEST_ROW = 50  # of the course's published runs
 

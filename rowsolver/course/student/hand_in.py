@@ -13,7 +13,7 @@ from rowsolver.course.results import Grade, HandIn
 from rowsolver.course.sitting import sit
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
-from rowsolver.files.atomic import atomic_file, make_folder, names_beside, require_writable
+from rowsolver.files.writing import free_name_beside, make_folder, require_writable, write_file
 from rowsolver.running.driver import Homes, Surroundings
 
 log = logging.getLogger(__name__)
@@ -57,12 +57,9 @@ class Delivery(NamedTuple):
 def write_starter(path: Path) -> None:
     if path.suffix != ".py":
         raise InputError(f"the starter is a Python file, so the name {path} must end in .py")
-    require_writable(path)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(STARTER)
-    except FileExistsError:
-        raise InputError(f"{path} exists, and --start never replaces a file") from None
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and --start never replaces a file")
+    write_file(path, STARTER)
 
 
 def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
@@ -116,11 +113,10 @@ def _put(content: bytes, path: Path) -> None:
     make_folder(path.parent)
     require_writable(path)
     if path.exists() and not _is_ours(path):
-        spare = next(each for each in names_beside(path, "old") if not os.path.lexists(each))
+        spare = free_name_beside(path, "old")
         path.rename(spare)
         log.warning(f"The {NAME} that was there is kept as {spare}.")
-    with atomic_file(path) as file:
-        file.write(content)
+    write_file(path, content)
 
 
 def _is_ours(path: Path) -> bool:

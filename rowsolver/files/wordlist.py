@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import operator
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, compress, islice
 from pathlib import PurePath
@@ -15,8 +15,6 @@ from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import counted
-from rowsolver.rules import COURSE_RULES, Rules
-from rowsolver.scoring import OwnFunction
 
 # Putting words with this many letters into a set takes as long as one binary search.
 _LETTERS_FOR_A_SEARCH = 1_000
@@ -35,7 +33,7 @@ class WordList:
         self, words: Iterable[str], name: str = "custom", alphabet: Alphabet | str = ENGLISH
     ) -> None:
         self.name, self.alphabet = name, load_alphabet(alphabet)
-        alphabet, listed = self.alphabet, list(islice(_many(words), limits.LIST_WORDS + 1))
+        alphabet, listed = self.alphabet, list(islice(many_words(words), limits.LIST_WORDS + 1))
         if len(listed) > limits.LIST_WORDS:
             raise InputError(f"the list has more than the limit of {limits.LIST_WORDS:,} words")
         text, own = "-".join([*listed, ""]), bytes(range(FIRST_CODE, FIRST_CODE + len(alphabet)))
@@ -111,44 +109,8 @@ class WordList:
         return f"{self.name} ({counted(len(self), 'word')})"
 
 
-def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
-    """The words that a constructor was given, for an engine to place."""
-    if isinstance(words, WordList):
-        is_fit = not rules or words.alphabet.letters == rules.alphabet.letters
-        return words if is_fit or not rules else WordList(words, words.name, rules.alphabet)
-    rules = rules or COURSE_RULES
-    if _takes_words_as_spelt(rules):
-        words = list(islice(_many(words), limits.LIST_WORDS + 1))
-        if _has_capitals(words):
-            stray = next(word for word in words if word != word.lower())
-            raise InputError(
-                f"the word {stray!r} has capitals, but your scoring function would be asked about "
-                "it in lower case: if that is right, pass WordList(words)"
-            )
-    return WordList(words, alphabet=rules.alphabet)
-
-
-def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> Container[str]:
-    """The same words, for a referee to look up. It places none, so any alphabet will do."""
-    if isinstance(words, WordList):
-        return words
-    listed = words if isinstance(words, (set, frozenset)) else frozenset(_many(words))
-    if _takes_words_as_spelt(rules) or not _has_capitals(listed):
-        return listed
-    return frozenset(map(rules.alphabet.lower, listed))
-
-
-def _takes_words_as_spelt(rules: Rules) -> bool:
-    """A Python function may look its words up. Hand-ins rely on this when they hand over."""
-    return isinstance(rules.score, OwnFunction)
-
-
-def _has_capitals(words: Iterable[str]) -> bool:
-    text = "".join(words)
-    return text != text.lower()
-
-
-def _many(words: Iterable[str]) -> Iterable[str]:
+def many_words(words: Iterable[str]) -> Iterable[str]:
+    """Return the words, unless they are one string or a path, which is a common slip."""
     if isinstance(words, (str, bytes, PurePath)):
         raise InputError("words must be a list of words; load_words() takes a name or a path")
     return words

@@ -7,7 +7,7 @@ from urllib.error import URLError
 
 import pytest
 
-from rowsolver.wordlists.download import DOWNLOADS, Download
+from rowsolver.files.download import DOWNLOADS, Download
 
 CONTENT = b"cats\r\nquiz\r\n"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError, load_words
-from rowsolver.wordlists.catalog import load_board_words
-from rowsolver.wordlists.download import DOWNLOADS
+from rowsolver.files.catalog import load_board_words
+from rowsolver.files.download import DOWNLOADS
 
 
 def pretend_downloaded(name, word):

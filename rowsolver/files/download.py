@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import atomic_file
+from rowsolver.files.writing import write_file
 
 
 class Download(NamedTuple):
@@ -64,8 +64,7 @@ def fetch(download: Download, on_bytes: Callable[[int], object]) -> None:
     if _sha256(content) != download.sha256:
         raise InputError(f"the download from {download.url} failed its checksum and was not kept")
     download.path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_file(download.path) as file:
-        file.write(content)
+    write_file(download.path, content)
 
 
 def _pieces(download: Download) -> Iterator[bytes]:

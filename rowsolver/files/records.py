@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import csv
 import gzip
-import io
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rowsolver.errors import InputError
-from rowsolver.files.atomic import require_writable
-from rowsolver.files.escaping import TEXT_MARK, as_text
-from rowsolver.files.partial import PartialFile
 from rowsolver.files.text import format_suffix
+from rowsolver.files.writing import TEXT_MARK, csv_text, require_writable, safe_file
 
 CSV, JSON_LINES, PARQUET = ".csv", ".jsonl", ".parquet"
 Append = Callable[[Any], None]  # takes whole lines, or for Parquet a table
@@ -61,61 +57,57 @@ def require_pyarrow() -> None:
 
 @contextmanager
 def record_file(to: Destination, columns: Columns, about: Callable[[], object]) -> Iterator[Append]:
-    """A file is replaced only if the block ends well. Only Parquet has room for `about`."""
-    from rowsolver.files.locks import alone_with
+    """Give a function that appends records. A file is replaced only if the block ends well.
 
-    with alone_with(to.path) if to.path else nullcontext(), _opened(to, columns, about) as append:
-        yield append
-
-
-@contextmanager
-def _opened(to: Destination, columns: Columns, about: Callable[[], object]) -> Iterator[Append]:
-    if to.format == PARQUET and to.path:
-        from rowsolver.files.parquet import parquet_file
-
-        with parquet_file(to.path, columns, about()) as append:
-            yield append
-        return
-    titles = _csv_line({str(number): name for number, name in enumerate(columns)})
-    header = to.packed(titles.encode() if to.format == CSV else b"")
+    `about` describes the job. Only Parquet has room for that.
+    """
+    header = to.packed(_csv_line(columns).encode() if to.format == CSV else b"")
     if to.path is None:
         to.pipe.write(str(header, "utf-8"))
         yield lambda lines: to.pipe.write(str(lines, "utf-8"))
         to.pipe.flush()
         return
-    partial = PartialFile(to.path)
-    try:
-        partial.append(header)
-        yield partial.append
-        partial.finish()
-    except BaseException:
-        partial.abandon(keep=partial.size > len(header))
-        raise
+    with safe_file(to.path, is_long_job=True) as draft:
+        if to.format == PARQUET:
+            from rowsolver.files.parquet import parquet_writer
+
+            with parquet_writer(draft, columns, about()) as append_table:
+                yield append_table
+            return
+
+        def append(lines: bytes) -> None:
+            draft.write(lines)
+            draft.worth_keeping = draft.tell()
+
+        draft.write(header)
+        yield append
 
 
 @contextmanager
 def record_writer(
     to: Destination, columns: Columns, about: Callable[[], object]
 ) -> Iterator[Callable[[dict[str, Any]], None]]:
-    """Gives a function that appends one record."""
+    """As `record_file`, but the function takes one record at a time, as a dictionary."""
     with record_file(to, columns, about) as append:
         if to.format == PARQUET:
             from rowsolver.files.parquet import as_table
 
             yield lambda record: append(as_table({n: [record[n]] for n in columns}, columns))
         else:
-            line_of = _csv_line if to.format == CSV else _json_line
+            line_of = _csv_record if to.format == CSV else _json_record
             yield lambda record: append(to.packed(line_of(record).encode()))
 
 
-def _json_line(record: dict[str, Any]) -> str:
+def _csv_line(cells: Iterable[Any]) -> str:
+    """Return one record as a line of CSV, which ends in a plain newline."""
+    return csv_text([cells]).removesuffix("\r\n") + "\n"
+
+
+def _json_record(record: dict[str, Any]) -> str:
     return json.dumps(record, default=float) + "\n"
 
 
-def _csv_line(record: dict[str, Any]) -> str:
-    values, line = json.loads(_json_line(record)), io.StringIO()
-    for name, value in values.items():
-        if value and isinstance(value, str):
-            values[name] = TEXT_MARK + value if name in ("pattern", "tiles") else as_text(value)
-    csv.writer(line, lineterminator="\n").writerow(values.values())
-    return line.getvalue()
+def _csv_record(record: dict[str, Any]) -> str:
+    """Patterns and tiles always have the apostrophe, so that a whole column reads in one way."""
+    marked = {name: TEXT_MARK + record[name] for name in ("pattern", "tiles") if record[name]}
+    return _csv_line(json.loads(_json_record(record | marked)).values())

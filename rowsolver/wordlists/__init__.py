@@ -1,1 +1,0 @@
-"""Where words come from: the bundled lists, the downloads, and the order of choice."""
