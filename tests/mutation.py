@@ -18,7 +18,7 @@ source_paths = ["rowsolver"]
 only_mutate = [
     "rowsolver/proof/checker.py",
     "rowsolver/referee.py",
-    "rowsolver/course/ranking.py",
+    "rowsolver/course/grading/ranking.py",
 ]
 also_copy = ["words", "scrabblerow.py", "scrabblerun.py"]
 pytest_add_cli_args_test_selection = [

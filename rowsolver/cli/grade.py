@@ -1,6 +1,6 @@
 """rowsolver grade."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +13,7 @@ from rowsolver.cli.console import notice, progress
 from rowsolver.cli.grade_output import print_grading, print_ranking
 from rowsolver.cli.groups import RuleOptions, with_groups
 from rowsolver.errors import InputError
+from rowsolver.files.catalog import default_source
 from rowsolver.files.columns import counted
 from rowsolver.files.writing import finishing_every_output
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
@@ -22,9 +23,9 @@ from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 def grade(
     context: typer.Context,
     hand_ins: Annotated[
-        list[Path], argument("FILE_FOLDER_OR_ZIP", "A class's download, folders or files.")
-    ],
-    seed: arg.Seed = DEFAULT_SEED,
+        list[Path] | None, argument("FILE_FOLDER_OR_ZIP", "A class's download, folders or files.")
+    ] = None,
+    seed: Annotated[int, option("N", "For one hand-in. A class gets a secret one.")] = DEFAULT_SEED,
     rounds: arg.Rounds = GRADED_ROUNDS,
     patlen: arg.Patlen = Settings.patlen,
     mb: arg.Mb = Settings.mb,
@@ -39,7 +40,7 @@ def grade(
         Path | None, option("FILE", "Write the ranking as .csv, and save results beside it.")
     ] = None,
     resume: Annotated[
-        bool, flag("--resume", "Run only what --output's saved results lack.")
+        bool, flag("--resume", "Go on with --output's job, and add any download.")
     ] = False,
     half_marks: Annotated[
         str | None, option("STUDENT", "Give marks; this student gets 10 of 20.")
@@ -54,7 +55,7 @@ def grade(
     ] = None,
     assignment: Annotated[str | None, option("TITLE", "The gradebook's column.")] = None,
     only: Annotated[
-        list[str] | None, option("STUDENT", "Grade this one again, and keep the rest. Repeatable.")
+        list[str] | None, option("STUDENT", "As --resume, and run this one again. Repeatable.")
     ] = None,
     decisions: Annotated[
         Path | None,
@@ -80,13 +81,23 @@ def grade(
       rowsolver grade hand-in --output ranking.csv --feedback pages
     """
     from rowsolver import course
-    from rowsolver.course import Interrupted, parse_deadline, require_room
+    from rowsolver.course import Interrupted, parse_deadline, require_room, saved_flags
 
     if file is not None:
         arg.refuse_with(context, "with --input", "seed", "rounds", "patlen", "mb", "bp")
+    if not hand_ins and not (output and (resume or only)):
+        raise InputError("name a download to grade, or go on with --output FILE --resume")
+    told = dict(context.params)
+    if output and (resume or only):
+        saved = saved_flags(output)
+        told |= {name: saved[name] for name in saved if not arg.was_typed(context, name)}
+    options = RuleOptions(*(told[each.name] for each in fields(options)))
+    flags = {name: told[name] for name in ("fold_accents", "alphabet", "scoring", "ban", "jobs")}
+    flags["words"] = options.words or default_source()
     wanted = course.GradeOptions(
-        rules=options.rules(), seed=seed, settings=Settings(patlen, rounds, mb, bp),
-        time_limit=time_limit, memory_limit=memory_limit, jobs=jobs,
+        rules=options.rules(), seed=seed if arg.was_typed(context, "seed") else None,
+        settings=Settings(*(told[each.name] for each in fields(Settings))), flags=flags,
+        time_limit=told["time_limit"], memory_limit=told["memory_limit"], jobs=told["jobs"],
         output=output, resume=resume, only=only or (), half_marks=half_marks, feedback=feedback,
         roster=roster, gradebook=gradebook, assignment=assignment, decisions=decisions,
         deadline=None if deadline is None else parse_deadline(deadline), dry_run=dry_run,
@@ -99,7 +110,7 @@ def grade(
     try:
         with finishing_every_output():
             with progress("Students", None, not dry_run) as show_done:
-                grading = course.grade(hand_ins, wanted, show_done)
+                grading = course.grade(hand_ins or (), wanted, show_done)
             print_grading(grading, as_json)
     except Interrupted as stop:
         print_ranking(stop.exam, stop.places, as_json, in_detail=False)

@@ -49,6 +49,7 @@ def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail:
         cause_of,
         feedback_lines,
         finding_record,
+        hints,
         place_record,
         ranking_table,
         round_record,
@@ -73,6 +74,7 @@ def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail:
     for line in feedback_lines(exam, places[0].grade) if in_detail else ():
         print(printable(line))
     print_table(*ranking_table(places))
-    notes = [f"{p.student.key}: {note}" for p in places for note in p.notes]
+    notes = [f"{p.student.shown}: {note}" for p in places for note in p.own_notes]
+    notes += hints(places)
     for line in ["", *notes] if notes else ():
         print(printable(line))

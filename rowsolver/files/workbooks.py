@@ -4,15 +4,18 @@ import logging
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils.exceptions import IllegalCharacterError
 
 from rowsolver.errors import InputError
-from rowsolver.files.writing import csv_text, safe_file
+from rowsolver.files.writing import csv_text
 
 log = logging.getLogger(__name__)
 
@@ -68,14 +71,27 @@ def _refuse_formulas(empty: set[str], sheet: Any) -> None:
                 )
 
 
-def write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
-    """Cells that already show the right text keep their formulas and their looks."""
-    book = load_workbook(path) if path.exists() else Workbook()
-    shown = (load_workbook(path, data_only=True) if path.exists() else book).worksheets[0]
+def workbook_of(rows: Sequence[Sequence[str]]) -> bytes:
+    """Return a new workbook with these rows, in which every cell is text."""
+    book, content = Workbook(), BytesIO()
     for number, row in enumerate(rows, 1):
         for column, text in enumerate(row, 1):
-            if _shown(shown.cell(number, column), set()) != text:
-                cell = book.worksheets[0].cell(number, column)
-                cell.value, cell.data_type = text, "s"
-    with safe_file(path) as file:
-        book.save(file)
+            if text:
+                book.worksheets[0].cell(number, column, text).data_type = "s"
+    book.save(content)
+    return content.getvalue()
+
+
+def holds_only(path: Path, rows: Sequence[Sequence[str]]) -> bool:
+    """Return whether a workbook is just what we would write for these rows.
+
+    If it is not, it has something that we would lose, such as a formula, a style or a drawing.
+    """
+
+    def parts(file: Path | BytesIO) -> dict[str, int]:
+        with ZipFile(file) as book:  # Only the time of writing is in core.xml.
+            return {p.filename: p.CRC for p in book.filelist if p.filename != "docProps/core.xml"}
+
+    with suppress(IllegalCharacterError):
+        return parts(path) == parts(BytesIO(workbook_of(rows)))
+    return False

@@ -62,7 +62,7 @@ def download(form, handed, week=0):
     """The entries of a download, from each student's files."""
     entries, listed = {}, ""
     for s, files in handed.items():
-        squashed, late = re.sub(r"[\W_]", "", s.family + s.given).lower(), "_LATE" * week
+        squashed, late = re.sub(r"[\W_]", "", s.family + s.given).lower(), "_LATE" * bool(week)
         day, user, folder = 9 + week, 5000 + s.number, f"submission_{900 * week + 100 + s.number}"
         for name, data in files.items():
             upload = 70000 + 9000 * week + len(entries)

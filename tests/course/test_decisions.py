@@ -31,6 +31,10 @@ def playing(word, author="", before=""):
 
 @pytest.fixture(autouse=True)
 def a_class(few_words):
+    write_a_class()
+
+
+def write_a_class():
     write({"book.csv": BOOK, "in.txt": "----"})
     write({ANN: playing("quiz"), CY: playing("cats"), ED: playing("jazz")}, "class")
 
@@ -186,9 +190,9 @@ def test_the_public_seed_and_unseeded_numbers_are_noted(cli):
         {f"class/{ED}": (CASES / "released/scrabblerow.py.txt").read_text(), f"class/{ANN}": best}
     )
     command = ["grade", "class", "--half-marks", "103", "--rounds", 20, "--jobs", 2]
-    out = cli(*command).out
+    out = cli(*command, "--seed", 4444).out
     assert "seed 4444, which is public" in out and "aaann (101): It draws random numbers" in out
-    assert "is public" not in cli(*command, "--seed", 5).out
+    assert "is public" not in cli(*command).out
 
 
 def test_helpers_and_classmates_with_the_names_of_pythons_modules(cli):
@@ -215,7 +219,7 @@ def test_a_results_file_of_version_2_opens_and_runs_nobody(cli):
     first = "old/1-2 - Jo Ng - Nov 4, 2025 905 PM/a.py"
     write({first: "def fill_words(*_): return 'jazz'\n", "in.txt": "-a--\nq---"})
     saved = Path("marks.results.jsonl").read_text()
-    for _ in ("as version 2", "as version 3"):
+    for _ in ("as version 2", "as we write it"):
         flags = ["--input", "in.txt", "--output", "marks.csv", "--resume", "--json"]
         records = cli("grade", "old", *flags).records
         assert [(r["student"], r["total"]) for r in records] == [("Jo Ng", 45), ("Al Wu", 22)]

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError
-from rowsolver.course.finding.forms import FORMS, read_label
-from rowsolver.course.finding.sorting import find_submissions
-from rowsolver.course.matching.decisions import Decisions
-from rowsolver.course.matching.students import students_of
-from rowsolver.course.resuming import with_hand_in
+from rowsolver.course.grading.decisions import Decisions
+from rowsolver.course.grading.finding import find_submissions
+from rowsolver.course.grading.saved import Saved
+from rowsolver.course.grading.students import students_of
+from rowsolver.course.grading.systems import FORMS, read_label
+from rowsolver.course.grading.work import all_downloads, latest_work, with_hand_in
 from tests.course import classes
 from tests.course.classes import program, zipped
 from tests.support import ROOT, run
@@ -27,8 +28,9 @@ def write(files, folder="."):
 
 
 def students_in(paths, scratch):
-    submissions = find_submissions([*map(Path, paths)], scratch).submissions
-    return [with_hand_in(s, {}, scratch) for s in students_of(submissions, None, Decisions(None))]
+    saved = Saved(downloads=all_downloads([*map(Path, paths)], Saved()))
+    work = latest_work(find_submissions(saved.downloads, scratch).submissions, saved)
+    return [with_hand_in(s, saved, scratch) for s in students_of(work, None, Decisions(None))]
 
 
 def found(*paths):
@@ -59,7 +61,9 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
         classes.download("brightspace", roll),
         "unpacked",
     ):
-        result = cli("grade", download, *flags, "--jobs", 2, "--json", "--unconfined")
+        result = cli(
+            "grade", download, *flags, "--seed", 4444, "--jobs", 2, "--json", "--unconfined"
+        )
         assert len(result.records) == 14
         assert {record["lms_id"]: record["total"] for record in result.records} == expected
         statuses = {record["lms_id"]: record["status"] for record in result.records}
@@ -144,7 +148,7 @@ def test_folders_zips_and_loose_files():
         "di": [],
         "ed": [],
     }
-    assert find_submissions([Path("class")], Path(".scratch")).unowned == [
+    assert find_submissions(all_downloads([Path("class")], Saved()), Path(".scratch")).unowned == [
         str(Path("class/marks.xlsx"))
     ]
     assert found(*Path("class").glob("[!fm]*")).keys() == students.keys()

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowsolver import InputError
-from rowsolver.course.matching.roster import Roster
-from rowsolver.course.returning.gradebook import Gradebook
+from rowsolver.course.grading.gradebook import Gradebook
+from rowsolver.course.grading.roster import Roster
 from tests.course import terms
 from tests.course.classes import zipped
 from tests.course.test_finding import students_in
@@ -132,7 +132,7 @@ def test_columns_in_any_order_keep_canvass_label():
 def test_what_an_importer_would_skip_or_cap_is_said():
     def cautions(table):
         Path("book.csv").write_text(table)
-        return " ".join(Gradebook(Roster(Path("book.csv")), None).cautions())
+        return " ".join(Gradebook(Roster(Path("book.csv")), None).cautions([]))
 
     moodle = "Identifier,Full name,Grade,{},Last modified (grade)\nParticipant 1,Jo,,20.00,-"
     assert cautions(moodle.format("Maximum Grade")) == ""

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver import Fill
-from rowsolver.course.likeness import fingerprint, is_rowsolvers_own
+from rowsolver.course.hand_ins.likeness import fingerprint, is_rowsolvers_own
 from rowsolver.course.results import Grade, HandIn, Round, Transcript
 from rowsolver.files.writing import alone_with
 from tests.course.classes import NAMES, program
@@ -88,7 +88,7 @@ def test_ranks_marks_and_columns(cli):
         "3",
         "3.48",
     ]
-    assert rows[5][7:10] + rows[5][13:14] == ["2", "0", "1", "'<i>Zed & co"]
+    assert rows[5][7:10] + rows[5][13:14] == ["2", "0", "1", "<i>Zed & co"]
 
 
 def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli):
@@ -112,7 +112,7 @@ def test_resume_runs_only_what_is_missing_or_changed(cli):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     first, saved = cli(*command).records, Path("r.results.jsonl")
     assert (cli(*command).records, runs()) == (first, 5)
-    assert json.loads(saved.read_text().splitlines()[0])["version"] == 3
+    assert json.loads(saved.read_text().splitlines()[0])["version"] == 4
     assert (
         cli(*command, "--half-marks", "ann", "--feedback", "class/pages").records[1]["mark"]
         == 13.95
@@ -240,10 +240,13 @@ def test_a_round_is_optimal_only_if_it_loses_nothing(short, is_optimal):
 def test_only_the_damaged_lines_are_run_again(cli):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     totals, saved = [r["total"] for r in cli(*command).records], Path("r.results.jsonl")
-    saved.write_text(saved.read_text().replace('"bats"', '"jazz"').replace("4444", "4445"))
+    saved.write_text(saved.read_text().replace('"bats"', '"jazz"'))
     result = cli(*command)
     assert ([r["total"] for r in result.records], runs()) == (totals, 6)
-    assert result.err.count("is cut off or damaged") == 2
+    assert result.err.count("is cut off or damaged") == 1
+    # Without its first line we do not know the sheet, so its decisions would be lost.
+    saved.write_text(saved.read_text().replace("4444", "4445"))
+    assert "r.results.jsonl is damaged" in cli(*command).err
 
 
 def test_only_grades_one_again_and_late_work_adds_to_the_class(cli):
@@ -254,20 +257,24 @@ def test_only_grades_one_again_and_late_work_adds_to_the_class(cli):
     totals = {
         r["student"]: r["total"] for r in cli("grade", "class", *command, "--only", "ann").records
     }
-    assert (totals["ann"], totals["eve"], len(totals), runs()) == (38, 60, 5, 6)
+    assert (totals["ann"], totals["eve"], len(totals), runs()) == (38, 38, 5, 6)  # eve ran confined
     Path("late").mkdir()
     shutil.copy(next(Path("class").glob("Top*")), "late/Di_9_assignsubmission_file_a.py")
     records = cli("grade", "late", *command, "--resume").records
-    assert ({r["student"]: r["total"] for r in records}, runs()) == (totals | {"Di": 83}, 7)
+    assert ({r["student"]: r["total"] for r in records}, runs()) == (
+        totals | {"Di": 83},
+        8,
+    )  # and eve
     assert records[0]["same_as"] == ["Top (0)"]
-    assert cli("grade", "late", *command, "--only", "ann").status == 2
+    shutil.rmtree("class")
+    assert "cannot grade ann (3) again" in cli("grade", *command, "--only", "ann").err
 
 
 def test_a_results_file_of_version_1_opens_and_runs_nobody(cli):
     shutil.copy(CASES / "released/marks.results.jsonl", ".")
     Path("old").mkdir()
     Path("old/Jo_1_assignsubmission_file_a.py").write_text("def fill_words(*_): return 'jazz'")
-    for _ in ("as version 1", "as version 2"):
+    for _ in ("as version 1", "as we write it"):
         records = cli(
             "grade", "old", *GRADE[2:], "--output", "marks.csv", "--resume", "--json"
         ).records

@@ -8,19 +8,14 @@ import pytest
 
 from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.finding.submission import Submission
-from rowsolver.course.likeness import fingerprint
-from rowsolver.course.matching.decisions import Decision
-from rowsolver.course.matching.roster import Entry
-from rowsolver.course.matching.students import Doubt, Student, student_named
-from rowsolver.course.ranking import Place, anchor_of, may_move, ranked, with_marks
+from rowsolver.course.grading.decisions import Decision
+from rowsolver.course.grading.ranking import Place, anchor_of, may_move, ranked, with_marks
+from rowsolver.course.grading.records import place_record, ranking_csv, ranking_table, round_record
+from rowsolver.course.grading.roster import Entry
+from rowsolver.course.grading.students import Doubt, Student, student_named
+from rowsolver.course.grading.submission import Submission
+from rowsolver.course.hand_ins.likeness import fingerprint
 from rowsolver.course.results import HandIn, Transcript
-from rowsolver.course.returning.records import (
-    place_record,
-    ranking_csv,
-    ranking_table,
-    round_record,
-)
 from rowsolver.running.answers import Status, Trouble
 from rowsolver.running.driver import Allowance
 from rowsolver.seeded import Settings

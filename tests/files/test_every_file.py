@@ -14,9 +14,9 @@ from openpyxl import Workbook
 from rowsolver import Alphabet, InputError, load_words
 from rowsolver.batch import read_patterns
 from rowsolver.board import SCRABBLE, read_position
-from rowsolver.course.matching.decisions import Decisions
-from rowsolver.course.matching.roster import Roster
-from rowsolver.course.returning.gradebook import Gradebook
+from rowsolver.course.grading.decisions import Decisions
+from rowsolver.course.grading.gradebook import Gradebook
+from rowsolver.course.grading.roster import Roster
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.writing import csv_text
 from tests.support import CASES, ROWSOLVER, run

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from rowsolver.course import causes
 from rowsolver.course.counterexamples import Player, oddities_of, smallest
 from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.finding.sorting import find_hand_in
+from rowsolver.course.hand_ins.choosing import find_hand_in
 from rowsolver.course.people import Signature
 from rowsolver.course.results import Counterexample, Example, Round
 from rowsolver.course.student.examples import Examples

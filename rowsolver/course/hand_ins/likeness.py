@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from rowsolver.course.finding.code import parse
+from rowsolver.course.hand_ins.code import parse
 from rowsolver.files.bundled import HAND_IN
 
 _EARLIER_HAND_INS = {"1d0c0fa01f594eb3"}  # rowsolver 1.0.0's

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 
-from rowsolver.course.finding.archives import safe_name
-from rowsolver.course.finding.code import Program
+from rowsolver.course.hand_ins.archives import safe_name
+from rowsolver.course.hand_ins.code import Program
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.running.worker import CELL_MARK
 

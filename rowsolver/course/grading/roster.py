@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rowsolver.course.finding.forms import BRIGHTSPACE, CANVAS, MOODLE
+from rowsolver.course.grading.systems import BRIGHTSPACE, CANVAS, MOODLE
 from rowsolver.course.people import plain_id, spellings, words_of
 from rowsolver.errors import InputError
 from rowsolver.files.tables import Sheet, columns_titled, plain_title

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from rowsolver.course.matching.roster import Roster
-from rowsolver.course.matching.students import Doubt
-from rowsolver.course.ranking import Place
+from rowsolver.course.grading.ranking import Place
+from rowsolver.course.grading.roster import Roster
+from rowsolver.course.grading.students import Doubt
 from rowsolver.errors import InputError
-from rowsolver.files.columns import counted
+from rowsolver.files.columns import counted, listed
 from rowsolver.files.tables import Sheet
 from rowsolver.files.writing import TEXT_MARK
 
@@ -35,6 +35,7 @@ class Account:
     doubts: Sequence[Doubt]
     changes: Sequence[Change] = ()
     warnings: Sequence[str] = ()
+    leaders: Sequence[Place] = ()  # those whose total is the top of the scale
 
     def lines(self) -> Iterator[str]:
         counts = ", ".join(f"{count:,} {state}" for state, count in self.counts.items())
@@ -42,6 +43,9 @@ class Account:
             f"{self.students:,} enrolled" if self.has_roster else counted(self.students, "student")
         )
         yield f"{whole}: {counts}."
+        if self.leaders:
+            names = listed([place.student.shown for place in self.leaders])
+            yield f"The top of the scale is {self.leaders[0].grade.total}, the total of {names}."
         yield from (f"In doubt: {doubt}" for doubt in self.doubts)
         for student, before, after in self.changes:
             yield f"Changed: {student}, from {before or 'no mark'} to {after or 'no mark'}."
@@ -59,7 +63,7 @@ def count_states(places: Sequence[Place], done: str) -> Counter[str]:
             "missing": place.is_missing,
             "without a mark": True,
         }
-        if place.student.entry:
+        if place.student.entry and not place.student.is_test:
             counts[next(state for state, holds in states.items() if holds)] += 1
     return counts
 

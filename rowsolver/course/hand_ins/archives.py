@@ -1,12 +1,10 @@
 """Unpacking zip and tar files within limits, and leaving out what no hand-in needs."""
 
-import gzip
-import lzma
+import errno
 import re
 import shutil
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -20,7 +18,6 @@ ARCHIVE_ENDING = re.compile(r"(?i)\.(zip|tar|tgz|tbz2|txz|tar(-[\w-]+)?\.(gz|bz2
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _UTF_8_NAMES = 0x800
-_DAMAGE = zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError
 
 
 class BadArchive(InputError):
@@ -71,10 +68,14 @@ def unpack(archive: Path, name: str, folder: Path, quota: Quota) -> dict[PurePos
             parents = {parent for entry in wanted for parent in entry.name.parents}
             leaves = [entry for entry in wanted if entry.open or entry.name not in parents]
             return {e.name: _extract(e, folder / str(n)) for n, e in enumerate(leaves)}
-    except (*_DAMAGE, EOFError, UnicodeError) as error:
-        raise BadArchive(f"it is a damaged archive ({str(error).partition(':')[0]})") from error
-    except (RuntimeError, NotImplementedError) as error:
+    except RuntimeError as error:
         raise BadArchive("it has a password, or a compression that Python lacks") from error
+    except Exception as error:  # Each decompressor has errors of its own, and bz2 uses OSError.
+        # A full disk is not the student's fault. A wrong offset in the archive gives EINVAL.
+        is_ours = getattr(error, "errno", None) not in (None, errno.EINVAL)
+        if is_ours or isinstance(error, BadArchive):
+            raise
+        raise BadArchive(f"it is a damaged archive ({str(error).partition(':')[0]})") from error
 
 
 def _zip_entries(archive: Path, quota: Quota, stack: ExitStack) -> Iterator[_Entry]:

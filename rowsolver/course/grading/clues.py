@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rowsolver.course.finding.forms import BLACKBOARD, MOODLE
-from rowsolver.course.finding.submission import Clue, Source, Submission
-from rowsolver.course.matching.roster import Entry, Roster
+from rowsolver.course.grading.roster import Entry, Roster
+from rowsolver.course.grading.submission import Clue, Source, Submission
+from rowsolver.course.grading.systems import BLACKBOARD, MOODLE
 from rowsolver.course.people import shares_a_word, spellings, words_of
 from rowsolver.files.columns import listed
 
@@ -30,6 +30,7 @@ class Ownership(NamedTuple):
     owners: Sequence[Entry] = ()
     suspects: Sequence[Entry] = ()
     question: str = ""
+    note: str = ""  # an oddity that is no cause for doubt
 
 
 class Scales:
@@ -44,19 +45,36 @@ class Scales:
         pointers = self._pointers[submission.path]
         told = [pointer for pointer in pointers if pointer.clue.source not in _SIGNED]
         members = sorted({pointer.clue.member for pointer in told})
-        owners = self._group(submission, told)
+        owners, note = self._group(submission, told), ""
         if not owners and members[1:]:
             each = [self._owner([p for p in told if p.clue.member == n]) for n in members]
             owners = {entry for entry in each if entry} if all(each) else set()
         elif not owners:
-            owners = set(filter(None, [self._owner(pointers)]))
+            owner = self._owner(pointers)
+            if not owner and (owner := self._vouched_for(told)):
+                odd = [repr(p.clue.text) for p in pointers if p not in told and not p.entries]
+                note = f"It is signed {listed(odd)}, which fits nobody in the roster."
+            owners = {owner} if owner else set()
         signed = [p.entries for p in pointers if p.clue.source in _SIGNED and p.entries]
         if owners and all(entries & owners for entries in signed):
-            return Ownership(sorted(owners))
+            return Ownership(sorted(owners), note=note)
         # If the system is sure who sent it, a borrowed signature does not make it the lender's.
         is_sure = submission.origin.system and self._owner(told)
         suspects = owners.union(*(p.entries for p in (told if is_sure else pointers)))
         return Ownership((), sorted(suspects), self._question(pointers))
+
+    def sender_among(self, owners: Sequence[Entry], submission: Submission) -> Entry | None:
+        """Return the one of its owners who can have sent it, whatever its signature says."""
+        pointers = self._pointers[submission.path]
+        fitting = [p.entries for p in pointers if p.entries and p.clue.source not in _SIGNED]
+        senders = set(owners).intersection(*fitting)
+        return senders.pop() if len(senders) == 1 else None
+
+    def _vouched_for(self, told: list[Pointer]) -> Entry | None:
+        """Return the entry on which the learning system's own ID and name agree, if they do."""
+        has_id = any(pointer.entries for pointer in told if pointer.clue.source in _IDS)
+        has_name = any(pointer.clue.source == Source.NAME for pointer in told)
+        return self._owner(told) if has_id and has_name else None
 
     def _pointers_of(self, submission: Submission) -> Iterator[Pointer]:
         roster, system = self._roster, submission.origin.system

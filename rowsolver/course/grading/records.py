@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import starmap
 from typing import Any
 
-from rowsolver.course.matching.students import Student
-from rowsolver.course.ranking import Place
+from rowsolver.course.grading.ranking import Place
+from rowsolver.course.grading.students import Student
 from rowsolver.course.results import Grade, Round
 from rowsolver.files.columns import Table, per_cent, printable
 from rowsolver.files.writing import TEXT_MARK, csv_text
@@ -105,7 +105,7 @@ def ranking_table(places: Sequence[Place]) -> tuple[Table, str]:
 
 def _table_row(place: Place) -> dict[str, object]:
     grade = place.grade
-    who: dict[str, object] = {"student": place.student.key, "status": grade.trouble}
+    who: dict[str, object] = {"student": place.student.shown, "status": grade.trouble}
     who["mark"] = "" if place.mark is None else f"{place.mark:.2f}"
     if place.student.doubts:
         who["status"] = f"in doubt; {grade.trouble}" if place.student.counted else "in doubt"

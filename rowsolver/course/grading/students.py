@@ -4,14 +4,16 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from rowsolver.course.finding.folders import stem
-from rowsolver.course.finding.submission import Submission
-from rowsolver.course.matching.clues import Ownership, Scales
-from rowsolver.course.matching.decisions import Decision, Decisions, Reading, key_of
-from rowsolver.course.matching.roster import Directory, Entry, Roster
+from rowsolver.course.grading.clues import Ownership, Scales
+from rowsolver.course.grading.decisions import Decision, Decisions, Reading, key_of
+from rowsolver.course.grading.finding import stem
+from rowsolver.course.grading.roster import Directory, Entry, Roster
+from rowsolver.course.grading.submission import Submission
+from rowsolver.course.grading.systems import MOODLE, time_in
 from rowsolver.course.people import plain_id, spellings
 from rowsolver.course.results import NOTHING_HANDED_IN, HandIn
 from rowsolver.errors import InputError
@@ -56,10 +58,21 @@ class Student:
     def listed_as(self) -> str:
         return self.entry.name if self.entry and self.entry.cells else ""
 
+    @property
+    def shown(self) -> str:
+        """What the ranking calls them: the roster's name, if there is one."""
+        return self.label if self.listed_as else self.key
+
+    @property
+    def is_test(self) -> bool:
+        """Whether this is Canvas's Test Student, as whom an instructor tries the assignment."""
+        return bool(self.lms_id) and "studenttest" in spellings(self.listed_as or self.name)
+
 
 def students_of(
     submissions: Sequence[Submission], roster: Roster | None, sheet: Decisions
 ) -> list[Student]:
+    """Give each submission to its owners, and choose the attempt that counts for each student."""
     kept = [each for each in submissions if not sheet.about(each.path).leaves_out]
     # What is decided of one attempt's owner holds for all that the same sender handed in.
     by_sender = {s.origin.identity: d for s in kept if (d := sheet.about(s.path)).students}
@@ -68,16 +81,19 @@ def students_of(
         s.path: d if (d := sheet.about(s.path)).students else by_sender.get(s.origin.identity)
         for s in kept
     }
-    undecided = [each for each in kept if not decided[each.path]]
-    verdicts = _by_roster(roster, undecided) if roster else _by_sender(undecided)
+    if scales := roster and Scales(roster, kept):
+        verdicts = {each.path: scales.verdict(each) for each in kept}
+    else:
+        verdicts = _by_sender([s for s in kept if s.origin.identity or not decided[s.path]])
     directory = roster or Directory(sorted({e for each in verdicts.values() for e in each.owners}))
     for path, decision in decided.items():
-        verdicts[path] = Ownership(_named_in(decision, directory)) if decision else verdicts[path]
+        if decision:
+            verdicts[path] = Ownership(_named_in(decision, directory))
 
-    attempts = {entry: list[Submission]() for entry in directory.entries}
+    attempts = {entry: list[Submission]() for entry in (roster.entries if roster else ())}
     doubts, students = defaultdict[Entry, list[Doubt]](list), []
     for each in kept:
-        owners, suspects, question = verdicts[each.path]
+        owners, suspects, question, _ = verdicts[each.path]
         for owner in owners:
             attempts.setdefault(owner, []).append(each)
         if question:
@@ -87,21 +103,25 @@ def students_of(
             students.append(replace(unowned, doubts=(doubt,)))
             for suspect in suspects:
                 doubts[suspect].append(doubt)
-    personal = _personal(sheet, submissions, directory)
-    shared = Counter(each.path for own in attempts.values() for each in own)
+    personal, keys = defaultdict(list), {key_of(each.path) for each in submissions}
+    for decision in sheet.typed:
+        if not decision.submission and decision.students:
+            for entry in _named_in(decision, directory):
+                personal[entry].append(decision)
+        elif decision.submission not in keys and not decision.leaves_out:
+            question = f"Does this row still hold? There is no {decision.submission} any more."
+            for entry in _stranded(decision, directory):
+                doubts[entry].append(Doubt((decision.place,), question))
     for entry in attempts | personal:
         own = attempts.get(entry, [])
         student = Student(str(entry), entry.id, entry, directory.label(entry))
-        if roster and own and shared[own[0].path] == 1 and not decided[own[0].path]:
+        if scales and own and scales.sender_among(verdicts[own[0].path].owners, own[0]) == entry:
             student = replace(student, name=own[0].sender, lms_id=own[0].lms_id)
-        student = replace(student, doubts=tuple(doubts[entry]))
-        students.append(_with_attempts(student, own, sheet, personal.get(entry, [])))
+        hints = dict.fromkeys(note for each in own if (note := verdicts[each.path].note))
+        student = replace(student, doubts=tuple(doubts[entry]), hints=tuple(hints))
+        if own or not student.is_test:
+            students.append(_with_attempts(student, own, sheet, personal.get(entry, [])))
     return _told_apart(students, has_roster=bool(roster))
-
-
-def _by_roster(roster: Roster, submissions: Sequence[Submission]) -> dict[str, Ownership]:
-    scales = Scales(roster, submissions)
-    return {each.path: scales.verdict(each) for each in submissions}
 
 
 def _by_sender(submissions: Sequence[Submission]) -> dict[str, Ownership]:
@@ -137,18 +157,15 @@ def _named_in(decision: Decision, directory: Directory) -> list[Entry]:
     return [*dict.fromkeys(named)]
 
 
-def _personal(
-    sheet: Decisions, submissions: Sequence[Submission], directory: Directory
-) -> dict[Entry, list[Decision]]:
-    """Rows that have no submission are about the students whom they name."""
-    keys, personal = {key_of(each.path) for each in submissions}, defaultdict(list)
-    for decision in sheet.typed:
-        if not decision.submission and decision.students:
-            for entry in _named_in(decision, directory):
-                personal[entry].append(decision)
-        elif decision.submission not in keys and not decision.leaves_out:
-            log.warning(f"{decision.place} has no effect: its submission is not in this run.")
-    return personal
+def _stranded(decision: Decision, directory: Directory) -> list[Entry]:
+    """Return those whose marks hang on a row whose submission is not there."""
+    if decision.changes_the_mark and not decision.shown:
+        raise InputError(f"{decision.place} changes a mark, but names no submission or student")
+    entries = [entry for name in decision.shown for entry in directory.called(name)]
+    if entries and (decision.changes_the_mark or decision.file):
+        return entries
+    log.warning(f"{decision.place} has no effect: its submission is not in this run.")
+    return []
 
 
 def _with_attempts(
@@ -170,9 +187,8 @@ def _with_attempts(
     if len({each.program for each in unbeaten}) > 1:
         question = f"Which counts for {student.label}? Nothing tells which came last."
         doubts.append(Doubt(tuple(each.path for each in unbeaten), question))
-    earlier = [each for each in own if counted and each is not counted and beats(counted, each)]
-    later = [each for each in own if each not in (counted, *earlier, *rivals)]
-    earlier += [each for each in unbeaten[1:] if each not in earlier]
+    later = [each for each in own if counted and each not in rivals and not beats(counted, each)]
+    earlier = [each for each in own if each not in (counted, *later)]
     attempts = (*later, counted, *earlier) if counted else ()
 
     rows = [*personal, *(sheet.about(each.path) for each in attempts)]
@@ -214,7 +230,7 @@ def _told_apart(students: list[Student], has_roster: bool) -> list[Student]:
         for key in group if group[1:] else ():
             others = listed([other for other in group[:7] if other != key])
             hints[key].append(f"It has the same {what} as {others}, but is graded apart.")
-    return [replace(each, hints=tuple(hints[each.key])) for each in apart]
+    return [replace(each, hints=(*each.hints, *hints[each.key])) for each in apart]
 
 
 def _marks_of(student: Student) -> Iterator[tuple[str, str]]:
@@ -245,6 +261,19 @@ def student_named(name: str, students: Sequence[Student]) -> Student:
         problem = "several students are" if found else "no student is"
         raise InputError(f"{problem} called {name!r}: give a name or an ID, as in {known}")
     return found[0]
+
+
+def is_late(student: Student, roster: Roster | None, deadline: datetime | None) -> bool | None:
+    """By the deadline if the attempt's time is known, else by the system's flag, else unknown."""
+    if not student.counted:
+        return None
+    origin = student.counted.origin
+    when, flag = datetime.fromisoformat(origin.time) if origin.time else None, origin.is_late
+    if roster and student.entry and roster.system == origin.system == MOODLE:
+        when = time_in(roster.cell(student.entry, "lastmodifiedsubmission"))
+        status = roster.cell(student.entry, "status").lower().split()
+        flag = "late" in status if "submitted" in status else None
+    return when.timestamp() > deadline.timestamp() if when and deadline else flag
 
 
 def readings_of(

@@ -4,17 +4,18 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
 from rowsolver import limits
-from rowsolver.course.finding.archives import BadArchive, Quota
-from rowsolver.course.finding.code import Program
-from rowsolver.course.finding.listing import File, without_copy_mark
-from rowsolver.course.likeness import fingerprint
+from rowsolver.course.hand_ins.archives import BadArchive, Quota
+from rowsolver.course.hand_ins.code import Program
+from rowsolver.course.hand_ins.likeness import fingerprint
+from rowsolver.course.hand_ins.listing import File, Lister, without_copy_mark
 from rowsolver.course.results import HandIn
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.columns import listed
@@ -73,6 +74,29 @@ def is_mistaken_for_a_library(file: File) -> bool:
 def are_signed_apart(files: Sequence[File]) -> bool:
     signatures = {file.program.signature for file in files}
     return any(one.differs_from(other) for one, other in combinations(signatures, 2))
+
+
+def with_neighbours(main: File, neighbour: Callable[[str], list[File]]) -> list[File]:
+    """Return a file that lies among other people's, with only those that it imports or names."""
+    taken, seen = [main], {main.name.name, "scrabblerow", "scrabblerow.py"}
+    for file in taken:
+        modules = {name + ending for name in file.program.imports for ending in ("", ".py")}
+        for name in sorted((modules | file.program.quoted) - seen):
+            seen.add(name)
+            found = [each for each in neighbour(name) if not is_mistaken_for_a_library(each)]
+            if name in modules or not hand_ins(found):
+                is_other = are_signed_apart([main, *found])
+                taken += [replace(each, is_borrowed=is_other) for each in found]
+    return taken
+
+
+def find_hand_in(path: Path, scratch: Path) -> HandIn:
+    """Return the hand-in that one student's file makes, with the neighbours that it uses."""
+    lister = Lister(scratch, ())
+    files = lister.named(File(PurePosixPath(path.name), path, str(path)))
+    if files[0].path == path and files[0].is_loose:
+        files = with_neighbours(files[0], partial(lister.beside, files[0]))
+    return hand_in_of([files], scratch, None)
 
 
 def hand_in_of(attempts: Sequence[Sequence[File]], scratch: Path, picked: File | None) -> HandIn:
@@ -186,7 +210,7 @@ def _beside(hand_in: File, attempts: Sequence[Sequence[File]]) -> dict[str, Path
     """The files by their names as seen from the hand-in. Newer ones win a name, then nearer."""
     named: dict[str, Path] = {}
     for files in reversed(attempts):
-        usable = [f for f in files if not f.is_ours and not f.problem and f.path.is_file()]
+        usable = [f for f in files if f.is_loose and not f.is_ours]
         usable.sort(key=lambda file: (file.upload, without_copy_mark(file.name.name)[1], file.name))
         for folder in reversed(hand_in.name.parents):
             for file in (file for file in usable if file.name.is_relative_to(folder)):

@@ -13,11 +13,11 @@ from rowsolver import limits
 from rowsolver.alphabet import without_accents
 from rowsolver.course.causes import cause_of, counterexample_lines, lines_to_paste, warnings_about
 from rowsolver.course.exam import Exam
-from rowsolver.course.finding.listing import FEEDBACK_MARK
-from rowsolver.course.matching.students import Student
-from rowsolver.course.ranking import Place
+from rowsolver.course.grading.ranking import Place
+from rowsolver.course.grading.records import ranking_table
+from rowsolver.course.grading.students import Student
+from rowsolver.course.hand_ins.listing import FEEDBACK_MARK
 from rowsolver.course.results import Grade, Round
-from rowsolver.course.returning.records import ranking_table
 from rowsolver.explain import Mistake, explain, mistakes_in
 from rowsolver.files.columns import counted
 from rowsolver.files.writing import make_folder, require_writable, safe_file, write_file

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 
 from rowsolver import limits
-from rowsolver.course.finding.archives import (
+from rowsolver.course.hand_ins.archives import (
     ARCHIVE_ENDING,
     BadArchive,
     Quota,
@@ -19,7 +19,7 @@ from rowsolver.course.finding.archives import (
     is_environment,
     unpack,
 )
-from rowsolver.course.finding.code import NEEDED, Program
+from rowsolver.course.hand_ins.code import NEEDED, Program
 from rowsolver.errors import InputError
 from rowsolver.files.text import read_text, say_nothing
 
@@ -64,6 +64,11 @@ class File:
         return plain in ("scrabblerun.py", "words_sorted.txt") and not self.program.has_fill_words
 
     @property
+    def is_loose(self) -> bool:
+        """Whether it is a readable file, and not an empty folder or a damaged archive."""
+        return self.path.is_file() and not self.problem
+
+    @property
     def is_notebook(self) -> bool:
         return ".ipynb" in self.name.name.lower()
 
@@ -86,6 +91,7 @@ class Lister:
 
     def __init__(self, scratch: Path, ignored: Collection[Path]) -> None:
         self._scratch, self._ignored = scratch, {path.resolve() for path in ignored}
+        self._folders: dict[Path, dict[str, File]] = {}
 
     def named(self, entry: File) -> list[File]:
         """What the instructor names may be a whole class, so it has the larger limits."""
@@ -127,6 +133,15 @@ class Lister:
             if not is_clutter(path.name) and not self._is_passed_over(path)
         ]
 
+    def beside(self, main: File, name: str) -> list[File]:
+        """Return the file of this name that lies next to `main`, or the files of such a folder."""
+        if (folder := main.path.parent) not in self._folders:
+            parent = File(PurePosixPath(), folder, os.path.dirname(main.shown))  # noqa: PTH120
+            self._folders[folder] = {each.name.name: each for each in self.children(parent)}
+        entry = self._folders[folder].get(name)
+        found = self.under(entry) if entry else ()
+        return [replace(file, name=main.name.parent / file.name) for file in found]
+
     def _is_passed_over(self, path: Path) -> bool:
         with suppress(OSError):
             if path.resolve() in self._ignored:
@@ -151,8 +166,7 @@ class Lister:
 
 
 def _is_our_feedback(path: Path) -> bool:
-    damage = OSError, zipfile.BadZipFile, NotImplementedError, UnicodeError
-    with suppress(*damage), zipfile.ZipFile(path) as archive:
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
         return archive.comment == FEEDBACK_MARK
     return False
 
@@ -178,7 +192,7 @@ def _program_of(entry: File) -> Program:
         return Program("")
     if ".ipynb" not in name.lower():
         return Program(text)
-    from rowsolver.course.finding.notebooks import notebook_program
+    from rowsolver.course.hand_ins.notebooks import notebook_program
 
     try:
         return notebook_program(text)

@@ -1,13 +1,13 @@
 """Marks in the form that a learning system imports."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from rowsolver.course.finding.forms import BRIGHTSPACE, CANVAS, MOODLE
-from rowsolver.course.matching.decisions import TOP_MARK
-from rowsolver.course.matching.roster import Entry, Roster, bracketed_columns
+from rowsolver.course.grading.decisions import TOP_MARK
+from rowsolver.course.grading.roster import Entry, Roster, bracketed_columns
+from rowsolver.course.grading.systems import BRIGHTSPACE, CANVAS, MOODLE
 from rowsolver.errors import InputError
 from rowsolver.files.columns import listed
 from rowsolver.files.writing import csv_text
@@ -24,6 +24,7 @@ _IDENTITY = {
     BRIGHTSPACE: "orgdefinedid username",
 }
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
+_NOT_ASSIGNED = "n/a"  # Canvas has this for one to whom the assignment was not given.
 _POINTS = re.compile(r"(\d[\d.,\s']*?)(?:[.,](\d\d?|0{4,}))?")
 
 
@@ -69,7 +70,7 @@ class Gradebook:
         named = [n for n, found in titles.items() if wanted in (found[0], found[1])]
         if assignment is None and len(named) != 1:
             cells = (entry.cells[n] for n in titles for entry in self._roster.entries)
-            is_empty = all(_folded(cell) in ("", *_EXCUSED) for cell in cells)
+            is_empty = all(_folded(cell) in ("", _NOT_ASSIGNED, *_EXCUSED) for cell in cells)
             return next(iter(titles)) if len(titles) == 1 and is_empty else None
         if len(named) != 1:
             known = listed([repr(self._header[n]) for n in titles], most=20) or "none"
@@ -106,11 +107,18 @@ class Gradebook:
             return [roster.cell(first, "maximumgrade"), *first.cells[column + 1 : column + 2]]
         return re.findall(r"(?:MaxPoints|Total Pts): *(?:up to )?([\d.,]+)", self._header[column])
 
-    def is_excused(self, entry: Entry) -> bool:
-        return self.column is not None and _folded(entry.cells[self.column]) in _EXCUSED
+    def is_excused(self, entry: Entry, has_work: bool) -> bool:
+        """Return whether the gradebook expects no mark for this student."""
+        cell = self._cell(entry)
+        return cell in _EXCUSED or (cell == _NOT_ASSIGNED and not has_work)
 
-    def cautions(self) -> Iterator[str]:
-        """Where the importer would skip or cap what we write. Ask before the upload is written."""
+    def _cell(self, entry: Entry) -> str:
+        return "" if self.column is None else _folded(entry.cells[self.column])
+
+    def cautions(self, marked: Iterable[Entry]) -> Iterator[str]:
+        """Tell where the importer would skip or cap what we write. Ask before it is written."""
+        if names := [str(entry) for entry in marked if self._cell(entry) == _NOT_ASSIGNED]:
+            yield f"Canvas drops a mark where it has N/A: first assign the work to {listed(names)}."
         roster, upload = self._roster, upload_file(self._roster.path)
         if roster.system == BRIGHTSPACE and not self._maxima():
             yield f"Brightspace caps marks at the item's maximum: set that of {self.title!r} to 20."

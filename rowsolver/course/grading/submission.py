@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
-from rowsolver.course.finding.listing import File
+from rowsolver.course.hand_ins.listing import File
 from rowsolver.course.people import Signature
 
 
@@ -39,9 +40,17 @@ class Origin:
     reply: str = ""  # the name under which the system takes a page of feedback
 
 
+class Download(NamedTuple):
+    """A folder, archive or file that the instructor named. `name` is as it was first typed."""
+
+    name: str
+    path: Path
+    arrival: int = 0  # a later download has a greater number; equal where the order is unknown
+
+
 @dataclass(frozen=True)
 class Submission:
-    """One that comes from saved results has no `files`."""
+    """All that was handed in together. Once its download is gone, it has no `files`."""
 
     path: str  # in the download
     sender: str  # what the download calls them
@@ -52,6 +61,11 @@ class Submission:
     program: str = ""  # a checksum of its hand-in's text, if it has one
     is_stray: bool = False  # code that lies where no student's would
     files: tuple[File, ...] = ()
+    names: tuple[str, ...] = ()  # of its files
+    file: str = ""  # where its hand-in was found
+    checksum: str = ""  # of its hand-in and the files beside that; empty if it has no code
+    download: int = -1  # its place in the list of downloads; below 0 if old results do not tell
+    arrival: int = -1  # that of its download, or a later one if it has changed there since
 
     def is_comparable(self, other: "Submission") -> bool:
         """Whether it is known which of the two came first."""

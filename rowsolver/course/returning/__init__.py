@@ -1,1 +1,0 @@
-"""From grades back to people: the ranking, the gradebook, feedback and the account."""
