@@ -43,6 +43,8 @@ def first_choice(side_rules: SideRules, options: SolveOptions) -> str:
             "the greedy engine picks each word on its own, but no-repeats and tiles "
             "tie the words of a row together: use dp or cpsat"
         )
+    if options.model == "priced" and not side_rules:
+        raise InputError("the priced model is for --tiles or --no-repeats: without them, use spans")
     return options.engine or ("cpsat" if options.needs_cpsat else "dp")
 
 
@@ -138,7 +140,7 @@ def _by_cpsat(problem: Problem, effort: Effort) -> None:
 
     watch, search = Stopwatch(), Search(problem, effort)
     with suppress(Overtime):
-        if problem.side_rules and problem.options.model != "letters":
+        if problem.side_rules and problem.options.model in (None, "priced"):
             from rowsolver.cpsat.priced import solve_by_pricing
 
             solve_by_pricing(search, _root_of(problem)())

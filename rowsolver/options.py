@@ -8,7 +8,7 @@ from rowsolver.errors import InputError
 from rowsolver.limits import require_time_limit
 
 ENGINES = ("dp", "cpsat", "greedy")
-MODELS = ("spans", "letters")
+MODELS = ("spans", "letters", "priced")
 EXPORTS = (".lp", ".mps", ".txt", ".pbtxt", ".textproto", ".pb", ".bin")
 
 
@@ -17,7 +17,7 @@ class SolveOptions:
     """Each may be left out. A `model`, `log`, `export_model` or `parameters` implies CP-SAT."""
 
     engine: str | None = None  # one of ENGINES; else the fastest that can do the job
-    model: str | None = None  # one of MODELS; else the first
+    model: str | None = None  # one of MODELS; else spans, or under side rules priced
     time_limit: float | None = None  # in seconds; then the best fill so far comes with a bound
     log: Callable[[str], None] | None = None  # takes each line of CP-SAT's log
     export_model: str | Path | None = None  # the file to save CP-SAT's model in
@@ -28,7 +28,7 @@ class SolveOptions:
         if self.engine not in (None, *ENGINES):
             raise InputError(f"there is no engine {self.engine!r}: choose {', '.join(ENGINES)}")
         if self.model not in (None, *MODELS):
-            raise InputError(f"there is no model {self.model!r}: choose {' or '.join(MODELS)}")
+            raise InputError(f"there is no model {self.model!r}: choose {', '.join(MODELS)}")
         if self.needs_cpsat and self.engine not in (None, "cpsat"):
             raise InputError(
                 "--model, --export-model, --log and --parameters are for the cpsat engine"

@@ -13,7 +13,7 @@ from rowsolver.errors import RefereeDisagrees
 from rowsolver.files.columns import counted
 from rowsolver.fill import Fill
 from rowsolver.patterns import abbreviate
-from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, as_word_set
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, as_word_set, rules_for
 from rowsolver.scoring import shortfall
 
 
@@ -39,8 +39,8 @@ class Referee:
     """Judges fills against one word list and one set of rules."""
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
-        self._words = as_word_set(words, rules)
-        self._rules = rules
+        self._rules = rules_for(words, rules)
+        self._words = as_word_set(words, self._rules)
 
     def check(
         self,

@@ -80,6 +80,13 @@ class Rules:
 COURSE_RULES = Rules()
 
 
+def rules_for(words: Iterable[str], rules: Rules) -> Rules:
+    """Return the rules, in the alphabet that the list was loaded in unless they name another."""
+    if isinstance(words, WordList) and rules.alphabet == ENGLISH != words.alphabet:
+        return replace(rules, alphabet=words.alphabet)
+    return rules
+
+
 def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
     """The words that a constructor was given, for an engine to place."""
     if isinstance(words, WordList):

@@ -17,7 +17,7 @@ from rowsolver.files.wordlist import WordList
 from rowsolver.fill import Fill, PlacedWord
 from rowsolver.options import DEFAULT_OPTIONS, SolveOptions
 from rowsolver.patterns import BLANK, are_clean, parse_pattern
-from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, rules_for
 from rowsolver.seeded import Settings, seeded_patterns
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Solver:
     """Build it once, from words and rules. Each engine sets itself up on first use."""
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
+        rules = rules_for(words, rules)
         self._engines, self._alphabet = Engines(words, rules), rules.alphabet
 
     def _clean(self, row: str, length: int | None = None, noun: str = "pattern") -> str:

@@ -1,17 +1,18 @@
 """Bulk scoring: a Batch says which rows, and gives a Run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
 from rowsolver.batch.run import MOST_THREADS, Job, Part, Run, recorded
-from rowsolver.batch.tasks import Seeds, TaskMaker
+from rowsolver.batch.tasks import Seeds, TaskMaker, letter_counts
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.machine.pools import job_count
-from rowsolver.rules import COURSE_RULES, Rules, as_word_list
+from rowsolver.rules import COURSE_RULES, Rules, as_word_list, rules_for
 from rowsolver.scoring import Formula
 from rowsolver.seeded import Settings
-from rowsolver.sweeps import Combination
+from rowsolver.sweeps import Combination, lists_of, with_words
 
 
 class Batch:
@@ -31,6 +32,7 @@ class Batch:
         greedy: bool = False,
     ) -> None:
         self._jobs, self._verify = min(job_count(jobs), MOST_THREADS), verify
+        rules = rules_for(words, rules)
         self._words, self._rules, self._greedy = as_word_list(words, rules), rules, greedy
         self._maker = TaskMaker(self._words, rules, greedy)
 
@@ -46,6 +48,8 @@ class Batch:
         self, sweep: Sequence[Combination], seeds: Seeds | None = None, patterns: Iterable[str] = ()
     ) -> Run:
         """Each combination that `rowsolver.sweep` gave, with these seeds or else these patterns."""
+        sweep = with_words(sweep, self._words)
+        counts = cache(lambda rules: letter_counts(as_word_list(lists_of(sweep)[0], rules), rules))
         file = patterns if isinstance(patterns, PatternFile) and patterns.keep else None
         kept: Iterable[Sequence[Any]] = iter(file.kept.popleft, None) if file else ()
         if len(sweep) > 1:  # each needs them all again
@@ -53,25 +57,31 @@ class Batch:
             kept = file.kept if file else ()
 
         def part(setting: Combination) -> Part:
-            if setting.rules != self._maker.rules:
-                del self._maker  # two look-up tables at once would double the memory
-                self._maker = TaskMaker(self._words, setting.rules, self._greedy)
+            if (setting.words, setting.rules) != (self._maker.words, self._maker.rules):
+                del self._maker  # Two look-up tables at once would double the memory.
+                self._maker = TaskMaker(lists_of([setting])[0], setting.rules, self._greedy)
             if seeds is None:
                 return setting, self._maker, self._maker.given(patterns, iter(kept))
-            return setting, self._maker, self._maker.seeded(seeds, setting.settings)
+            return (
+                setting,
+                self._maker,
+                self._maker.seeded(seeds, setting.settings, counts(setting.rules)),
+            )
 
         parts = map(part, sweep)
         first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
         columns = self._columns(sweep)
         for name in file.keep if file else ():
             columns[f"input_{name}" if name in (*columns, "greedy") else name] = object
-        job = Job(self._words, sweep, seeds is not None, columns, file, self._jobs, self._verify)
+        job = Job(sweep, seeds, columns, file, self._jobs, self._verify)
         return Run(job, chain(first, parts))
 
     def _columns(self, sweep: Sequence[Combination]) -> dict[str, type]:
         rules = {each.rules for each in sweep}
         is_whole = all(isinstance(each.score, Formula) for each in rules)
-        is_whole |= rules == {self._maker.rules} and self._maker.dp.adds_scores
+        is_whole |= (
+            rules == {self._maker.rules} and not lists_of(sweep)[1:] and self._maker.dp.adds_scores
+        )
         scores = dict.fromkeys(["score", *["greedy"] * self._greedy], int if is_whole else float)
         same = {name: type(value) for name, value in recorded(sweep[0]).items()}
         return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **same}

@@ -20,7 +20,7 @@ class Record(NamedTuple):
     score: float | None
 
     @property
-    def swept(self) -> dict[str, int]:
+    def swept(self) -> dict[str, int | str]:
         """Its values of the settings that differ within its sweep."""
         return dict(getattr(self, "_swept", {}))
 
@@ -44,11 +44,11 @@ class Record(NamedTuple):
 class FullRecord(Record):
     """Programs unpack a Record's five fields, so what else it may have is no sixth."""
 
-    _swept: dict[str, int]
+    _swept: dict[str, int | str]
     _greedy: float | None
 
     @classmethod
-    def of(cls, record: Record, swept: dict[str, int], greedy: float | None) -> Record:
+    def of(cls, record: Record, swept: dict[str, int | str], greedy: float | None) -> Record:
         full = cls(*record)
         full._swept, full._greedy = swept, None if record.fill is None else greedy
         return full
@@ -60,7 +60,7 @@ class FullRecord(Record):
 class Subtotals(NamedTuple):
     """What some seeds scored at one setting. Patterns have None for a seed."""
 
-    swept: dict[str, int]
+    swept: dict[str, int | str]
     seeds: Sequence[int | None]
     totals: list[float]
     greedy: list[float] | None
@@ -98,7 +98,7 @@ class Chunk:
         for (place, pattern, fill), score, is_filled in results:
             yield Record(*place, pattern, *((fill, score) if is_filled else (None, None)))
 
-    def full_records(self, swept: dict[str, int]) -> Iterator[Record]:
+    def full_records(self, swept: dict[str, int | str]) -> Iterator[Record]:
         if not swept and not self.greedy:
             return self.records()
         greedy = self.greedy.scores.tolist() if self.greedy else repeat(None)

@@ -47,7 +47,9 @@ class LineFormat:
 
         def template(result: list[str]) -> str:
             values = [seed, turn, self._as_text(pattern), *result[: 2 + greedy]]
-            values += (str(n) if is_csv else json.dumps(n) for n in swept.values())
+            values += (
+                csv_lines([[n]])[0].rstrip() if is_csv else json.dumps(n) for n in swept.values()
+            )
             pairs = (f'"{name}": {value}' for name, value in zip(self.columns, values, strict=True))
             return f"{','.join(values)}\n" if is_csv else f"{{{', '.join(pairs)}}}\n"
 

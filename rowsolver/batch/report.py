@@ -1,26 +1,25 @@
-"""The HTML report of a batch."""
+"""The report of a batch: what is tallied for it as the rows go by, and its page."""
 
 import heapq
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from importlib import import_module
 from operator import itemgetter
-from statistics import fmean
+from pathlib import Path
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
-from rowsolver.batch.summary import Summary
+from rowsolver.batch.summary import FIGURES, Summary, breakdown_of
 from rowsolver.bulk_referee import BLOCK, BulkReferee
-from rowsolver.files.wordlist import WordList
 from rowsolver.machine.instructions import Ints, Records, at, ints
 from rowsolver.machine.jit import kernel
-from rowsolver.sweeps import Combination
+from rowsolver.pages import write_report
+from rowsolver.pages.breakdown import Estimate
+from rowsolver.sweeps import Combination, lists_of
 
 BEST_ROWS = 5
 MOST_USED = 24
-SEED_RANGES_NAMED = 12
 
 
 @kernel
@@ -33,7 +32,6 @@ class Report:
     """Tallies chunks, in memory bounded by the word list, and then writes the page."""
 
     def __init__(self) -> None:
-        self._seeds = _SeedRanges()
         self._best: list[tuple[float, Record, str]] = []
         self._settings: list[Combination] = []
         self._referee: BulkReferee | None = None
@@ -59,8 +57,6 @@ class Report:
 
     def add(self, chunk: Chunk) -> None:
         setting = self._settings[-1]
-        if chunk.rounds.start == 1 and len(self._settings) == 1:
-            self._seeds.add(chunk.seeds)
         scores, worthy = chunk.best.scores, chunk.best.is_filled
         if len(self._best) == BEST_ROWS:
             if scores.max() <= self._best[-1][0]:
@@ -70,27 +66,37 @@ class Report:
         best = [(scores.item(row), chunk.record(row), str(setting)) for row in rows]
         self._best = heapq.nlargest(BEST_ROWS, [*self._best, *best], key=itemgetter(0))
 
-    def html(
-        self,
-        words: WordList,
-        summary: Summary,
-        parts: list[tuple[Combination, Summary]],
-        is_seeded: bool,
-    ) -> str:
-        from rowsolver.pages import render
+    def write(
+        self, path: Path, summary: Summary, parts: list[tuple[Combination, Summary]], seeds: object
+    ) -> None:
+        """Write the page, or its main chart. `seeds` are None for given patterns."""
+        from rowsolver.pages.charts import histogram
 
+        breakdown = breakdown_of(parts)
+        measures = {
+            "optimal": lambda s: s.best and Estimate(float(s.mean)),
+            "greedy": lambda s: (
+                s.best and Estimate(s.greedy_mean) if s.greedy_total is not None else None
+            ),
+        }
+        means = breakdown.chart("mean score of a row", measures, ["optimal", "cpsat", "greedy"])
+        if not isinstance(seeds, str | None):
+            seeds = f"{parts[0][1].totals.count:,} in all"
         self._fold_counts(is_all=not self._uses)
         total = sum(self._points.values()) or 1
         least = min(heapq.nlargest(MOST_USED, self._uses.values()), default=0)
         most_used = sorted((-count, word) for word, count in self._uses.items() if count >= least)
-        return render(
+        write_report(
+            path,
+            means or histogram(summary.histogram(50), "row score", "rows"),
             "batch.html",
-            parts[0][0].rules.alphabet,
-            words=words,
+            alphabet=parts[0][0].rules.alphabet,
+            lists=lists_of(setting for setting, _ in parts),
             parts=parts,
-            seeds=self._seeds if is_seeded else None,
+            seeds=seeds,
             summary=summary,
-            sweeps={name: _means_by(name, parts) for name in parts[0][0].swept},
+            means=means,
+            table=breakdown.table(FIGURES),
             shares={n: 100 * self._points[n] / total for n in sorted(self._points)},
             most_used=[(word, -count) for count, word in most_used[:MOST_USED]],
             best=self._best,
@@ -110,47 +116,3 @@ class Report:
             points = np.bincount(lengths, counts * self._referee.scores_in(slots).astype(float))
             for length in np.unique(lengths).tolist():
                 self._points[length] += points[length]
-
-
-def _means_by(name: str, parts: list[tuple[Combination, Summary]]) -> dict[str, dict[int, float]]:
-    """The mean score at each value of one setting, over all values of the others."""
-    groups = defaultdict(list)
-    for setting, summary in parts:
-        if summary.best:
-            groups[setting.swept[name]].append(summary)
-    lines = {"optimal": "mean"}
-    if parts[0][1].greedy_total is not None:
-        lines["greedy"] = "greedy_mean"
-    return {
-        line: {value: fmean(getattr(s, figure) for s in groups[value]) for value in sorted(groups)}
-        for line, figure in lines.items()
-    }
-
-
-class _SeedRanges:
-    """The seeds so far, as `--seeds` would spell them."""
-
-    def __init__(self) -> None:
-        self._ranges: list[list[int]] = []
-        self._others = 0
-
-    def add(self, seeds: Sequence[int | None]) -> None:
-        first = seeds[0]
-        if self._ranges and not self._others and first == self._ranges[-1][1] + 1:
-            end = self._ranges[-1][1] + len(seeds)
-            if seeds == [*range(end - len(seeds) + 1, end + 1)]:
-                self._ranges[-1][1] = end
-                return
-        for seed in seeds:
-            if seed is None:
-                continue
-            if self._ranges and not self._others and seed == self._ranges[-1][1] + 1:
-                self._ranges[-1][1] = seed
-            elif len(self._ranges) < SEED_RANGES_NAMED:
-                self._ranges.append([seed, seed])
-            else:
-                self._others += 1
-
-    def __str__(self) -> str:
-        named = ", ".join(f"{a}" if a == b else f"{a}-{b}" for a, b in self._ranges)
-        return named + (f" and {self._others:,} more" if self._others else "")

@@ -9,19 +9,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rowsolver.alphabet import ENGLISH
-from rowsolver.batch.arrays import Arrays, arrays_of, joined
 from rowsolver.batch.chunk import Chunk, Record, Subtotals, subtotals_of
+from rowsolver.batch.columns import Arrays, arrays_of, joined, table_of
 from rowsolver.batch.output import LineFormat
 from rowsolver.batch.report import Report
-from rowsolver.batch.summary import Summary
-from rowsolver.batch.tasks import Task, TaskMaker
+from rowsolver.batch.summary import FIGURES, Summary, breakdown_of
+from rowsolver.batch.tasks import Seeds, Task, TaskMaker
 from rowsolver.errors import InputError
+from rowsolver.files.columns import Table
 from rowsolver.files.pattern_files import PatternFile
 from rowsolver.files.records import CSV, PARQUET, Destination, record_file
-from rowsolver.files.wordlist import WordList
-from rowsolver.files.writing import finishing_every_output, require_writable, write_file
+from rowsolver.files.writing import finishing_every_output
 from rowsolver.fill import Fill
 from rowsolver.machine.pools import in_order, threads
+from rowsolver.pages import require_report
 from rowsolver.referee import Referee
 from rowsolver.sweeps import Combination, described
 
@@ -36,9 +37,8 @@ Part = tuple[Combination, TaskMaker, Iterator[Task]]  # the rows of one setting
 class Job(NamedTuple):
     """What a run needs to know, beside its tasks. `columns` are those of its files."""
 
-    words: WordList
     sweep: Sequence[Combination]
-    is_seeded: bool
+    seeds: Seeds | None  # There are none for given patterns.
     columns: dict[str, type]
     kept_from: PatternFile | None  # It gives the last columns, which have the type `object`.
     jobs: int
@@ -69,7 +69,7 @@ class Run:
 
     def totals(self) -> Iterator[tuple[int | None, float]]:
         """Each seed and its total. Patterns have one total, with None for a seed."""
-        subtotals = subtotals_of(self._chunks(self._parts()), self._job.is_seeded)
+        subtotals = self._subtotals(self._chunks(self._parts()))
         return chain.from_iterable(map(Subtotals.pairs, subtotals))
 
     def columns(self) -> Arrays:
@@ -87,40 +87,43 @@ class Run:
         self,
         output: str | Path | Destination | None = None,
         report: str | Path | None = None,
-        on_totals: Callable[[list[tuple[int | None, float]]], object] = id,
         on_subtotals: Callable[[Subtotals], object] = id,
     ) -> Summary:
-        """Run to the end, writing records and an HTML report if asked to.
+        """Run to the end, writing records and a report if asked to.
 
-        `on_totals` is called every few thousand rows, with the seeds that have just finished.
-        So is `on_subtotals`, which also gets their swept settings and greedy's totals.
+        `on_subtotals` is called every few thousand rows, with the seeds that have just finished.
         """
         job, to = self._job, None if output is None else Destination.of(output)
         if report is not None:
-            require_writable(Path(report))
+            require_report(Path(report))
         if to and to.format == PARQUET and job.kept_from:
             job.columns.update(zip(self._kept, job.kept_from.kept_types(), strict=True))
         parts, page = self._parts(), None if report is None else Report()
         with finishing_every_output():
             with ExitStack() as files:
-                about = partial(described, job.sweep, job.words)
+                about = partial(described, job.sweep)
                 append = files.enter_context(record_file(to, job.columns, about)) if to else id
                 encoder = partial(self._encoder, to) if to else None
                 chunks = files.enter_context(closing(self._chunks(parts, encoder, append, page)))
-                for subtotals in subtotals_of(chunks, job.is_seeded):
+                for subtotals in self._subtotals(chunks):
                     on_subtotals(subtotals)
-                    if on_totals is not id:
-                        on_totals(subtotals.pairs())
             if page and report is not None:
-                text = page.html(job.words, self.summary, self.summaries, job.is_seeded)
-                write_file(Path(report), text)
+                page.write(Path(report), self.summary, self.summaries, job.seeds)
         return self.summary
+
+    def table(self) -> Table:
+        """Return the figures of each setting that has been run, under a heading."""
+        return breakdown_of(self.summaries).table(FIGURES)
+
+    def _subtotals(self, chunks: Iterator[tuple[Combination, Chunk]]) -> Iterator[Subtotals]:
+        for subtotals in subtotals_of(chunks, self._job.seeds is not None):
+            if self._job.seeds is not None and subtotals.seeds:
+                self.summaries[-1][1].add_seeds(subtotals)
+            yield subtotals
 
     def _encoder(self, to: Destination, setting: Combination) -> Encode:
         columns, same = self._job.columns, recorded(setting)
         if to.format == PARQUET:
-            from rowsolver.batch.tables import table_of
-
             return partial(table_of, columns=columns, same=same)
         form = LineFormat(to.format == CSV, "greedy" in columns, same, self._kept)
         return lambda chunk: to.packed(form.lines(chunk))

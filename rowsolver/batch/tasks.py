@@ -1,7 +1,7 @@
 """Cutting a batch into tasks. The cuts never depend on the number of jobs, so no result does."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, islice
 from operator import index, length_hint
 from typing import Any
@@ -13,11 +13,10 @@ from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError
-from rowsolver.files.pattern_files import PatternFile
+from rowsolver.files.pattern_files import PatternFile, pattern_in
 from rowsolver.files.wordlist import WordList
 from rowsolver.machine.instructions import Bytes
 from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
-from rowsolver.patterns import parse_pattern
 from rowsolver.rows import BLANK_CODE, Rows
 from rowsolver.rules import Rules
 from rowsolver.seeded import Settings, count_letters, parse_seeds, seeded_patterns
@@ -32,33 +31,33 @@ CHUNK_ROWS = 8_000
 _SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
+def letter_counts(words: WordList, rules: Rules) -> list[int]:
+    """Return what `count_letters` does. That may not use numpy, so takes as long as 20,000 rows."""
+    codes = np.frombuffer(words.codes, np.uint8)
+    sizes = np.diff(np.flatnonzero(codes == BLANK_CODE), prepend=-1)
+    in_range = (sizes > rules.minlen) & (sizes <= rules.maxlen + 1)
+    counts = np.bincount(codes[np.repeat(in_range, sizes)], minlength=256)[FIRST_CODE:]
+    if not counts.any():
+        count_letters([])  # This says what is wrong.
+    return list(counts[: len(rules.alphabet)].tolist())
+
+
 class TaskMaker:
     """Makes the tasks for one set of rules."""
 
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
-        self.dp = DpEngine(Vocabulary(words, rules))
+        self.words, self.dp = words, DpEngine(Vocabulary(words, rules))
         # Compile now, and not on the first task's thread, where Ctrl-C would not be heard.
         self._solve([None], range(1, 2), Rows.of(["-"], rules.alphabet))
 
-    @cached_property
-    def _letter_counts(self) -> list[int]:
-        """As `count_letters`, which may not use numpy, and so takes as long as 20,000 rows."""
-        codes = np.frombuffer(self.dp.vocabulary.word_list.codes, np.uint8)
-        sizes = np.diff(np.flatnonzero(codes == BLANK_CODE), prepend=-1)
-        in_range = (sizes > self.rules.minlen) & (sizes <= self.rules.maxlen + 1)
-        counts = np.bincount(codes[np.repeat(in_range, sizes)], minlength=256)[FIRST_CODE:]
-        if not counts.any():
-            count_letters([])  # which says what is wrong
-        return list(counts[: len(self._alphabet)].tolist())
-
-    def seeded(self, seeds: Seeds, settings: Settings) -> Iterator[Task]:
+    def seeded(self, seeds: Seeds, settings: Settings, counts: list[int]) -> Iterator[Task]:
         if isinstance(seeds, str):
             ranges = parse_seeds(seeds)
             seeds, count = chain(*ranges), sum(each.stop - each.start for each in ranges)
         else:  # at least so many
             count = length_hint(seeds[: 1 << 30] if isinstance(seeds, range) else seeds)
-        return self._seeded(map(index, seeds), settings, count, self._letter_counts)
+        return self._seeded(map(index, seeds), settings, count, counts)
 
     def _seeded(
         self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
@@ -130,7 +129,7 @@ def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
     cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Rows.of, alphabet=alphabet)
     file = patterns if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet else None
     try:
-        for pattern in file or map(partial(parse_pattern, alphabet=alphabet), patterns):
+        for pattern in file or (pattern_in(cell, alphabet) for cell in patterns):
             group.append(pattern)
             cells += len(pattern)
             if cells >= CHUNK_CELLS or len(group) >= most:

@@ -1,19 +1,22 @@
 """The options that commands share, and the checks on them."""
 
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from rowsolver.cli.console import notice
 from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError
 from rowsolver.files import writing
+from rowsolver.files.columns import counted
 from rowsolver.files.records import Destination
 from rowsolver.limits import require_time_limit
 from rowsolver.options import MODELS
+from rowsolver.seeded import parse_seeds
 
 
 def option(metavar: str, help: str, *names: str) -> Any:
@@ -49,7 +52,9 @@ Model = Annotated[str | None, option("|".join(MODELS), "How the row is put to CP
 Parameters = Annotated[str | None, option("TEXT", "For CP-SAT, as in num_workers:8; or default.")]
 _OUTPUT = "Write every row: .csv, .jsonl, either with .gz, .parquet, or - for a pipe."
 Output = Annotated[Path | None, option("FILE", _OUTPUT)]
-Report = Annotated[Path | None, option("FILE", "Write an HTML page.")]
+Report = Annotated[
+    Path | None, option("FILE", "Write an .html page, or its main figure as .pdf, .svg or .png.")
+]
 
 
 def time_limit_option(help: str) -> Any:
@@ -91,6 +96,29 @@ def until_closed(
     """End a long job when the pipe of its results closes, unless it has files to write."""
     pipe = to.pipe if to and to.pipe else sys.stdout
     return until_the_reader_leaves(pipe, report or (to and to.path), is_no)
+
+
+@contextmanager
+def naming_what_is_left(
+    seeds: str, settings: Sequence[object], done: Callable[[], int]
+) -> Iterator[None]:
+    """After Ctrl-C, say which seeds are left. `done` counts those finished, over all settings."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        ranges, left = parse_seeds(seeds), []
+        number, finished = divmod(done(), sum(each.stop - each.start for each in ranges))
+        for each in ranges:
+            if rest := each[finished:]:
+                left.append(f"{rest[0]}-{rest[-1]}" if rest[1:] else str(rest[0]))
+            finished = max(0, finished - (each.stop - each.start))
+        if later := [str(setting) for setting in settings[number:]]:
+            told = f"--seeds={','.join(left)}" + (f" at {later[0]}" if later[0] else "")
+            if later[1:]:
+                others = counted(len(later) - 1, "setting")
+                told += f", and all seeds at the {others} from {later[1]} on"
+            notice(f"What is left is {told}. Run that with another --output.")
+        raise
 
 
 def require_apart(written: dict[str, Path | None], *read: tuple[str, str | None]) -> None:

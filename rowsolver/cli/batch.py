@@ -12,8 +12,9 @@ from rowsolver.cli.arguments import flag, option
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import SweepOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.columns import counted, duration
+from rowsolver.files.columns import aligned, counted, duration
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
+from rowsolver.sweeps import lists_of
 
 if TYPE_CHECKING:
     from rowsolver.batch import Subtotals, Summary
@@ -41,14 +42,13 @@ def batch(
 ) -> None:
     """Score many rows: the tester's rounds for each seed, or the patterns of a file.
 
-    Where an option has a list of numbers, every combination is run.
+    Where an option has a list of numbers, or --words is repeated, every combination is run.
 
     \b
     Example:
       rowsolver batch --seeds 1-1000,4444 --output rows.csv --report rows.html
     """
-    sweep = options.combinations()
-    totals = len(sweep) * sum(part.stop - part.start for part in parse_seeds(seeds))
+    seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
     arg.require_apart(
         {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
     )
@@ -61,37 +61,43 @@ def batch(
     if patterns:
         arg.refuse_with(context, "with --input", "seeds", "rounds", "patlen", "mb", "bp")
         patterns.check()
-    words = options.load()
+    sweep = options.combinations()
+    lists, totals = lists_of(sweep), len(sweep) * seed_count
 
     from rowsolver.batch import Batch
 
-    scorer = Batch(words, sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
+    scorer = Batch(lists[0], sweep[0].rules, jobs=jobs, verify=verify, greedy=greedy)
     run = scorer.sweep(sweep, patterns=patterns) if patterns else scorer.sweep(sweep, seeds)
     many, on_terminal = totals > SEEDS_ON_A_TERMINAL, sys.stdout.isatty()
     shows_histogram = (on_terminal or is_piped) and many and not as_json  # in place of the totals
-    if not as_json:
+    for words in () if as_json else lists:
         print_words(words)
 
     # On a terminal, totals and the bar would mix: a few totals wait for it, and many replace it.
-    held: list[str] = []
+    held, finished = list[str](), [0]
     write = held.append if on_terminal and not many else sys.stdout.write
     rows = None if patterns else totals * options.rounds
     with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
         def on_subtotals(subtotals: "Subtotals") -> None:
+            finished[0] += len(subtotals.seeds)
             show_done(run.summary.rows)
             if subtotals.seeds and not shows_histogram:
-                write(_json_lines(subtotals, words.name) if as_json else _text_lines(subtotals))
+                write(_json_lines(subtotals, lists[0].name) if as_json else _text_lines(subtotals))
 
-        with arg.until_closed(to, report, lambda: run.summary.unfillable):
+        left = arg.naming_what_is_left(seeds, () if patterns else sweep, lambda: finished[0])
+        with left, arg.until_closed(to, report, lambda: run.summary.unfillable):
             summary = run.finish(to, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))
 
-    for setting, own in run.summaries:
-        for text in ["", *[f"{setting}:"] * bool(setting.swept), *str(own).splitlines()]:
-            (notice if as_json else print)(text)
-        if shows_histogram:
-            print("", *_histogram_lines(own), sep="\n")
+    lines = [*str(summary).splitlines()]
+    if sweep[1:]:
+        table = run.table()
+        lines = [*aligned(table, ">" * len(table[0]))]
+    elif shows_histogram:
+        lines += ["", *_histogram_lines(summary)]
+    for line in ["", *lines]:
+        (notice if as_json else print)(line)
     if shows_histogram and not is_piped:
         notice(f"Pipe this command, or add --json, for all {totals:,} totals.")
     sys.stdout.flush()
@@ -115,7 +121,7 @@ def _json_lines(subtotals: "Subtotals", word_list: str) -> str:
     swept, *columns = subtotals
     seeds, totals, greedy = (json.dumps(c or [], default=float)[1:-1].split(", ") for c in columns)
     ends = [f', "greedy": {total}' for total in greedy] if subtotals.greedy else [""] * len(seeds)
-    rest = json.dumps({**swept, "word_list": word_list})[1:]
+    rest = json.dumps({**swept, "word_list": swept.get("words", word_list)})[1:]
     lines = zip(seeds, totals, ends, strict=True)
     return "".join([f'{{"seed": {s}, "total": {total}{end}, {rest}\n' for s, total, end in lines])
 

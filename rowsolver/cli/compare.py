@@ -17,10 +17,11 @@ from rowsolver.cli.groups import SideRuleOptions, SweepOptions, with_groups
 from rowsolver.files.columns import counted, duration, printable
 from rowsolver.files.records import record_writer
 from rowsolver.files.user_code import file_in
-from rowsolver.files.writing import write_file
-from rowsolver.options import SolveOptions
+from rowsolver.files.wordlist import WordList
+from rowsolver.options import MODELS, SolveOptions
+from rowsolver.pages import require_report
 from rowsolver.seeded import DEFAULT_SEED, parse_seeds
-from rowsolver.sweeps import described
+from rowsolver.sweeps import described, lists_of
 
 if TYPE_CHECKING:
     from rowsolver.compare import Comparison, Findings, Study
@@ -39,7 +40,7 @@ def compare(
     seeds: arg.Seeds = str(DEFAULT_SEED),
     *,
     options: SweepOptions,
-    model: Annotated[str, option("spans,letters", "How the row is put to CP-SAT.")] = "spans",
+    model: Annotated[str, option("NAME[,NAME...]", f"For CP-SAT: {', '.join(MODELS)}.")] = "spans",
     parameters: arg.Parameters = None,
     engine: Annotated[list[str] | None, option("FILE.py:FUNCTION", _OWN)] = None,
     side_rules: SideRuleOptions,
@@ -59,72 +60,92 @@ def compare(
     """
     from rowsolver.compare import Findings, Study, columns_with
 
-    sweep, models = options.combinations(), [*dict.fromkeys(map(str.strip, model.split(",")))]
-    rows = sum(each.stop - each.start for each in parse_seeds(seeds))
-    rows *= len(sweep) * len(models) * options.rounds
+    models = [*dict.fromkeys(map(str.strip, model.split(",")))]
+    seed_count = sum(each.stop - each.start for each in parse_seeds(seeds))
     if is_given := bool(patterns) or file is not None:
         arg.refuse_with(context, "on given patterns", "seeds", "rounds", "patlen", "mb", "bp")
     read = [("--engine", file_in(name)) for name in engine or []]
     written = {"--output": output, "--report": report}
     arg.require_apart(written, *options.files_read(), ("--input", file), *read)
+    if report:
+        require_report(report)
     to = arg.records_to(context, output, as_json)
     as_json = as_json and not (to and to.pipe)
     given = options.patterns(patterns, file) if is_given else None
-    words, how = options.load(), SolveOptions(time_limit=time_limit, parameters=parameters)
-    more: dict[str, Any] = {"engines": engine or [], "relax": bool(report), "jobs": jobs}
-    study, findings = Study(words, side_rules, how, models=models, **more), Findings(models)
-    command = _command(context, words.name, patterns or [], study.jobs)
-    # On a terminal, rows and the bar would mix, so a long study shows only those that matter.
-    is_brief = sys.stdout.isatty() and not as_json and not is_given and rows > ROWS_ON_A_TERMINAL
+    sweep, how = options.combinations(), SolveOptions(time_limit=time_limit, parameters=parameters)
+    lists, more = (
+        lists_of(sweep),
+        dict[str, Any](engines=engine or [], relax=bool(report), jobs=jobs),
+    )
+    study = Study(lists[0], side_rules, how, models=models, **more)
+    findings, command = (
+        Findings(lists, study.engines),
+        _command(context, lists, patterns or [], study.jobs),
+    )
+
+    def name_of(combination: object, model: str) -> str:
+        return ", ".join(filter(None, [str(combination), f"model {model}" if models[1:] else ""]))
+
+    settings = [name_of(each, name) for each in sweep for name in models]
+    rows = 0 if is_given else seed_count * len(settings) * options.rounds
+    # A sweep has its table. On a terminal, the rows of a long study would mix with the bar.
+    is_brief = bool(settings[1:] and not patterns) or (
+        sys.stdout.isatty() and rows > ROWS_ON_A_TERMINAL
+    )
+    verdicts = findings.total.columns["verdict"]
 
     def is_no() -> bool:
-        return bool(findings.total.verdicts.keys() - {"agree"})
+        return bool({*verdicts} - {"agree"})
 
     with ExitStack() as stack:
         results = stack.enter_context(closing(study.results(sweep, seeds, given)))
         first = list(islice(results, 1))  # bad settings are refused before anything is printed
-        columns, about_it = columns_with(study.engines), partial(described, sweep, words)
+        columns, about_it = columns_with(study.engines), partial(described, sweep)
         write = stack.enter_context(record_writer(to, columns, about_it)) if to else None
-        if not as_json:
+        for words in () if as_json else lists:
             print_words(words)
-            names = first[0][1].contest if first else ()
-            headings = "".join(f"{name:>7} {'time':>9}  " for name in names)
+        if first and not (as_json or is_brief):
+            headings = "".join(f"{name:>7} {'time':>9}  " for name in first[0][1].contest)
             print(f"\n{printable(headings)}{'verdict':14}pattern")
-        is_shown = is_brief or not sys.stdout.isatty()
-        show_done = stack.enter_context(progress("Rows", None if is_given else rows, is_shown))
+        stack.enter_context(
+            arg.naming_what_is_left(
+                seeds, settings if rows else (), lambda: len(verdicts) // max(1, options.rounds)
+            )
+        )
+        is_shown = (is_brief and not as_json) or not sys.stdout.isatty()
+        show_done = stack.enter_context(progress("Rows", rows or None, is_shown))
         if not patterns:
             stack.enter_context(arg.until_closed(to, report, is_no))
         last_setting = ""
         for case, result in chain(first, results):
-            parts = [str(case.combination), f"model {case.model}" * (len(models) > 1)]
-            setting = ", ".join(filter(None, parts))
+            setting = name_of(case.combination, case.model)
             is_new, last_setting = setting != last_setting, setting
-            findings.add(setting, case.model, result)
-            show_done(findings.total.rows)
-            again = study.command_for(case, options.flags(words))
+            again = study.command_for(case, options.flags(study.words_of(case)))
             record = study.record(case, result, again if patterns else command)
             if write:
                 write(record)
+            findings.add(case.combination.swept, record)
+            show_done(len(verdicts))
             if as_json:
-                print_json(**record, **_by_engine(result, record), word_list=words.name)
+                print_json(**record, **_by_engine(result, record), word_list=record["words"])
             elif not is_brief or result.verdict == "disagree":
-                print(*[f"{setting}:"] * is_new, *_lines(result), sep="\n")
+                print(*([printable(f"{setting}:")] if is_new else []), *_lines(result), sep="\n")
             if result.verdict == "disagree":
                 for line in [*str(result).splitlines()[1:], f"  To reproduce: {again}"]:
                     (notice if as_json else print)(printable(line))
 
-    about = [*_conditions(study), f"To repeat it: {command}"]
+    about = [*_conditions(study, lists), f"To repeat it: {command}"]
     changed = (f"The {m} model's parameters: {study.conditions(m)['parameters']}" for m in models)
     if report:
-        write_file(report, findings.html([f"Words: {words}.", *about, *changed]))
+        findings.write_report(report, [*(f"Words: {words}." for words in lists), *about, *changed])
     if not as_json:
-        _print_findings(findings, about)
+        _print_findings(findings, [] if is_brief or not first else [*first[0][1].contest], about)
     raise typer.Exit(1 if is_no() else 0)
 
 
-def _command(context: typer.Context, words: str, patterns: list[str], jobs: int) -> str:
+def _command(context: typer.Context, lists: list[WordList], patterns: list[str], jobs: int) -> str:
     """All that was typed and that decides a result."""
-    typed = ["rowsolver", "compare", "--words", words]
+    typed = ["rowsolver", "compare", *(part for each in lists for part in ("--words", each.name))]
     if context.params["jobs"] is None:  # other rows that run at the same time change the times
         typed += ["--jobs", str(jobs)]
     for each in context.command.params:
@@ -162,21 +183,25 @@ def _lines(result: "Comparison") -> Iterator[str]:
             yield f"  {name} was cut off, so it needs at least that time{bound}."
 
 
-def _conditions(study: "Study") -> Iterator[str]:
+def _conditions(study: "Study", lists: list[WordList]) -> Iterator[str]:
     setup = (f"{name} {duration(seconds)}" for name, seconds in study.setup_seconds.items())
     yield f"Times are CPU times, and intervals 95%. Set-up, not counted: {', '.join(setup)}."
     told = study.conditions(next(iter(study.options)))
     workers = counted(int(told["workers"]), "worker")
     yield f"Run with {told['versions']}, on {told['processor']}. CP-SAT had {workers}."
-    yield f"The word list's SHA-256: {study.words.sha256}"
+    yield from (f"The SHA-256 of {words.name}: {words.sha256}" for words in lists)
 
 
-def _print_findings(findings: "Findings", about: list[str]) -> None:
-    total = findings.total
-    cells = (_cells(e, total.scores[e], total.seconds[e], total.cut_off[e]) for e in total.seconds)
-    print(*cells, "total", ", where > is at least" * any(total.cut_off.values()), "\n", sep="")
-    if len(findings.by_setting) > 1:
+def _print_findings(findings: "Findings", engines: list[str], about: list[str]) -> None:
+    """Print the totals of these engines under their rows, and then what the study found."""
+    for name in engines:
+        score, *time = (
+            findings.total.total(name + part) for part in ("", "_cpu_seconds", "_cut_off")
+        )
+        print(_cells(name, score, *time), end="")
+    print("total\n" if engines else "")
+    if findings.breakdown.swept:
         table = findings.table()
-        print_table(table, "<".ljust(len(table[0]), ">"))
-        print()
+        print_table(table, ">" * len(table[0]))
+        print("\nThe score is a mean. Times, ratios and variables are medians.")
     print(*map(printable, [*findings.sentences(), "", *about]), sep="\n")

@@ -129,12 +129,18 @@ class RuleOptions(ScoringOptions):
         return Rules(self.minlen, self.maxlen, self.scoring, self.banned, self.letters)
 
 
+_Lists = Annotated[
+    list[str] | None, option("NAME_OR_FILE", "A word list. Repeat it to sweep lists.")
+]
+
+
 def _list(help: str) -> Any:
     return option("N[,N...]", help)
 
 
 @dataclass(frozen=True)
 class SweepOptions(ScoringOptions):
+    words: _Lists = None  # type: ignore[assignment]
     rounds: arg.Rounds = Settings.rounds
     patlen: Annotated[str, _list("Cells to a pattern.")] = str(Settings.patlen)
     mb: Annotated[str, _list("The longest run of blanks.")] = str(Settings.mb)
@@ -142,9 +148,23 @@ class SweepOptions(ScoringOptions):
     minlen: Annotated[str, _list("The shortest word allowed.")] = str(Rules.minlen)
     maxlen: Annotated[str, _list("The longest word allowed.")] = str(Rules.maxlen)
 
+    def files_read(self) -> list[tuple[str, str | None]]:
+        return [file for each in self._by_list() for file in each.files_read()]
+
     def combinations(self) -> list[Combination]:
-        lists = {name: getattr(self, name) for name in ("minlen", "maxlen", "patlen", "mb", "bp")}
-        return sweep(self.rules(), self.rounds, **lists)
+        """Load the word lists, and return every setting that is to be run."""
+        values = {name: getattr(self, name) for name in ("minlen", "maxlen", "patlen", "mb", "bp")}
+        lists = [each.load() for each in self._by_list()]
+        return sweep(self.rules(), self.rounds, words=lists, **values)
+
+    def _by_list(self) -> list[ScoringOptions]:
+        others = self.fold_accents, self.alphabet, self.scoring, self.ban
+        options = [
+            ScoringOptions(name or None, *others) for name in dict.fromkeys(self.words or [""])
+        ]
+        for each in options:  # A file of bans may be a pipe, which can be read only once.
+            vars(each).update(letters=self.letters, banned=self.banned)
+        return options
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from rowsolver.fill import Fill
 from rowsolver.machine.stopwatch import Stopwatch, trusted
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, Effort, SolveOptions
 from rowsolver.patterns import parse_pattern
-from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules
+from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, rules_for
 
 _WARM_UP_ROW = "-a--e--i---o-n--r-s--t-e--l-a--c---u-d--"
 
@@ -27,6 +27,7 @@ class Comparer:
     def __init__(
         self, words: Iterable[str], rules: Rules = COURSE_RULES, engines: Iterable[str] = ()
     ) -> None:
+        rules = rules_for(words, rules)
         self._engines, self._alphabet = Engines(words, rules), rules.alphabet
         self._referee, word_list = (
             self._engines.vocabulary.referee,

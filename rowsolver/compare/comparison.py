@@ -6,8 +6,6 @@ from rowsolver.fill import Fill
 from rowsolver.options import Effort
 from rowsolver.scoring import shortfall
 
-PLAIN_DP = "dp, no rules"
-
 
 @dataclass(frozen=True)
 class Attempt:
@@ -47,10 +45,9 @@ class Comparison:
 
     @property
     def rule_cost(self) -> float | None:
-        """What the side rules cost: how far CP-SAT's proved optimum is below plain DP's."""
-        if self.cpsat.proved and self.dp.fill and self.cpsat.fill:
-            return shortfall(self.dp.fill.score, self.cpsat.fill.score)
-        return None
+        """What the side rules cost, if either engine has proved the optimum under them."""
+        best = next((each.fill for each in (self.cpsat, self.rival) if each.proved), None)
+        return shortfall(self.dp.fill.score, best.score) if self.dp.fill and best else None
 
     @property
     def attempts(self) -> dict[str, Attempt]:
@@ -58,16 +55,19 @@ class Comparison:
 
     @property
     def every_attempt(self) -> dict[str, Attempt]:
-        with_rules = {"dp_with_rules": self.dp_with_rules} if self.dp_with_rules else {}
-        return self.attempts | with_rules | self.engines
+        """All attempts by their names in a record, where `dp` had the same problem as `cpsat`."""
+        plain = {"without_rules": self.dp} if self.dp_with_rules else {}
+        return self.attempts | {"dp": self.rival} | plain | self.engines
 
     @property
     def contest(self) -> dict[str, Attempt]:
-        """The attempts whose times are set against each other, under the names that we print."""
-        if not self.dp_with_rules:
-            return self.every_attempt
-        plain = {PLAIN_DP: self.dp} if self.engines else {}  # the user's own obey no side rules
-        return {"dp": self.dp_with_rules, "cpsat": self.cpsat} | plain | self.engines
+        """The attempts whose times are set against each other. The user's obey no side rules."""
+        attempts = self.every_attempt
+        if self.dp_with_rules:
+            del attempts["greedy"]
+            if not self.engines:
+                del attempts["without_rules"]
+        return attempts
 
     @property
     def rival(self) -> Attempt:

@@ -1,225 +1,294 @@
-"""What a study found: totals by setting and by size, in sentences and on a page."""
+"""What a study found. Every figure here is worked out from the study's records.
 
-from array import array
+A figure uses each row that can tell it, and is None if no row can. A time that a limit cut short is
+still a lower bound, so a figure that includes one says "at least". All times are CPU times.
+"""
+
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from statistics import fmean
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import repeat
+from math import inf
+from operator import methodcaller
+from pathlib import Path
+from typing import Any
 
-from rowsolver.compare.comparison import Attempt, Comparison
-from rowsolver.compare.ratios import geometric_mean_of, median_of
+from rowsolver.compare.estimates import geometric_mean_of, median_of
 from rowsolver.files.columns import Table, counted, duration
-from rowsolver.options import Effort
+from rowsolver.files.wordlist import WordList
+from rowsolver.pages import write_report
+from rowsolver.pages.breakdown import Breakdown, Estimate, Swept
 from rowsolver.scoring import shortfall
 
 VERDICTS = ("agree", "disagree", "inconclusive")
-AT_LEAST = "at least "
-SHARED = (
-    "Both engines obey the side rules. They share the matching of words, the prices and the first "
-    "fill, and differ in the search that follows."
+AT_LEAST, AT_MOST = "at least ", "at most "
+SOLVING, BUILDING = "solving alone", "building"  # These are the two parts of CP-SAT's time.
+PRICED = (
+    "The priced model gets its words, prices and first fill from our DP, and most of its time is "
+    "DP's. It is neither a rival nor an independent check."
 )
+_PARTS = {SOLVING: "solving_seconds", BUILDING: "building_seconds"}
+_WORK = ("variables", "constraints", "branches", "conflicts")
+
+Columns = dict[str, Callable[["Sample"], object]]
 
 
-class Tally:
-    """Sums over some rows. All times are CPU times."""
+class Sample:
+    """The records of one setting, as columns. `own` are the names of the user's engines."""
 
-    def __init__(self) -> None:
-        self.rows = 0
-        self.verdicts: Counter[str] = Counter()
-        self.cut_off: Counter[str] = Counter()
-        self.faults: Counter[str] = Counter()
-        self.scores: defaultdict[str, float] = defaultdict(int)
-        self.seconds: defaultdict[str, float] = defaultdict(int)
-        self.effort: defaultdict[str, float] = defaultdict(int)
-        self.rule_cost: float = 0
-        self.optimum: float = 0  # without side rules
-        self.races: defaultdict[str, Race] = defaultdict(Race)
-        self._costed: float = 0  # DP's total on the rows whose rule cost is known
+    def __init__(self, own: Sequence[str]) -> None:
+        self.own, self.columns = own, defaultdict[str, list[Any]](list)
+        engines = ["dp", "cpsat", "greedy", "without_rules", *own]
+        self._kept = {"verdict", "model", "relaxation", *_WORK, *_PARTS.values()}
+        self._kept |= {
+            e + part for e in engines for part in ("", "_cpu_seconds", "_cut_off", "_fault")
+        }
 
-    def add(self, result: Comparison) -> None:
-        self.rows += 1
-        self.verdicts[result.verdict] += 1
-        self.optimum += result.dp.score or 0
-        for name, attempt in result.contest.items():
-            self.scores[name] += attempt.score or 0
-            self.seconds[name] += attempt.cpu_seconds
-            self.cut_off[name] += attempt.cut_off
-            self.faults[name] += bool(attempt.fault)
-            if name == "cpsat" or name in result.engines:
-                self.races[name].add(attempt, result.rival if name == "cpsat" else result.dp)
-        for name, amount in vars(result.cpsat.effort or Effort()).items():
-            self.effort[name] += amount
-        if result.rule_cost is not None:
-            self.rule_cost += result.rule_cost
-            self._costed += result.dp.score or 0
+    def add(self, record: Mapping[str, Any]) -> None:
+        for name in self._kept & record.keys():
+            self.columns[name].append(record[name])
+        proved = (record[name] for name in ("dp", "cpsat") if not record[f"{name}_cut_off"])
+        self.columns["optimum"].append(next(proved, None))
 
-    def per_cent_lost(self, engine: str) -> float:
-        return float(100 * (self.optimum - self.scores[engine]) / (self.optimum or 1))
+    def known(self, *names: str) -> list[Any]:
+        """Return these fields of each row that has them all. One that no record has is False."""
+        rows = zip(*(self.columns.get(name, repeat(False)) for name in names), strict=False)
+        return [row for row in rows if None not in row] if self.rows else []
+
+    def total(self, name: str) -> Any:
+        """Return the sum of a field over the rows that have it."""
+        return sum(filter(None, self.columns.get(name, ())))
 
     @property
-    def rule_per_cent(self) -> float:
-        return float(100 * self.rule_cost / (self._costed or 1))
+    def rows(self) -> int:
+        return len(self.columns["verdict"])
 
-    def at_least(self, engine: str) -> str:
-        return AT_LEAST * bool(self.cut_off[engine])
-
-
-def is_optimal(result: Comparison, engine: str) -> bool:
-    attempt, best = result.contest[engine], result.dp.score
-    if engine in result.engines or engine == "greedy":
-        return not attempt.fault and not shortfall(best or 0, attempt.score or 0)
-    return attempt.proved
-
-
-class Race:
-    """One engine's CPU times against DP's, row by row."""
-
-    def __init__(self) -> None:
-        self.ratios, self.finished = array("d"), array("d")
-        self.is_low = self.is_high = False
-
-    def add(self, attempt: Attempt, dp: Attempt) -> None:
-        self.ratios.append(ratio := max(attempt.cpu_seconds, 1e-9) / max(dp.cpu_seconds, 1e-9))
-        if not attempt.cut_off and not dp.cut_off:
-            self.finished.append(ratio)
-        self.is_low, self.is_high = self.is_low or attempt.cut_off, self.is_high or dp.cut_off
-
-    def sentence(self, dp: str, name: str) -> str:
-        """A row that was cut off gives too low a ratio; or too high, if DP was cut off."""
-        ratios, hedge, where = self.ratios, AT_LEAST * self.is_low + "at most " * self.is_high, ""
-        if self.is_low and self.is_high:
-            ratios, hedge = self.finished, ""
-            where = f", but only on the {counted(len(ratios), 'row')} that both finished"
-        if not ratios:
-            return f"No row tells how DP's speed compares with that of {name}."
-        middle, mean = median_of(ratios), geometric_mean_of(ratios)
+    @property
+    def plain(self) -> str:
+        """The name of the DP that obeyed no side rules, as greedy and the user's engines do not."""
         return (
-            f"{dp} was {hedge}{middle} as fast as {name} on the median row, "
-            f"and {hedge}{mean} by the geometric mean{where}."
+            "dp"
+            if self.columns.get("without_rules_cpu_seconds", [None])[0] is None
+            else "without_rules"
         )
+
+    def time(self, name: str) -> Estimate | None:
+        """Return the median milliseconds of an engine, or of a part of CP-SAT's work."""
+        rows = self.known(*_time_fields(name))
+        return _hedged(
+            median_of, [1000 * seconds for seconds, _ in rows], any(cut for _, cut in rows)
+        )
+
+    def time_text(self, name: str) -> str | None:
+        return (found := self.time(name)) and found.hedge + duration(found.value / 1000)
+
+    def ratios(self, name: str) -> tuple[list[float], bool, bool]:
+        """Return an engine's time over DP's on each row, and whether any is too low or too high.
+
+        A ratio is too low if the engine was cut off, and too high if DP was. Where there are both
+        kinds, only the rows that both finished can tell anything.
+        """
+        dp = self.plain if name in self.own else "dp"
+        rows = self.known(*_time_fields(name), *_time_fields(dp))
+        is_low, is_high = any(row[1] for row in rows), any(row[3] for row in rows)
+        if is_low and is_high:
+            rows, is_low, is_high = [row for row in rows if not (row[1] or row[3])], False, False
+        return [max(row[0], 1e-9) / max(row[2], 1e-9) for row in rows], is_low, is_high
+
+    def ratio(
+        self, name: str, average: Callable[[list[float]], Estimate] = median_of
+    ) -> Estimate | None:
+        return _hedged(average, *self.ratios(name))
+
+    def ratio_text(self, name: str, average: Any = median_of, unit: str = "") -> str | None:
+        """Return a ratio in words, which say so if it does not rest on all the rows."""
+        ratio, rows = self.ratio(name, average), len(self.ratios(name)[0])
+        where = f" on {counted(rows, 'row')}" if rows < self.rows else ""
+        return ratio and ratio.spelt(unit) + where
+
+    def median(self, field: str) -> Estimate | None:
+        """Return the median of a measure of CP-SAT's work. A model's size is whole when cut off."""
+        rows = self.known(field, "cpsat_cut_off")
+        return _hedged(
+            median_of, [n for n, _ in rows], field in _WORK[2:] and any(c for _, c in rows)
+        )
+
+    def score(self) -> Estimate | None:
+        """Return the mean optimum of the rows for which it was proved."""
+        optima = [best for [best] in self.known("optimum")]
+        return Estimate(float(sum(optima) / len(optima))) if optima else None
+
+    def lost(self, name: str) -> tuple[float, float, int]:
+        """Return the points that an engine or the side rules lost, of how many, and the rows."""
+        rows = self.known(self.plain, name)
+        return sum(best - other for best, other in rows), sum(best for best, _ in rows), len(rows)
+
+    def loss(self, name: str) -> Estimate | None:
+        lost, whole, _ = self.lost(name)
+        return Estimate(float(100 * lost / whole)) if whole else None
+
+    def gap(self) -> Estimate | None:
+        """Return by how many per cent the linear relaxation is above the optimum, on average."""
+        rows = self.known("relaxation", "optimum")
+        gaps = [100 * (bound - best) / abs(best) for bound, best in rows if best]
+        return Estimate(max(0.0, sum(gaps) / len(gaps))) if gaps else None
+
+    def times_to_finish(self, name: str) -> list[float]:
+        """Return each row's seconds, or infinity if the engine did not reach a proof.
+
+        One of the user's engines proves nothing, so it need only reach the optimum.
+        """
+        if name not in self.own:
+            return [inf if is_cut else time for time, is_cut in self.known(*_time_fields(name))]
+        fields = self.plain, name, f"{name}_fault", f"{name}_cpu_seconds"
+        rows = zip(*(self.columns[field] for field in fields), strict=True)
+        return [
+            inf if fault or shortfall(best or 0, own) else time for best, own, fault, time in rows
+        ]
+
+
+def _time_fields(name: str) -> tuple[str, str]:
+    """Return the fields with a time, and with whether a limit cut that short."""
+    if name in _PARTS:
+        return _PARTS[name], "cpsat_cut_off"
+    return f"{name}_cpu_seconds", f"{name}_cut_off"
+
+
+def _hedged(
+    average: Callable[[list[float]], Estimate],
+    values: list[float],
+    is_low: bool,
+    is_high: bool = False,
+) -> Estimate | None:
+    hedge = AT_LEAST if is_low else AT_MOST if is_high else ""
+    return average(values)._replace(hedge=hedge) if values else None
 
 
 class Findings:
-    """A ratio depends on the setting and on the rows' length, so none is pooled over those."""
+    """A study's records, by setting and by the row's length. No ratio is pooled over those."""
 
-    def __init__(self, models: Sequence[str]) -> None:
-        self._models, self._has_rules, self._own = models, False, list[str]()
-        self.total = Tally()
-        self._by_setting: defaultdict[str, dict[int, Tally]] = defaultdict(dict)
-        self._by_size: defaultdict[tuple[int, str], Tally] = defaultdict(Tally)
-        self._proved: defaultdict[str, list[float]] = defaultdict(list)
-        self._tried: Counter[str] = Counter()
-        self._gaps: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
+    def __init__(self, lists: Sequence[WordList], own: Sequence[str] = ()) -> None:
+        self._lists, self._own, self.total = lists, own, Sample(own)
+        self._rivals = ["cpsat", SOLVING, *own]  # Each has a ratio to DP.
+        self._settings: dict[tuple[tuple[str, int | str], ...], dict[int, Sample]] = {}
 
-    def add(self, setting: str, model: str, result: Comparison) -> None:
-        size, self._own = len(result.pattern), [*result.engines]
-        self._has_rules = bool(result.dp_with_rules)
-        own = self._by_setting[setting].setdefault(size, Tally())
-        for tally in (self.total, own, self._by_size[size, model]):
-            tally.add(result)
-        for name in ("dp", "cpsat", *self._own):
-            self._tried[label := self._label(name, model)] += 1
-            if is_optimal(result, name):
-                self._proved[label].append(result.contest[name].cpu_seconds)
-        optimum = next((a.score for a in (result.rival, result.cpsat) if a.proved), None)
-        if optimum and result.relaxation is not None:
-            gap = 100 * (result.relaxation - float(optimum)) / abs(float(optimum))
-            self._gaps[size, model].append(max(0.0, gap))
+    def add(self, swept: Swept, record: Mapping[str, Any]) -> None:
+        """Add one row's record. `swept` has the values of the settings that differ in the study."""
+        by_length = self._settings.setdefault((*swept.items(), ("model", record["model"])), {})
+        for sample in (self.total, by_length.setdefault(record["patlen"], Sample(self._own))):
+            sample.add(record)
 
     @property
-    def by_setting(self) -> dict[str, Tally]:
-        """Given patterns of several lengths are a setting for each length."""
-        return {
-            ", ".join(filter(None, [setting, counted(size, "cell") * (len(sizes) > 1)])): tally
-            for setting, sizes in self._by_setting.items()
-            for size, tally in sorted(sizes.items())
-        }
-
-    def _label(self, engine: str, model: str) -> str:
-        return f"cpsat, {model}" if engine == "cpsat" and self._models[1:] else engine
+    def breakdown(self) -> Breakdown[Sample]:
+        groups = [
+            (dict(setting, patlen=length), by_length[length])
+            for setting, by_length in self._settings.items()
+            for length in sorted(by_length)
+        ]
+        return Breakdown(groups, self._lists)
 
     @property
-    def _losers(self) -> list[str]:
-        return self._own if self._has_rules else ["greedy", *self._own]
+    def _losers(self) -> dict[str, str]:
+        """All that loses points against the plain optimum, by its name and by its field."""
+        first = {"greedy": "greedy"} if self.total.plain == "dp" else {"the side rules": "optimum"}
+        return first | {name: name for name in self._own}
 
     def sentences(self) -> Iterator[str]:
-        total = self.total
-        yield ", ".join(f"{total.verdicts[verdict]:,} {verdict}" for verdict in VERDICTS) + "."
-        for setting, tally in self.by_setting.items():
-            for name, race in tally.races.items():
-                dp = "DP without the rules" if self._has_rules and name in self._own else "DP"
-                sentence = race.sentence(dp, "CP-SAT" if name == "cpsat" else name)
-                yield f"{setting}: {sentence}" if setting else sentence
-        for name in (name for name, rows in total.cut_off.items() if rows):
-            yield f"A limit cut {name} off on {counted(total.cut_off[name], 'row')}."
-        for name in self._losers if total.optimum else []:
-            lost = counted(float(total.optimum - total.scores[name]), "point")
-            failed = total.faults[name]
-            faults = f", and failed on {counted(failed, 'row')}" if failed else ""
-            who = "Greedy" if name == "greedy" else name
-            yield f"{who} lost {lost} ({total.per_cent_lost(name):.1f}%){faults}."
-        if self._has_rules:
-            cost = f"{counted(float(total.rule_cost), 'point')} ({total.rule_per_cent:.1f}%)"
-            yield f"The side rules cost {cost} on the proved rows."
-            yield SHARED + " Your own engines play without the rules." * bool(self._own)
+        """Yield what holds for the whole study. A sweep has its ratios in the `table`."""
+        total, verdicts = self.total, Counter(self.total.columns.get("verdict", ()))
+        yield ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS) + "."
+        names = {"cpsat": "CP-SAT", SOLVING: "CP-SAT's solving alone"}
+        for name in () if self.breakdown.swept else self._rivals:
+            if middle := total.ratio_text(name, unit=" times"):
+                dp = "DP without the rules" if name in self._own and total.plain != "dp" else "DP"
+                mean = total.ratio_text(name, geometric_mean_of, " times")
+                yield (
+                    f"{dp} was {middle} as fast as {names.get(name, name)} on the median row, "
+                    f"and {mean} by the geometric mean."
+                )
+        for name in ("dp", "cpsat", *self._own):
+            if rows := total.total(f"{name}_cut_off"):
+                yield f"A limit cut {name} off on {counted(rows, 'row')}."
+        for name, field in self._losers.items():
+            if loss := total.loss(field):
+                lost, _, rows = total.lost(field)
+                told = f"{counted(float(lost), 'point')} ({loss.value:.1f}%)"
+                if field == "optimum":
+                    yield f"The side rules cost {told} on {counted(rows, 'proved row')}."
+                else:
+                    failed = sum(map(bool, total.columns.get(f"{name}_fault", ())))
+                    told += f", and failed on {counted(failed, 'row')}" if failed else ""
+                    yield f"{'Greedy' if name == 'greedy' else name} lost {told}."
+        if "priced" in total.columns["model"]:
+            yield PRICED
+        if self._own and total.plain != "dp":
+            yield "Your own engines play without the side rules."
 
     def table(self) -> Table:
-        """Means for a row, at each setting."""
-        sizes, engines = (
-            ["variables", "constraints", "branches", "conflicts"],
-            [*self.total.seconds],
-        )
-        cost = "rules cost" if self._has_rules else "greedy loses"
-        rows = [["setting", "rows", "agree", *engines, "building", "solving", *sizes, cost]]
-        for setting, tally in self.by_setting.items():
-            hedge, count = tally.at_least("cpsat"), tally.rows
-            row = [setting or "all", f"{count:,}", f"{tally.verdicts['agree']:,}"]
-            row += [tally.at_least(e) + duration(tally.seconds[e] / count) for e in engines]
-            parts = tally.effort["building_seconds"], tally.effort["solving_seconds"]
-            row += [hedge + duration(seconds / count) for seconds in parts]
-            row += [f"{hedge}{tally.effort[name] / count:,.0f}" for name in sizes]
-            loss = tally.rule_per_cent if self._has_rules else tally.per_cent_lost("greedy")
-            rows.append([*row, f"{loss:.1f}%"])
-        return rows
-
-    def html(self, about: Sequence[str]) -> str:
-        from rowsolver.pages import render
-
-        def by_size(figure: Callable[[Tally], float], model: str) -> dict[int, float]:
-            return {n: figure(t) for (n, m), t in sorted(self._by_size.items()) if m == model}
-
-        def mean(field: str, name: str, unit: int, tally: Tally) -> float:
-            return float(unit * getattr(tally, field)[name] / tally.rows)
-
-        times, sizes, first = {}, {}, self._models[0]
-        for model in self._models:
-            for name in self.total.seconds if model == first else ["cpsat"]:
-                is_cut = any(t.cut_off[name] for (_, m), t in self._by_size.items() if m == model)
-                label = self._label(name, model) + " (at least)" * is_cut
-                times[label] = by_size(partial(mean, "seconds", name, 1000), model)
-            of_model = f", {model}" * (len(self._models) > 1)
-            building = partial(mean, "effort", "building_seconds", 1000)
-            times[f"cpsat{of_model}, building alone"] = by_size(building, model)
-            for name in ("variables", "constraints"):
-                sizes[name + of_model] = by_size(partial(mean, "effort", name, 1), model)
-        losses = {
-            f"by {name}": by_size(partial(Tally.per_cent_lost, engine=name), first)
-            for name in self._losers
+        """Return the main figures of each setting."""
+        columns: Columns = {
+            "rows": lambda sample: f"{sample.rows:,}",
+            "agree": lambda sample: f"{sample.columns['verdict'].count('agree'):,}",
+            "score": _column(Sample.score, "{:,.1f}"),
         }
-        gaps = {
-            model: {n: fmean(gaps) for (n, m), gaps in sorted(self._gaps.items()) if m == model}
-            for model in self._models
+        columns |= {name: methodcaller("time_text", name) for name in ("dp", "cpsat", *self._own)}
+        columns |= {f"{name} / dp": methodcaller("ratio_text", name) for name in self._rivals}
+        columns["variables"] = _column(methodcaller("median", "variables"), "{:,.0f}")
+        for name, field in self._losers.items():
+            columns[f"lost by {name}"] = _column(methodcaller("loss", field), "{:.1f}%")
+        return self.breakdown.table(columns)
+
+    def details(self) -> list[Table]:
+        """Return two more tables for the report: CP-SAT's work, and the geometric means."""
+        work: Columns = {name: methodcaller("time_text", name) for name in (BUILDING, SOLVING)}
+        work |= {name: _column(methodcaller("median", name), "{:,.0f}") for name in _WORK}
+        work["relaxation"] = _column(Sample.gap, "{:.2f}% above")
+        means = {
+            f"{n} / dp": methodcaller("ratio_text", n, geometric_mean_of) for n in self._rivals
         }
-        if self._has_rules:
-            losses["to the side rules"] = by_size(lambda tally: tally.rule_per_cent, first)
-        return render(
-            "comparison.html",
-            about=about,
-            findings=self,
-            times=times,
-            proved={name: (self._proved[name], rows) for name, rows in self._tried.items()},
-            gaps={model: line for model, line in gaps.items() if max([0, *line.values()]) > 1e-4},
-            relaxed=sum(map(len, self._gaps.values())),
-            sizes=sizes,
-            losses=losses,
-        )
+        return [self.breakdown.table(work), self.breakdown.table(means)]
+
+    def write_report(self, path: Path, about: Sequence[str]) -> None:
+        """Write the page, or its first chart. `about` says how the study was run."""
+        from rowsolver.pages.charts import shares
+
+        breakdown = self.breakdown
+        colours = [
+            "dp",
+            "cpsat",
+            "greedy",
+            SOLVING,
+            *self._own,
+            "the side rules",
+            *_WORK,
+            "optimum",
+        ]
+
+        def chart(up: str, method: str, names: Sequence[str]) -> Any:
+            measures = {name: methodcaller(method, name) for name in names}
+            return breakdown.chart(up, measures, colours, log=True)
+
+        proved = defaultdict[tuple[str, str], list[float]](list)
+        for swept, sample in breakdown.groups:
+            model = f", model {swept['model']}" if "model" in breakdown.swept else ""
+            for name in ("dp", "cpsat", *self._own):
+                proved[name, model if name == "cpsat" else ""] += sample.times_to_finish(name)
+        losses = {name: methodcaller("loss", field) for name, field in self._losers.items()}
+        is_loose = any((gap := sample.gap()) and gap.value > 1e-4 for _, sample in breakdown.groups)
+        charts = {
+            "time": chart("milliseconds for a row", "time", ["dp", *self._rivals]),
+            "ratio": chart("times as long as DP", "ratio", self._rivals),
+            "proved": self.total.rows > 1
+            and shares(proved, colours, "milliseconds", "per cent of rows proved"),
+            "score": breakdown.chart("mean score of a row", {"optimum": Sample.score}, colours),
+            "loss": breakdown.chart("per cent lost", losses, colours),
+            "size": chart("size of the model", "median", _WORK[:2]),
+            "gap": is_loose
+            and breakdown.chart("per cent above the optimum", {"cpsat": Sample.gap}, colours),
+        }
+        main = charts["time"] or charts["proved"]
+        write_report(path, main, "comparison.html", findings=self, charts=charts, about=about)
+
+
+def _column(measure: Callable[[Sample], Estimate | None], form: str) -> Callable[[Sample], object]:
+    """Return a column of a table that shows a measure without its interval."""
+    return lambda sample: (found := measure(sample)) and found.hedge + form.format(found.value)

@@ -6,7 +6,7 @@ from typing import Any
 from rowsolver.compare.comparison import Comparison
 from rowsolver.options import Effort
 
-VERSION = 3
+VERSION = 4
 COLUMNS = {
     name: kind
     for kind, names in (
@@ -20,10 +20,10 @@ COLUMNS = {
         (int, "variables constraints branches conflicts"),
         (float, "dp_seconds greedy_seconds building_seconds solving_seconds cpsat_seconds"),
         (float, "dp_cpu_seconds cpsat_cpu_seconds greedy_cpu_seconds relaxation"),
-        (float, "dp_with_rules dp_with_rules_seconds dp_with_rules_cpu_seconds"),
-        (bool, "cpsat_cut_off dp_with_rules_cut_off"),
+        (float, "without_rules without_rules_seconds without_rules_cpu_seconds"),
+        (bool, "cpsat_cut_off dp_cut_off"),
         (int, "version workers"),
-        (str, "versions processor parameters command words_sha256 alphabet"),
+        (str, "versions processor parameters command words_sha256 alphabet words"),
     )
     for name in names.split()
 }
@@ -35,8 +35,15 @@ def columns_with(engines: Sequence[str]) -> dict[str, type]:
 
 
 def record_of(result: Comparison, **about: Any) -> dict[str, Any]:
+    """Return the record of a row. What is not known is None."""
+    effort = result.cpsat.effort or Effort()
     values = {
-        **vars(result.cpsat.effort or Effort()),
+        # If no model was solved, its size is not known.
+        **(
+            vars(effort)
+            if effort.solving_seconds
+            else {"building_seconds": effort.building_seconds}
+        ),
         **about,
         "version": VERSION,
         "patlen": len(result.pattern),

@@ -14,12 +14,15 @@ from rowsolver.compare.comparer import Comparer
 from rowsolver.compare.comparison import Comparison
 from rowsolver.compare.conditions import conditions
 from rowsolver.compare.records import record_of
+from rowsolver.files.columns import printable
+from rowsolver.files.pattern_files import pattern_in
+from rowsolver.files.wordlist import WordList
 from rowsolver.machine import thresholds
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.options import DEFAULT_OPTIONS, MODELS, SolveOptions
 from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules, as_word_list
 from rowsolver.seeded import DEFAULT_SEED, count_letters, parse_seeds, seeded_patterns
-from rowsolver.sweeps import Combination
+from rowsolver.sweeps import Combination, lists_of, with_words
 from rowsolver.sweeps import sweep as usual_sweep
 
 _TASK_SECONDS = 0.1
@@ -57,7 +60,8 @@ class Study:
             m: replace(options, model=m) for m in models or [options.model or MODELS[0]]
         }
         self.engines, self._relax = list(dict.fromkeys(engines)), relax
-        self._current: tuple[Rules, Comparer] | None = None
+        self._lists = [self.words]
+        self._current: tuple[tuple[Rules, WordList], Comparer] | None = None
         self.setup_seconds: dict[str, float] = {}
 
     def records(
@@ -79,7 +83,10 @@ class Study:
         patterns: Iterable[str] | None = None,
     ) -> Generator[tuple[StudyRow, Comparison], None, None]:
         """The same rows as they finish, in the same order for any number of jobs."""
-        sweep = sweep or usual_sweep(Rules(alphabet=self.words.alphabet))
+        sweep = with_words(sweep or usual_sweep(), self.words)
+        self._lists = lists_of(sweep)
+        # A list goes to each process once, with the study, and not again with each row.
+        sweep = [replace(each, words=None) for each in sweep]
         cases, done, seconds = self._cases(sweep, seeds, patterns), 0, 0.0
         with closing(self):
             for case, result in map(self._compare, cases):
@@ -98,10 +105,15 @@ class Study:
         """`command` repeats the run. Without it, the record has one that repeats just its row."""
         rules, settings = case.combination.rules, case.combination.settings
         about = {**case._asdict(), **vars(self.side_rules), **self.conditions(case.model)}
-        about |= {"minlen": rules.minlen, "maxlen": rules.maxlen, "words_sha256": self.words.sha256}
-        about["alphabet"] = rules.alphabet.label
+        about |= {"minlen": rules.minlen, "maxlen": rules.maxlen, "alphabet": rules.alphabet.label}
+        about |= {"words": self.words_of(case).name, "words_sha256": self.words_of(case).sha256}
         about |= {} if case.seed is None else {"mb": settings.mb, "bp": settings.bp}
         return record_of(result, **about, command=command or self.command_for(case))
+
+    def words_of(self, case: StudyRow) -> WordList:
+        """Return the list with which a row is solved."""
+        name = case.combination.swept.get("words")
+        return next((each for each in self._lists if printable(each.name) == name), self._lists[0])
 
     def conditions(self, model: str) -> dict[str, str | int]:
         return conditions(model, self.options[model].parameters)
@@ -110,7 +122,13 @@ class Study:
         rules, options = case.combination.rules, self.options[case.model]
         bans = ["--ban", ",".join(sorted(rules.banned))] * bool(rules.banned)
         bans += ["--alphabet", rules.alphabet.name] * (rules.alphabet != ENGLISH)
-        flags = [*word_flags] or ["--words", self.words.name, "--scoring", rules.score.name, *bans]
+        flags = [*word_flags] or [
+            "--words",
+            self.words_of(case).name,
+            "--scoring",
+            rules.score.name,
+            *bans,
+        ]
         flags += f"--minlen {rules.minlen} --maxlen {rules.maxlen} --model {case.model}".split()
         flags += [*self.side_rules.flags(), "--time-limit", str(options.time_limit or "inf")]
         flags += ["--parameters", options.parameters] if options.parameters else []
@@ -128,13 +146,15 @@ class Study:
         seeds: str | Iterable[int],
         patterns: Iterable[str] | None,
     ) -> Iterator[StudyRow]:
-        counts = cache(lambda rules: count_letters(rules.in_range(self.words), rules.alphabet))
+        counts = cache(lambda rules: count_letters(rules.in_range(self._lists[0]), rules.alphabet))
         ranges = parse_seeds(seeds) if isinstance(seeds, str) else [[*map(index, seeds)]]
         if patterns is None:
             for each in sweep:
                 counts(each.rules)  # refuse lengths that no word has before the long job, not in it
-        elif len(sweep) * len(self.options) > 1:
-            patterns = list(patterns)
+        else:
+            patterns = (pattern_in(cell, sweep[0].rules.alphabet) for cell in patterns)
+            if len(sweep) * len(self.options) > 1:
+                patterns = list(patterns)
         for each in sweep:
             for model in self.options:
                 for seed in chain(*ranges) if patterns is None else [None]:
@@ -146,9 +166,10 @@ class Study:
 
     def _compare(self, case: StudyRow) -> tuple[StudyRow, Comparison]:
         rules, options = case.combination.rules, self.options[case.model]
-        if self._current is None or self._current[0] != rules:
+        words = self.words_of(case)
+        if self._current is None or self._current[0] != (rules, words):
             self.close()
-            self._current = rules, Comparer(self.words, rules, self.engines)
+            self._current = (rules, words), Comparer(words, rules, self.engines)
             self.setup_seconds = self.setup_seconds or self._current[1].setup_seconds
         return case, self._current[1].compare(
             case.pattern, side_rules=self.side_rules, options=options, relax=self._relax

@@ -47,7 +47,7 @@ def changed_parameters(model: str, given: str | None) -> str:
     text, parameters = (given or "").strip(), SatParameters()
     own = re.sub(r"^default\b[\s,;]*", "", text)
     try:  # CP-SAT refuses the old name for the workers beside the new.
-        for each in (_OURS[model] if own == text else "", own, _ALWAYS):
+        for each in (_OURS.get(model, _OURS["spans"]) if own == text else "", own, _ALWAYS):
             text_format.Merge(each.replace("num_search_workers", "num_workers"), parameters)
     except text_format.ParseError as error:
         raise InputError(f"CP-SAT cannot take these parameters: {str(error).rstrip('.')}") from None
@@ -83,8 +83,8 @@ class Search:
         model = new_model(self.problem)
         if model.build(offers, may_go_on):
             return self._maximise(model, share)
-        if self._model == "letters" and model.size > limits.CPSAT_CANDIDATES:
-            log.warning(f"Gave up on a letters model of {model.size:,} words or more.")
+        if self._options.model in ("spans", "letters") and model.size > limits.CPSAT_CANDIDATES:
+            log.warning(f"Gave up on a {self._model} model of {model.size:,} words or more.")
         return self.problem.bound
 
     def _maximise(self, model: RowModel, share: float) -> int | None:

@@ -62,6 +62,13 @@ def read_patterns(
     return kind(path, fold_accents, load_alphabet(alphabet), keep)
 
 
+def pattern_in(cell: Any, alphabet: Alphabet) -> str:
+    """Return the pattern in a cell of a data frame, which may have our CSV's apostrophe."""
+    if not isinstance(cell, str):
+        raise InputError(f"a pattern must be text, and {cell!r} is not")
+    return parse_pattern(cell.removeprefix(TEXT_MARK), alphabet=alphabet)
+
+
 class PatternFile(Iterator[str]):
     """The patterns of a file. `kept` has the values to keep of each, until a batch takes them."""
 

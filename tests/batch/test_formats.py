@@ -35,7 +35,7 @@ def test_each_format_has_the_same_rows_for_any_jobs_and_reads_back(cli):
     for name, flags in (("o.csv", []), ("o.jsonl", ["--json"])):
         piped = cli(*BATCH, "--output", "-", *flags)
         assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes()
-        assert (piped.out, piped.err.count("rows       4,530")) == (Path(name).read_text(), 2)
+        assert (piped.out, piped.err.count("  4,530  ")) == (Path(name).read_text(), 2)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_after_ctrl_c_or_a_full_disk_the_finished_rows_can_be_read(monkeypatch, 
     monkeypatch.setattr(Draft, "write", on_a_small_disk if accident is InputError else write)
     monkeypatch.setattr("rowsolver.files.parquet.GROUP_BYTES", 1)
     with pytest.raises(accident):
-        batch.seeded(range(8_000)).finish(name, on_totals=interrupt)
+        batch.seeded(range(8_000)).finish(name, on_subtotals=interrupt)
     kept = [*read_patterns(name.replace("o.", "o.partial."))]
     assert kept == whole[: len(kept)] and len(kept) % 4_000 == 0
     assert Path(name).read_text() == "earlier"
@@ -105,7 +105,7 @@ def test_a_second_run_on_one_output_is_refused(cli, few_words):
     def meanwhile(_):
         second.append(run(*ROWSOLVER, "batch", "--seeds", "9", "--output", "o.jsonl"))
 
-    Batch(FEW_WORDS).seeded([1]).finish("o.jsonl", on_totals=meanwhile)
+    Batch(FEW_WORDS).seeded([1]).finish("o.jsonl", on_subtotals=meanwhile)
     assert second[0].returncode == 2 and "o.jsonl" in second[0].stderr
     assert [each["seed"] for each in records("o.jsonl")] == [1] * 10
     assert cli("batch", "--seeds", 9, "--output", "o.jsonl").status == 0

@@ -41,15 +41,7 @@ def test_the_figures_charts_and_best_rows_hold_the_right_values(monkeypatch):
     assert "<li>cats <small>3</small></li><li>quiz <small>2</small></li>" in page
 
 
-@pytest.mark.parametrize(
-    ("seeds", "named"),
-    [
-        ("1-3,4444,-2", "1-3, 4444, -2."),
-        ("1-4,9,6-10", "1-4, 9, 6-10."),
-        ("1-9", "Seeds: 1-9."),
-        ([*range(0, 26, 2), 23], "20, 22 and 2 more."),
-    ],
-)
+@pytest.mark.parametrize(("seeds", "named"), [("1-3,4444", "1-3,4444."), (range(9), "9 in all.")])
 @pytest.mark.parametrize(("rounds", "spelt"), [(1, "1 round"), (7, "7 rounds")])
 def test_the_seeds_are_named(monkeypatch, seeds, named, rounds, spelt):
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 3)

@@ -3,12 +3,14 @@ import json
 import re
 import weakref
 from collections import Counter
+from itertools import count
 from pathlib import Path
-from statistics import mean
+from pkgutil import resolve_name
 
+import pandas
 import pytest
 
-from rowsolver import InputError, Rules, sweep
+from rowsolver import InputError, Rules, Solver, WordList, sweep
 from rowsolver.batch import Batch
 from rowsolver.dp import engine
 from rowsolver.dp import table_search as table
@@ -41,22 +43,23 @@ def test_a_sweep_with_greedy(cli, monkeypatch, chunk_rows):
         ] == [(r["dp"], r["greedy"], r["patlen"]) for r in alone]
 
     page = Path("o.html").read_text()
-    for name, values in (("patlen", (20, 30)), ("minlen", (3, 5))):
-        assert reading.lines(page, f"mean-score-of-a-row-by-{name}") == {
-            line: pytest.approx(
-                {v: mean(int(r[column]) for r in rows if r[name] == str(v)) for v in values}, 1e-3
-            )
-            for line, column in (("optimal", "score"), ("greedy", "greedy"))
-        }
+    frame = pandas.read_csv("o.csv")
+    means = frame.groupby(["minlen", "patlen"])[["score", "greedy"]].mean()
+    assert reading.lines(page, "mean-score-of-a-row-by-cells-in-a-row-patlen-") == {
+        f"{line}, minlen {minlen}": pytest.approx(means[column][minlen].to_dict(), 0.006)
+        for line, column in (("optimal", "score"), ("greedy", "greedy"))
+        for minlen in (3, 5)
+    }
     last = [sum(int(r[column]) for r in rows[30:]) for column in ("score", "greedy")]
     cells = reading.table(page)[4]
     scores = sorted(int(r["score"]) for r in rows[30:])
-    assert cells[:3] + cells[4:] == [
-        "minlen 5, patlen 30",
-        "10",
-        f"{last[0] / 10:.1f}",
+    by_seed = frame[30:].groupby("seed")[["score", "greedy"]].sum()
+    gaps = by_seed.score - by_seed.greedy
+    assert cells == [
+        *("5", "30", "10", f"{last[0] / 10:.2f}", f"{frame.score[30:].std(ddof=0):.2f}"),
         *(str(scores[n]) for n in (0, 4, 9)),
-        f"{1 - last[1] / last[0]:.1%}",
+        *(f"{by_seed.score.mean():,.1f}", f"{by_seed.score.std(ddof=0):.1f}"),
+        *(f"{1 - last[1] / last[0]:.1%}", f"{gaps.max()} on seed {gaps.idxmax()}"),
     ]
     blocks = [block for r in rows for block in r["fill"][1:].split("-") if len(block) > 1]
     of_five = [plain_score(word) for word in blocks if len(word) == 5]
@@ -73,19 +76,17 @@ def test_given_patterns_have_a_total_for_each_setting(cli, few_words):
     Path("in.txt").write_text("---------\n-a--")
     lines = cli("batch", "--input", "in.txt", "--minlen", "4,5", "--greedy").out.splitlines()
     assert lines[1:3] == ["minlen 4  total 135  greedy 107", "minlen 5  total 62  greedy 62"]
-    assert [line for line in lines[3:] if line.startswith(("minlen", "mean", "greedy"))] == [
-        "minlen 4:",
-        "mean       67.50",
-        "greedy     107 in all, 20.7% below the optimum",
-        "minlen 5:",
-        "mean       31.00",
-        "greedy     62 in all, 0.0% below the optimum",
+    assert [line.split() for line in lines[5:]] == [
+        ["4", "2", "67.50", "22.50", "45", "45", "90", "20.7%"],
+        ["5", "2", "31.00", "31.00", "0", "0", "62", "0.0%"],
     ]
 
 
 def test_a_sweep_without_greedy_has_one_line(cli):
     cli(*BATCH, "--bp", "10,90", "--report", "o.html")
-    assert [*reading.lines(Path("o.html").read_text(), "mean-score-of-a-row-by-bp")] == ["optimal"]
+    assert [*reading.lines(Path("o.html").read_text(), "mean-score-of-a-row-by-[\\w-]+bp-")] == [
+        "optimal"
+    ]
 
 
 def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, monkeypatch):
@@ -129,3 +130,78 @@ def test_a_sweep_from_python_takes_numbers_and_uses_its_seeds_again():
     ]
     with pytest.raises(InputError, match="but not seed"):
         sweep(seed=[1])
+
+
+@pytest.mark.parametrize("chunk_rows", [3, 1000])
+def test_the_totals_of_many_seeds_are_summed_up(cli, monkeypatch, chunk_rows):
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", chunk_rows)
+    lines = cli(*BATCH, "--seeds", "1-20", "--greedy", "--output", "o.csv").out.splitlines()
+    by_seed = pandas.read_csv("o.csv").groupby("seed")[["score", "greedy"]].sum()
+    totals, gaps = sorted(by_seed.score), by_seed.score - by_seed.greedy
+    assert lines[-5:] == [
+        "seeds      20, and their totals have",
+        f"mean       {by_seed.score.mean():.2f}",
+        f"deviation  {by_seed.score.std(ddof=0):.2f}",
+        "quantiles  " + ", ".join(f"{n}%: {totals[n // 5 - 1]}" for n in (5, 25, 50, 75, 95)),
+        f"widest gap greedy loses {gaps.max()} on seed {gaps.idxmax()}",
+    ]
+
+
+@pytest.mark.parametrize("output", ["o.csv", "o.jsonl", "o.parquet"])
+def test_a_repeated_list_is_a_sweep_on_the_patterns_of_the_first(cli, few_words, output):
+    odd = few_words.rename('few, "odd".txt').name
+    totals = cli(*BATCH, "--words", odd, "--output", output, "--json").records
+    read = {
+        "v": pandas.read_csv,
+        "l": lambda p: pandas.read_json(p, lines=True),
+        "t": pandas.read_parquet,
+    }
+    frame = read[output[-1]](output)
+    assert frame.words.tolist() == ["scowl-20"] * 10 + [odd] * 10
+    assert frame.pattern[:10].tolist() == frame.pattern[10:].tolist()
+    assert [(t["words"], t["word_list"]) for t in totals[1:3]] == [("scowl-20",) * 2, (odd, odd)]
+    # A column of our own CSV has an apostrophe before each pattern.
+    assert [r.score for r in Batch(FEW_WORDS).patterns(frame.pattern[:10]).records()] == [
+        *frame.score[10:]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "module", "flags", "calls", "left"),
+    [
+        ("batch", "batch.tasks.TaskMaker._solve", [], 3, "3,7-9."),
+        (
+            "batch",
+            "batch.tasks.TaskMaker._solve",
+            ["--mb", "1,2,3"],
+            11,
+            "8-9 at mb 2, and all seeds at the 1 setting from mb 3 on.",
+        ),
+        ("compare", "compare.Comparer.compare", [], 11, "9."),
+    ],
+)
+def test_an_interrupt_names_the_seeds_that_are_left(
+    cli, few_words, monkeypatch, command, module, flags, calls, left
+):
+    real, made = resolve_name(f"rowsolver.{module}"), count(1)
+
+    def interrupted(*arguments, **keywords):
+        if next(made) > calls:
+            raise KeyboardInterrupt
+        return real(*arguments, **keywords)
+
+    monkeypatch.setattr(f"rowsolver.{module}", interrupted)
+    monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 2)
+    result = cli(command, "--seeds", "1-3,7-9", "--rounds", 2, "--jobs", 1, *flags)
+    assert (result.status, f"What is left is --seeds={left}" in result.err) == (130, True)
+
+
+def test_a_list_need_not_be_told_its_alphabet_again():
+    words = WordList(["grösse", "käse"], alphabet="german")
+    # In German, K is worth 4 and Ä 6.
+    assert next(Batch(words).patterns(["-ä--"]).records())[3:] == ("käse", 16 + 12)
+    assert [*Batch(words).sweep(sweep(minlen=[4, 5]), patterns=["-ä--"]).totals()] == [
+        (None, 28),
+        (None, 0),
+    ]
+    assert Solver(words, Rules(minlen=3)).solve("-ä--").score == 28

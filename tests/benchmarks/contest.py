@@ -5,7 +5,7 @@ import sys
 
 from rowsolver import load_words, sweep
 from rowsolver.compare import Study
-from rowsolver.compare.ratios import geometric_mean_of, median_of
+from rowsolver.compare.estimates import median_of
 from rowsolver.machine.pools import job_count
 from tests.benchmarks.measuring import print_row, table
 from tests.support import find_list
@@ -14,7 +14,7 @@ HOG = "data = bytearray(50_000_000)\nwhile True: data.reverse()"
 
 
 def report(words):
-    table(["Other programs", "Median", "Geometric mean", "Totals on the clock"])
+    table(["Other programs", "All of CP-SAT's time", "Its solving alone"])
     for count in (0, 3 * job_count(None)):
         hogs = [subprocess.Popen([sys.executable, "-c", HOG]) for _ in range(count)]
         try:
@@ -22,10 +22,9 @@ def report(words):
         finally:
             for hog in hogs:
                 hog.kill()
-        ratios = [each["cpsat_cpu_seconds"] / each["dp_cpu_seconds"] for each in records]
-        cpsat, dp = (sum(each[f"{name}_seconds"] for each in records) for name in ("cpsat", "dp"))
-        row = count, median_of(ratios), geometric_mean_of(ratios), f"{cpsat / dp:.0f} times"
-        print_row(map(str, row))
+        parts = "cpsat_cpu_seconds", "solving_seconds"
+        ratios = ([each[part] / each["dp_cpu_seconds"] for each in records] for part in parts)
+        print_row([str(count), *(median_of(each).spelt() for each in ratios)])
 
 
 if __name__ == "__main__":

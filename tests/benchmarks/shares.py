@@ -118,6 +118,6 @@ def _serial_share(run, *files):
     with ExitStack() as patches:
         for module, name in WORKERS_KERNELS:
             patches.enter_context(patch.object(module, name, timed(getattr(module, name))))
-        run.finish(*files, on_totals=lambda _: clocks.append((sum(shared), time.process_time())))
+        run.finish(*files, on_subtotals=lambda _: clocks.append((sum(shared), time.process_time())))
     (kernel, process), (kernel_end, process_end) = clocks[0], clocks[-1]
     return 1 - (kernel_end - kernel) / (process_end - process)

@@ -28,7 +28,7 @@ def test_the_table_has_totals_set_up_and_greedys_loss(cli, few_words):
     assert result.status == 0
     for text in (
         "2 agree, 0 disagree",
-        "times as fast",
+        "cpsat / dp",
         "Set-up, not counted",
         "Greedy lost",
         "none",

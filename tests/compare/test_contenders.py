@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.pages import reading
 from tests.support import ROOT
 
 MINE = """
@@ -44,7 +45,8 @@ def test_each_fault_is_the_contenders_own_result(cli):
     assert [first[f"{name}_cut_off"] for name in names] == [False, False, False, True, False]
     page = Path("r.html").read_text()
     assert "mine.py:cats lost 23 points (34.3%)." in page
-    assert "mine.py:loop (at least) at 4: " in page
+    assert "mine.py:loop lost 45 points (67.2%), and failed on 1 row." in page
+    assert dict(zip(*reading.table(page), strict=True))["mine.py:loop"].startswith("at least ")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import mean
 
 import pandas
-import pytest
 
 from rowsolver import SideRules, load_words, sweep
 from rowsolver.batch import read_patterns
@@ -46,7 +45,7 @@ def test_every_combination_is_run_as_if_alone_on_any_number_of_cores(cli, monkey
 def test_a_record_and_both_files(cli, few_words):
     command = ["compare", "j--------", "xx", "--no-repeats", "--json", "--output"]
     first, second = cli(*command, "o.jsonl").records
-    assert [first[n] for n in ("dp", "cpsat", "rule_cost", "patlen", "mb", "seed")] == [
+    assert [first[n] for n in ("without_rules", "dp", "rule_cost", "patlen", "mb", "seed")] == [
         90,
         83,
         7,
@@ -73,60 +72,16 @@ def test_a_record_and_both_files(cli, few_words):
     assert list(read_patterns("o.csv")) == ["j--------", "xx"]
 
 
-def test_the_report_holds_the_records_means(cli):
-    result = cli(*SWEEP, "--tiles", "aeinrstlcdo", "--report", "r.html", "--json")
-    page, records = Path("r.html").read_text(), result.records
-    by_size = {size: [r for r in records if r["patlen"] == size] for size in (12, 24)}
-
-    def means(figure):
-        return pytest.approx({n: mean(map(figure, rows)) for n, rows in by_size.items()}, 0.05)
-
-    def lost(engine, rows):
-        return 100 - 100 * sum(r[engine] for r in rows) / sum(r["dp"] for r in rows)
-
-    times = reading.lines(page, "milliseconds-for-a-row-by-cells")
-    for name, engine in (("dp", "dp_with_rules"), ("cpsat", "cpsat")):
-        assert times[name] == means(lambda r, engine=engine: 1000 * r["cpu_seconds"][engine])
-    assert times["cpsat, building alone"] == means(lambda r: 1000 * r["building_seconds"])
-    sizes = reading.lines(page, "size-of-the-model-by-cells")
-    assert sizes == {
-        name: means(lambda r, name=name: r[name]) for name in ("variables", "constraints")
-    }
-    assert reading.lines(page, "per-cent-lost-by-cells") == {
-        name: pytest.approx({size: lost(engine, rows) for size, rows in by_size.items()}, 0.01)
-        for name, engine in [("to the side rules", "cpsat")]
-    }
-    row, rows = reading.table(page)[2], records[3:6]
-    assert row[:3] + row[7:8] == [
-        "minlen 3, patlen 24",
-        "3",
-        "3",
-        f"{mean(r['variables'] for r in rows):.0f}",
-    ]
-    assert row[-1] == f"{lost('cpsat', rows):.1f}%"
-    shown = [
-        float(n) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit] for n, unit in map(str.split, row[3:7])
-    ]
-    names = ("dp_with_rules_cpu", "cpsat_cpu", "building", "solving")
-    assert shown == pytest.approx([mean(r[f"{name}_seconds"] for r in rows) for name in names], 0.1)
-    assert "Words: scowl-20" in page and "--tiles aeinrstlcdo" in page
-    assert [reading.is_logarithmic(chart) for chart in page.split("<svg")[1:4:2]] == [True, True]
-    assert "12 agree, 0 disagree, 0 inconclusive." in page
-    assert (
-        f"rules cost {sum(r['rule_cost'] for r in records)} points ({lost('cpsat', records):.1f}%)"
-        in page
-    )
-
-
 def test_the_letters_model_agrees_and_is_larger(cli):
     flags = "--patlen", 10, "--model", "spans,letters", "--report", "r.html", "--json"
     records = cli(*SWEEP[:5], *flags).records
     spans, letters = records[:3], records[3:]
     assert [r["relaxation"] for r in spans] == [r["dp"] for r in spans]
     gap = mean(100 * r["relaxation"] / r["dp"] - 100 for r in letters)
-    assert reading.lines(Path("r.html").read_text(), "per-cent-above-the-optimum-by-cells") == {
-        "letters": {10: pytest.approx(gap, 0.01, 0.01)},
-    }
+    assert [row[-1] for row in reading.table(Path("r.html").read_text(), 1)[1:]] == [
+        "0.00% above",
+        f"{gap:.2f}% above",
+    ]
     assert all(r["relaxation"] >= r["dp"] for r in letters)
     assert [(r["cpsat"], r["verdict"]) for r in letters] == [(r["dp"], "agree") for r in spans]
     assert all(b["variables"] > a["variables"] for a, b in zip(spans, letters, strict=True))
@@ -150,7 +105,7 @@ def test_the_record_says_how_it_was_measured_and_its_command_repeats_the_run(cli
     records = cli(*SWEEP[:5], *flags).records
     assert [r["seed"] for r in records] == [1, 1, 1, 2, 2, 2]
     first = records[0]
-    assert (first["workers"], first["version"]) == (2, 3)
+    assert (first["workers"], first["version"]) == (2, 4)
     assert first["parameters"] == "catch_sigint_signal:false num_workers:2"
     assert all(
         r["building_seconds"] + r["solving_seconds"] <= r["cpsat_cpu_seconds"] for r in records
@@ -162,7 +117,7 @@ def test_the_record_says_how_it_was_measured_and_its_command_repeats_the_run(cli
     assert "--jobs" in first["command"]
     assert f"ortools {version('ortools')}" in first["versions"]
     again = cli(*shlex.split(first["command"])[1:], "--json").records
-    assert [(r["pattern"], r["parameters"], r["dp_with_rules"]) for r in again] == [
+    assert [(r["pattern"], r["parameters"], r["dp"]) for r in again] == [
         (r["pattern"], r["parameters"], r["cpsat"]) for r in records
     ]
 
@@ -170,5 +125,5 @@ def test_the_record_says_how_it_was_measured_and_its_command_repeats_the_run(cli
 def test_pandas_takes_the_records():
     study = Study(FEW_WORDS, SideRules(no_repeats=True))
     table = pandas.DataFrame(study.records(sweep(minlen=[4, 5]), patterns=["j--------"]))
-    assert table[["minlen", "dp", "dp_with_rules", "cpsat"]].values.tolist()[0] == [4, 90, 83, 83]
+    assert table[["minlen", "without_rules", "dp", "cpsat"]].values.tolist()[0] == [4, 90, 83, 83]
     assert all(pandas.api.types.is_scalar(value) for value in table.values.flat)

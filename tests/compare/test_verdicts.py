@@ -87,8 +87,8 @@ def test_the_verdict(monkeypatch, comparer, dp, cpsat, greedy, verdict):
         ("cts", fill("-a--", 0), "disagree", 45),  # and so is greedy's
         ("cts", JAZZ, "disagree", 0),
         ("x", NoLegalFill, "disagree", None),  # the letter may stay alone
-        ("cts", fill("-a--", 0, False, 22), "inconclusive", None),
-        ("cts", fill("-a--", 0, False, 21), "disagree", None),
+        ("cts", fill("-a--", 0, False, 22), "inconclusive", 23),
+        ("cts", fill("-a--", 0, False, 21), "disagree", 23),
     ],
 )
 def test_under_side_rules_both_solve_one_problem(

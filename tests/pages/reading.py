@@ -39,9 +39,14 @@ def table(page, number=0):
 
 def lines(page, chart):
     """Each line's name, and the values in its tooltip."""
-    found = re.findall(rf'<g id="{chart}-\d+"><title>(.*?) at (.*?)</title>', page)
+    found = re.findall(
+        rf'<g id="{chart}-\d+"><title>(.*?) at (?!least\)|most\))(.*?)</title>', page
+    )
     return {
-        name: {int(x): float(y.replace(",", "")) for x, y in re.findall(r"(\d+): ([^;]+)", values)}
+        name: {
+            int(x) if x.isdigit() else x: float(y.replace(",", ""))
+            for x, y in re.findall(r"(?:^|; )([^:]+): (?:at \w+ )?([^; ]+)", values)
+        }
         for name, values in found
     }
 
