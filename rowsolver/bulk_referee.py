@@ -14,7 +14,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rowsolver.fill import Fill
 from rowsolver.machine.instructions import (
@@ -35,7 +34,7 @@ from rowsolver.machine.jit import helper, kernel, with_fixed_types
 from rowsolver.referee import rejection
 from rowsolver.rows import BLANK_CODE, NO_FILL, A, Rows
 from rowsolver.scoring import Formula
-from rowsolver.vocabulary import Vocabulary, whole_points
+from rowsolver.vocabulary import Vocabulary
 
 # A block of letters in one of the rows. Its `slot` is first where to look, and then where it is.
 _PLACE = [("row", "i4"), ("first", "i4"), ("length", "i4"), ("slot", "i4")]
@@ -70,7 +69,7 @@ class BulkReferee:
             values[A : A + len(alphabet)] = [value_of.get(letter, 0) for letter in alphabet.letters]
         else:
             with suppress(OverflowError):  # Then no kernel can add them, so none is asked to.
-                points, _ = whole_points(vocabulary.words, vocabulary.scores)
+                points, _ = vocabulary.points
                 blocks["points"][: len(points)] = points
         self.slots = aligned_zeros(2 * len(blocks) * _SLOT.itemsize).view(_SLOT)
         self._words = _Words(text, self.slots, len(alphabet), min(rules.minlen, 2))
@@ -82,24 +81,14 @@ class BulkReferee:
         text, decode = self._words.text.tobytes(), self._vocabulary.alphabet.decode
         return [decode(text[n : text.index(b"-", n)]) for n in self.slots["first"][slots].tolist()]
 
-    def scores_in(self, slots: Ints) -> NDArray[Any]:
-        """Return the scores of the words that are in these slots."""
-        scoring = self._vocabulary.rules.score
-        if isinstance(scoring, Formula):
-            return self.slots["points"][slots]
-        return np.array(scoring.of_each(self.words_in(slots)), object)
-
-    def check(self, patterns: Rows, fills: Bytes, totals: Ints, adds: bool = True) -> Records:
+    def check(self, patterns: Rows, fills: Bytes, totals: Ints) -> Records:
         """Return the words of all the fills as blocks, in order, or raise RefereeDisagrees.
 
         `fills` has cells like those of the patterns, and then PADDING. A row whose total is NO_FILL
-        has no fill. Without `adds`, the other totals must be 0: that is for fills that Python
-        scores.
+        has no fill.
         """
         blocks = np.empty(len(fills) // (self._words.shortest + 1) + len(totals), BLOCK)
-        count, row = _judge(
-            self._words, patterns.cells, patterns.starts, fills, totals, adds, blocks
-        )
+        count, row = _judge(self._words, patterns.cells, patterns.starts, fills, totals, blocks)
         if row == len(totals):
             return blocks[:count]
         is_legible = (fills == BLANK_CODE) | (fills >= A) & (fills < A + len(patterns.alphabet))
@@ -183,7 +172,6 @@ def _judge(
     starts: Ints,
     fills: Bytes,
     totals: Ints,
-    adds: bool,
     blocks: Records,
 ) -> tuple[int, int]:
     """Leave the fills' words in `blocks`. Return their count, and how many rows passed."""
@@ -203,7 +191,7 @@ def _judge(
             block, seen = blocks[at(seen)], seen + 1
             slot = _slot_for(words, fills, block)
             if slot.head:
-                block.points, total = slot.points, total + slot.points * adds
+                block.points, total = slot.points, total + slot.points
                 blocks[at(kept)], kept = block, kept + 1
             elif block.length > 1:
                 is_wrong = True

@@ -21,6 +21,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError, Overtime
 from rowsolver.fill import Fill
 from rowsolver.machine import thresholds
@@ -30,7 +31,6 @@ from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules
 from rowsolver.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from rowsolver.dp.engine import DpEngine
     from rowsolver.side_rules.matcher import Matcher
     from rowsolver.side_rules.prices import Relaxation
     from rowsolver.side_rules.problem import Problem
@@ -53,16 +53,11 @@ class Engines:
 
     def __init__(self, words: Iterable[str], rules: Rules) -> None:
         self.vocabulary = Vocabulary(words, rules)
+        self.dp = DpEngine(self.vocabulary)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy for another process sets itself up again."""
         return Engines, (self.vocabulary.word_list, self.vocabulary.rules)
-
-    @cached_property
-    def dp(self) -> DpEngine:
-        from rowsolver.dp.engine import DpEngine
-
-        return DpEngine(self.vocabulary)
 
     @cached_property
     def matcher(self) -> Matcher:

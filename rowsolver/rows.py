@@ -63,4 +63,4 @@ class Fills(NamedTuple):
     rows: Rows
     scores: NDArray[Any]  # whole numbers, or Python objects where the scoring gives others
     is_filled: NDArray[np.bool]
-    words: NDArray[Any]  # the words of all rows, as `BulkReferee.check` lists them
+    words: NDArray[Any] | None  # as `BulkReferee.check` lists them, if kernels filled the rows

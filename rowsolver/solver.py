@@ -97,11 +97,14 @@ class Solver:
         dp = self._engines.dp
         for first in range(0, len(patterns), _BULK_ROWS):
             group = list(patterns[first : first + _BULK_ROWS])
-            is_clean = are_clean(group, _BULK_CELLS, self._alphabet) and dp.index.adds_points
+            is_clean = are_clean(group, _BULK_CELLS, self._alphabet)
             if is_clean and not first:
                 rows = Rows.of(group, self._alphabet)
                 dp.expect(len(patterns) * len(rows.cells) / len(group), rows)
-            yield dp.solve_many(group) if is_clean else [None] * len(group)
+            if is_clean and dp.compiled and dp.compiled.index.adds_points:
+                yield dp.compiled.solve_many(group)
+            else:
+                yield [None] * len(group)
 
     def build_lookup_table(self) -> None:
         """Spend about half a second and 200 MB, to speed up `solve` on rows like the course's."""

@@ -8,6 +8,7 @@ A scoring may give any kind of number, and sums of floats are rounded. So the en
 import math
 import operator
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -19,9 +20,11 @@ from rowsolver.fill import Fill, PlacedWord
 from rowsolver.patterns import abbreviate
 from rowsolver.referee import Referee
 from rowsolver.rules import Rules, as_word_list
+from rowsolver.scoring import Formula
 
 Exact = int | Fraction
 _LARGEST_FLOAT = 1e290
+MOST_POINTS = 2**62 // (2 * limits.ROW_CELLS)  # Then no row's total comes near 64 bits.
 
 
 class Vocabulary:
@@ -44,10 +47,31 @@ class Vocabulary:
             )
         return words
 
+    def words_by_length(self) -> dict[int, list[str]]:
+        """Return `words` in groups of one length. One pass over the list is enough for that."""
+        rules, groups = self.rules, defaultdict(list)
+        is_usual = not rules.banned and rules.maxlen <= limits.WORD_LETTERS
+        for word in self.word_list if is_usual else self.words:
+            groups[len(word)].append(word)
+        return {n: words for n, words in groups.items() if rules.minlen <= n <= rules.maxlen}
+
     @cached_property
     def scores(self) -> list[Any]:
         """The score of each of `words`."""
         return self.rules.score.of_each(self.words)
+
+    @cached_property
+    def points(self) -> tuple[list[int], int]:
+        """The points of each of `words`, and the scale."""
+        return whole_points(self.words, self.scores)
+
+    @cached_property
+    def has_whole_scores(self) -> bool:
+        """Whether the scores are whole numbers that are small enough for a kernel to add."""
+        if isinstance(self.rules.score, Formula):
+            return True
+        points, scale = self.points
+        return scale == 1 and max(map(abs, points), default=0) <= MOST_POINTS
 
     def is_word(self, block: str) -> bool:
         """Tell whether a block of a legal fill scores. Only a lone letter may not."""

@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import shutil
 import signal
 import sys
@@ -14,6 +15,7 @@ from rowsolver import cli as command_line
 from rowsolver import load_words
 from rowsolver.cli.console import show_notices
 from rowsolver.files import catalog
+from rowsolver.machine import thresholds
 from rowsolver.running.clock import Clock
 from tests.support import FEW_WORDS, find_list, run
 
@@ -86,6 +88,15 @@ def real_starvation(monkeypatch):
     real = Clock.is_starved
     monkeypatch.setattr(Clock, "is_starved", False)
     return real
+
+
+@pytest.fixture(autouse=True)
+def kernels_however_small_the_job(request, monkeypatch):
+    """Plain Python would fill small cases, so the tests that are about kernels rule it out."""
+    monkeypatch.setattr(thresholds, "FIRST_RUN_FACTOR", 1)
+    is_about_kernels = re.search("/(dp|batch)/|bulk_referee|differential", request.node.nodeid)
+    if is_about_kernels or request.node.get_closest_marker("kernels"):
+        monkeypatch.setattr(thresholds, "PLAIN_LETTERS", -1)
 
 
 @pytest.fixture

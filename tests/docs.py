@@ -48,6 +48,8 @@ def steady(output):
     output = re.sub(
         r"(?s)[\d,]+\s+made-up.*?lists", "TRIED", output
     )  # as many as there is time for
+    ratio = r"[\d.,]+( times)?( \(\S+ to \S+\))?"
+    output = re.sub(rf"(?<=[um]s)( +{ratio}){{2}}(?= +[\d,]+ +[\d.]+%)", " RATIOS", output)
     timeless = re.sub(r"[\d.,]+\s+(us|ms|s|times)\b( \(\S+ to \S+\))?|Run with .*", "TIME", output)
     return timeless if timeless == output else re.sub(r"\s+", " ", timeless)
 

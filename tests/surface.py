@@ -8,7 +8,7 @@ import inspect
 
 import typer
 
-from rowsolver.cli import app
+from rowsolver.cli import app_for
 
 PUBLIC_MODULES = ["rowsolver", "rowsolver.batch", "rowsolver.board", "rowsolver.compare"]
 PUBLIC_MODULES += ["rowsolver.course"]
@@ -67,7 +67,7 @@ def python_names():
 
 
 def commands(group=None, path=()):
-    group = group or typer.main.get_command(app)
+    group = group or typer.main.get_command(app_for([]))
     yield path, group
     for name, command in getattr(group, "commands", {}).items():
         yield from commands(command, (*path, name))

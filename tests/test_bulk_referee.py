@@ -9,7 +9,7 @@ import pytest
 from rowsolver import Fill, Referee, Rules, Solver
 from rowsolver.batch import RefereeDisagrees
 from rowsolver.bulk_referee import PADDING, BulkReferee
-from rowsolver.dp import engine
+from rowsolver.dp import compiled
 from rowsolver.rows import NO_FILL, Rows
 from rowsolver.vocabulary import Vocabulary
 from tests.support import FEW_WORDS
@@ -95,7 +95,7 @@ def ignore_a_given(cells, totals):
 )
 def faulty_kernel(request, monkeypatch):
     """Spoils the fill of `-u--` in one way, and gives what the referee should say of it."""
-    (spoil, reason), real = request.param, engine.fill_rows
+    (spoil, reason), real = request.param, compiled.fill_rows
 
     def fill_rows(index, starts, cells, totals, greedy, scratch):
         real(index, starts, cells, totals, greedy, scratch)
@@ -103,7 +103,7 @@ def faulty_kernel(request, monkeypatch):
             spoil(cells, totals)
 
     fill_rows.spoils_greedy, fill_rows.reason = False, reason
-    monkeypatch.setattr(engine, "fill_rows", fill_rows)
+    monkeypatch.setattr(compiled, "fill_rows", fill_rows)
     return fill_rows
 
 

@@ -21,6 +21,7 @@ from rowsolver.alphabet import ENGLISH
 from rowsolver.batch import Batch
 from rowsolver.cpsat.models import every_offer
 from rowsolver.dp import table_search
+from rowsolver.dp.plain import Recurrence, Shelves, top_rows
 from rowsolver.engines import Engines
 from rowsolver.machine import thresholds
 from rowsolver.rows import Rows
@@ -134,13 +135,14 @@ def test_plain_python_the_index_greedy_and_top(size, scoring):
     case = case_of(size, scoring)
     solver, dp = Solver(case.words, case.rules), Engines(case.words, case.rules).dp
 
-    def in_python(row, greedy):
-        return dp.vocabulary.as_fill(row, dp.recurrence(row, greedy).row())
+    def in_python(row, greedy, finder):
+        return dp.vocabulary.as_fill(row, Recurrence(row, dp.vocabulary, finder, greedy).row())
 
     for engine, greedy in (("dp", False), ("greedy", True)):
         right = case.answers(greedy)
         assert [outcome(solver.solve, row, engine=engine) for row in case.rows] == right
-        assert [outcome(in_python, row, greedy) for row in case.rows] == right
+        for finder in (dp.compile().index, shelves := Shelves(dp.vocabulary)):
+            assert [outcome(in_python, row, greedy, finder) for row in case.rows] == right
     both = dp.solve_all(Rows.of(case.rows, case.rules.alphabet), with_greedy=True)
     assert [*map(outcomes, both)] == [case.answers(False), case.answers(True)]
 
@@ -151,6 +153,8 @@ def test_plain_python_the_index_greedy_and_top(size, scoring):
     for row in fillable[1::9]:
         top = [(fill.score, fill.row) for fill in solver.top(row, 12)]
         assert top == naive_best(row, case.scores, case.letters, 12)
+        plainly = top_rows(Recurrence(row, dp.vocabulary, shelves), 12)
+        assert [fill for fill, _ in plainly] == [fill for _, fill in top]
 
 
 @pytest.mark.kernels
@@ -166,7 +170,10 @@ def test_the_table_with_any_share_of_its_shapes(monkeypatch, size, scoring, shap
         monkeypatch.setattr(table_search, "HITS", 32)
     dp, rows = Engines(case.words, case.rules).dp, Rows.of(case.rows, case.rules.alphabet)
     dp.expect(1e12, rows)
-    assert (dp.table.arrays.shapes.any(), dp.table.arrays.shapes[0, 1, 2] > 0) == (shapes > 0,) * 2
+    assert (
+        dp.compiled.table.arrays.shapes.any(),
+        dp.compiled.table.arrays.shapes[0, 1, 2] > 0,
+    ) == (shapes > 0,) * 2
     assert [*map(outcomes, dp.solve_all(rows, True))] == [case.answers(False), case.answers(True)]
     assert [outcome(dp.solve, row) for row in case.rows] == case.answers(False)
 
@@ -185,7 +192,7 @@ def test_polish_letters_and_the_padding_of_a_long_posting_list(monkeypatch, late
     monkeypatch.setattr(thresholds, "LOOKUP_BYTES", 800_000)
     dp.expect(1e12, patterns)
     right = [(naive_best(row, scores, rules.alphabet.letters) or [None])[0] for row in rows]
-    assert len(words) > 255 and dp.table.arrays.shapes[0, 1, 2]
+    assert len(words) > 255 and dp.compiled.table.arrays.shapes[0, 1, 2]
     assert outcomes(dp.solve_all(patterns, False)[0]) == right
 
 

@@ -80,7 +80,9 @@ class Batch:
         rules = {each.rules for each in sweep}
         is_whole = all(isinstance(each.score, Formula) for each in rules)
         is_whole |= (
-            rules == {self._maker.rules} and not lists_of(sweep)[1:] and self._maker.dp.adds_scores
+            rules == {self._maker.rules}
+            and not lists_of(sweep)[1:]
+            and self._maker.dp.vocabulary.has_whole_scores
         )
         scores = dict.fromkeys(["score", *["greedy"] * self._greedy], int if is_whole else float)
         same = {name: type(value) for name, value in recorded(sweep[0]).items()}

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from rowsolver.rows import Fills, Rows
 from rowsolver.sweeps import Combination
 
+# Each field of a row has a number, which stands for it in the template of a line.
+SEED, ROUND, PATTERN, FILL, SCORE, GREEDY = range(1, 7)
+
 
 class Record(NamedTuple):
     """One row. `round` counts from 1. A pattern with no legal fill has no `fill` or `score`."""

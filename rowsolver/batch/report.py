@@ -4,28 +4,25 @@ import heapq
 import threading
 from collections import Counter, defaultdict
 from importlib import import_module
+from itertools import compress
 from operator import itemgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rowsolver.batch.chunk import Chunk, Record
 from rowsolver.batch.summary import FIGURES, Summary, breakdown_of
-from rowsolver.bulk_referee import BLOCK, BulkReferee
-from rowsolver.machine.instructions import Ints, Records, at, ints
-from rowsolver.machine.jit import kernel
+from rowsolver.dp.engine import DpEngine
+from rowsolver.files.columns import Estimate
 from rowsolver.pages import write_report
-from rowsolver.pages.breakdown import Estimate
 from rowsolver.sweeps import Combination, lists_of
+
+if TYPE_CHECKING:
+    from rowsolver.bulk_referee import BulkReferee
 
 BEST_ROWS = 5
 MOST_USED = 24
-
-
-@kernel
-def _tally(words: Records, counts: Ints) -> None:
-    for word in words:
-        counts[at(word.slot)] += 1
 
 
 class Report:
@@ -33,7 +30,6 @@ class Report:
 
     def __init__(self) -> None:
         self._best: list[tuple[float, Record, str]] = []
-        self._settings: list[Combination] = []
         self._referee: BulkReferee | None = None
         self._lock = threading.Lock()  # guards the counts, which the workers add to
         self._uses: Counter[str] = Counter()
@@ -43,20 +39,25 @@ class Report:
         """Importing matplotlib takes as long as 100,000 rows, so a run may want to begin early."""
         import_module("rowsolver.pages.charts")
 
-    def begin(self, setting: Combination, referee: BulkReferee) -> None:
-        self._settings.append(setting)
-        if referee is not self._referee:
-            self._fold_counts()
-            self._referee, self._counts = referee, ints(len(referee.slots))
-            _tally(np.zeros(0, BLOCK), self._counts)  # compile
-
-    def count_words(self, chunk: Chunk) -> None:
-        """Threads may call this at once."""
+    def count_words(self, dp: DpEngine, chunk: Chunk) -> None:
+        """Count the words that this engine put in a chunk. Threads may call this at once."""
         with self._lock:
-            _tally(chunk.best.words, self._counts)
+            if chunk.best.words is None or not dp.compiled:
+                rows = compress(chunk.best.rows.texts(), chunk.best.is_filled)
+                uses = Counter(filter(dp.vocabulary.is_word, "-".join(rows).split("-")))
+                self._uses += uses
+                for word, count in uses.items():
+                    self._points[len(word)] += count * float(dp.vocabulary.rules.score(word))
+                return
+            from rowsolver.batch.text_kernels import tally
 
-    def add(self, chunk: Chunk) -> None:
-        setting = self._settings[-1]
+            if (referee := dp.compiled.referee) is not self._referee:
+                self._fold_counts()
+                self._referee, self._counts = referee, np.zeros(len(referee.slots), np.int64)
+            tally(chunk.best.words, self._counts)
+
+    def add(self, setting: Combination, chunk: Chunk) -> None:
+        """Keep the chunk's rows that are among the best so far."""
         scores, worthy = chunk.best.scores, chunk.best.is_filled
         if len(self._best) == BEST_ROWS:
             if scores.max() <= self._best[-1][0]:
@@ -106,13 +107,12 @@ class Report:
         """Add up the counts of one list. If they are all there is, spell only the highest."""
         if self._referee:
             uses, slots = self._counts, np.flatnonzero(self._counts)
-            slots = slots[
-                self._referee.slots["first"][slots].argsort()
-            ]  # Floats add in this order.
             counts, lengths = uses[slots], self._referee.slots["length"][slots]
             least = np.sort(counts)[-MOST_USED:][0] if is_all and len(counts) else 0
             words = self._referee.words_in(slots[counts >= least])
             self._uses.update(dict(zip(words, counts[counts >= least].tolist(), strict=True)))
-            points = np.bincount(lengths, counts * self._referee.scores_in(slots).astype(float))
+            points = np.bincount(
+                lengths, counts * self._referee.slots["points"][slots].astype(float)
+            )
             for length in np.unique(lengths).tolist():
                 self._points[length] += points[length]

@@ -146,20 +146,19 @@ class Run:
                 pool.submit(report.load_charts)  # on the core that is idle during the set-up
             for setting, maker, tasks in parts:
                 self.summaries.append((setting, Summary() if setting.swept else self.summary))
-                if report:
-                    report.begin(setting, maker.dp.referee)
                 encode = encoder(setting) if encoder else None
-                work = (partial(_work, task, encode, report) for task in tasks)
+                count = partial(report.count_words, maker.dp) if report else id
+                work = (partial(_work, task, encode, count) for task in tasks)
                 ahead = min(2 * jobs, MOST_THREADS + 2)
                 done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
                 for chunk, encoded in done:
                     self._count(chunk, maker.dp.vocabulary.referee)
                     append(encoded)
                     if report:
-                        report.add(chunk)
+                        report.add(setting, chunk)
                     yield setting, chunk
                     self.summary.seconds = time.perf_counter() - began
-                del maker, tasks, work, done  # and the look-up table with them
+                del maker, tasks, work, done, count  # and the look-up table with them
 
     def _count(self, chunk: Chunk, referee: Referee) -> None:
         own, every = self.summaries[-1][1], 1 if self._job.verify else SAMPLE_EVERY
@@ -171,11 +170,10 @@ class Run:
             summary.add(chunk)
 
 
-def _work(task: Task, encode: Encode | None, report: Report | None) -> tuple[Chunk, object]:
+def _work(task: Task, encode: Encode | None, count: Encode) -> tuple[Chunk, object]:
     """All that can be done on any thread: the chunk, and what the files need of it."""
     chunk = task()
-    if report:
-        report.count_words(chunk)
+    count(chunk)
     return chunk, encode and encode(chunk)
 
 

@@ -10,12 +10,10 @@ import numpy as np
 
 from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.batch.chunk import Chunk
-from rowsolver.batch.draw import Drawer
 from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError
 from rowsolver.files.pattern_files import PatternFile, pattern_in
 from rowsolver.files.wordlist import WordList
-from rowsolver.machine.instructions import Bytes
 from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
 from rowsolver.rows import BLANK_CODE, Rows
 from rowsolver.rules import Rules
@@ -48,8 +46,6 @@ class TaskMaker:
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
         self.words, self.dp = words, DpEngine(Vocabulary(words, rules))
-        # Compile now, and not on the first task's thread, where Ctrl-C would not be heard.
-        self._solve([None], range(1, 2), Rows.of(["-"], rules.alphabet))
 
     def seeded(self, seeds: Seeds, settings: Settings, counts: list[int]) -> Iterator[Task]:
         if isinstance(seeds, str):
@@ -75,14 +71,17 @@ class TaskMaker:
                 for seed in first
                 for row in seeded_patterns(seed, letter_counts, settings, self._alphabet)
             ]
+            self.dp.expect(cells << self.greedy)
             yield partial(self._solve, first, rounds, Rows.of(rows, self._alphabet))
             return
 
-        def as_rows(cells: Bytes) -> Rows:
+        def as_rows(cells: Any) -> Rows:
             return Rows(cells, np.arange(0, len(cells) + 1, settings.patlen), self._alphabet)
 
         def draw_and_solve(group: Sequence[int]) -> Chunk:
             return self._solve(group, rounds, as_rows(drawer.draw(group, len(rounds))[0]))
+
+        from rowsolver.batch.draw import Drawer
 
         drawer = Drawer(letter_counts, settings)
         # This also compiles the kernel here, where Ctrl-C is heard.
@@ -136,7 +135,7 @@ def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
                 yield as_rows(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
                 if file:
-                    from rowsolver.batch.block_reader import read_blocks
+                    from rowsolver.batch.text_kernels import read_blocks
 
                     for block in read_blocks(file, CHUNK_CELLS):
                         yield block

@@ -6,27 +6,13 @@ import signal
 import sys
 import threading
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from rowsolver import __version__
-from rowsolver.cli import (
-    batch,
-    board,
-    check,
-    compare,
-    explain,
-    grade,
-    signals,
-    solve,
-    streams,
-    submit,
-    test,
-    verify,
-    windows,
-    words,
-)
+from rowsolver.cli import signals, streams, windows
 from rowsolver.cli.arguments import new_app
 from rowsolver.cli.console import notice, show_notices
 from rowsolver.cli.rows import RowCommand
@@ -43,17 +29,22 @@ _READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you 
   A data person  batch scores millions of rows
   A club player  board finds the best move, and reviews a game"""
 
-app = new_app(_READERS, "solve -o----v---c---i--b-l--i-n-u-y-")
-app.command()(test.test)
-app.command(cls=RowCommand)(explain.explain)
-app.command()(submit.submit)
-app.command()(grade.grade)
-for row_command in (solve.solve, check.check, compare.compare):
-    app.command(cls=RowCommand)(row_command)
-for other_command in (verify.verify, batch.batch):
-    app.command()(other_command)
-app.add_typer(words.app, name="words")
-app.add_typer(board.app, name="board")
+# Each is a module here. It has a function of its name, or an `app` with commands of its own.
+_COMMANDS = "test explain submit grade solve check compare verify batch words board".split()
+_TAKE_ROWS = ("explain", "solve", "check", "compare")
+
+
+def app_for(arguments: list[str]) -> typer.Typer:
+    """Return the command line. To start sooner, it has only the named command, if there is one."""
+    app = new_app(_READERS, "solve -o----v---c---i--b-l--i-n-u-y-")
+    app.callback()(_rowsolver)
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(cls=RowCommand if name in _TAKE_ROWS else None)(getattr(module, name))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -62,7 +53,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _rowsolver(
     version: Annotated[
         bool,
@@ -79,10 +69,15 @@ def run(arguments: list[str]) -> int:
 
 
 def _invoke(arguments: list[str]) -> int:
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(app_for(arguments))
+
+    def every_command() -> object:
+        """`RowCommand` needs them all, but only to tell a mistyped option from a row."""
+        return typer.main.get_command(app_for([]))
+
     try:
         typed = windows.as_meant(arguments) if sys.platform == "win32" else arguments
-        with command.make_context("rowsolver", typed) as context:
+        with command.make_context("rowsolver", typed, obj=every_command) as context:
             command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code

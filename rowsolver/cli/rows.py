@@ -59,7 +59,7 @@ def _question(argument: str, context: Any, own: list[str]) -> None:
     if not (_LIKE_AN_OPTION.fullmatch(typed.lower()) or (has_value and typed.startswith("--"))):
         return
     name, command = "--" + typed.lower().lstrip("-"), context.command_path
-    every = {*own, *_options_of(context.find_root().command)}
+    every = {*own, *_options_of(context.obj())}
     closeness = 0.8 if typed.startswith("--") and len(name) > 4 else 0.9
     near = get_close_matches(name, own, 1, closeness) if name not in every - {*own} else []
     if near or has_value or get_close_matches(name, every, 1, closeness):

@@ -91,6 +91,7 @@ class Comparer:
     def _set_up(self, name: str, side_rules: SideRules) -> None:
         if (name, bool(side_rules)) not in self._ready:
             began = time.perf_counter()
+            self._engines.dp.compile()  # However few the rows are, it is this DP that is timed.
             rules = side_rules and SideRules(tiles=self._alphabet.example("aeinrst"))
             for row in ("-a--e-", "------") if side_rules else ("-",):
                 self._warm_up(row, rules, SolveOptions(name))

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import fmean, median, stdev
 
+from rowsolver.files.columns import Estimate
 from rowsolver.machine.intervals import Z, student
-from rowsolver.pages.breakdown import Estimate
 
 FEWEST_ROWS = 6  # Below this, not even the lowest and highest hold the median 95 times in 100.
 

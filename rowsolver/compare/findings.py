@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from rowsolver.compare.estimates import geometric_mean_of, median_of
-from rowsolver.files.columns import Table, counted, duration
+from rowsolver.files.columns import Estimate, Table, counted, duration
 from rowsolver.files.wordlist import WordList
 from rowsolver.pages import write_report
-from rowsolver.pages.breakdown import Breakdown, Estimate, Swept
+from rowsolver.pages.breakdown import Breakdown, Swept
 from rowsolver.scoring import shortfall
 
 VERDICTS = ("agree", "disagree", "inconclusive")

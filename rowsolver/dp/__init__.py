@@ -20,10 +20,11 @@ working this out gives the very same fill.
 The recurrence is cheap. The work lies in finding the best word of each span:
 
     plain.py         The recurrence as it stands above, in Python, exact for any scores. Read this
-                     first. The next best fills and the explanations are built on it.
+                     first. It fills a few rows soonest, and gives the next best fills too.
     index.py         The recurrence compiled. The index keeps the words in order of score, tests
                      64 of them with one instruction, and skips most without reading them.
     table.py         For long jobs, a table that has the best word of nearly every span ready.
     table_search.py  The recurrence compiled over that table, with the index for what it lacks.
-    engine.py        Which of these serves a job, and how their answers become checked Fills.
+    compiled.py      Calling those kernels, and turning their answers into checked Fills.
+    engine.py        Which of the three ways serves a job.
 """

@@ -1,173 +1,102 @@
-"""Which form of the recurrence serves a job, and how its answers become Fills.
+"""The one place that chooses how rows are filled. All three ways give the very same fills.
 
-The kernels fill every row whose points they can add: with the look-up table once a job has repaid
-one, and otherwise with the index. Plain Python fills the rest. Whatever a kernel has filled goes
-through the compiled referee, and the words of a Fill are those that the referee found.
+    way             to set it up     on its first run    for a row of 40 cells
+    plain Python    0.1 s            the same            2,000 us
+    the index       0.6 s            4 s more               25 us
+    the table       0.3 s more       6 s more                3 us
+
+So the engine counts the cells that it has filled or been told to expect, and takes up the next way
+once they would repay it. Until then it imports neither numba nor numpy.
 """
 
-import logging
+from __future__ import annotations
+
 import threading
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from rowsolver.bulk_referee import PADDING, BulkReferee
-from rowsolver.dp.index import UNSOLVED, Index, fill_rows
-from rowsolver.dp.plain import Recurrence, no_legal_fill
+from rowsolver.dp.plain import Recurrence, Shelves
 from rowsolver.errors import NoLegalFill
-from rowsolver.fill import Fill, PlacedWord
+from rowsolver.fill import Fill
 from rowsolver.machine import thresholds
-from rowsolver.machine.instructions import Ints, ints
-from rowsolver.rows import NO_FILL, Fills, Rows
 from rowsolver.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from rowsolver.dp.table_search import TableSearch
+    from rowsolver.dp.compiled import CompiledDp
+    from rowsolver.rows import Fills, Rows
 
-log = logging.getLogger(__name__)
-
-_KEPT_CELLS = 500
-_GROWING = threading.Lock()
-
-
-class _Job:
-    """Some rows, with arrays for their fills, and the kernels' calls made ready for those.
-
-    `ways` says how the rows are filled: False is optimally and True is greedily. `results` has the
-    cells and the totals for each.
-    """
-
-    def __init__(
-        self, index: Index, table: "TableSearch | None", patterns: Rows, ways: list[bool]
-    ) -> None:
-        self.patterns, self.scratch = patterns, index.scratch(patterns.longest())
-        cells = np.zeros((len(ways), len(patterns.cells) + PADDING), np.uint8)
-        self._cells, self._totals = cells[:, :-PADDING], ints(len(ways), len(patterns.starts) - 1)
-        self.results = list(zip(cells, self._totals, ways, strict=True))
-        self._calls = [table.search(patterns, cells, self._totals)] if table and not ways[0] else []
-        for result in self.results:
-            self._calls.append(
-                partial(fill_rows, index.arrays, patterns.starts, *result, self.scratch)
-            )
-
-    def run(self) -> None:
-        self._cells[:], self._totals[:] = self.patterns.cells, UNSOLVED
-        for call in self._calls:
-            call()
+_GROWING = threading.RLock()
 
 
 class DpEngine:
     """Fills rows that have no side rules, optimally or greedily. Threads may share it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, self.index = vocabulary, Index(vocabulary)
-        self.referee = BulkReferee(vocabulary)
-        # This tells whether the kernels' totals are the scores themselves.
-        self.adds_scores = self.index.adds_points and self.index.scale == 1
-        self.table: TableSearch | None = None
-        self._cells_expected, self._kept = 0.0, threading.local()
+        self.vocabulary, self._cells = vocabulary, 0.0
+        self.compiled: CompiledDp | None = None
+
+    def expect(self, cells: float, sample: Rows | None = None) -> None:
+        """Get ready for so many more cells. The table needs a `sample` of the rows."""
+        self._cells += cells
+        is_long_list = len(self.vocabulary.word_list.codes) > thresholds.PLAIN_LETTERS
+        if self._cells <= thresholds.PLAIN_CELLS and not is_long_list:
+            return
+        compiled, enough = self.compile(), thresholds.LOOKUP_AFTER_CELLS
+        # A run that had to compile the index leaves the table to the next, unless it is very long.
+        if compiled.is_first_run:
+            enough *= thresholds.FIRST_RUN_FACTOR
+        if cells and sample and self._cells > enough:
+            with _GROWING:
+                compiled.grow_table(cells, sample)
+
+    def compile(self) -> CompiledDp:
+        """Take up the compiled ways, however small the job is."""
+        from rowsolver.dp.compiled import CompiledDp
+
+        with _GROWING:
+            self.compiled = self.compiled or CompiledDp(self.vocabulary)
+        return self.compiled
 
     def solve(self, pattern: str, greedy: bool = False) -> Fill:
         """Return the best fill of a clean pattern, or greedy's. Raises NoLegalFill."""
-        if not self.index.adds_points:
-            row = self.recurrence(pattern, greedy).row()
-            return self.vocabulary.as_fill(pattern, row, not greedy)
-        job = self._job_for(pattern, greedy)
-        if fill := next(self._fills(job, [pattern])):
-            return fill
-        # Only the index leaves behind which part of the row can be filled.
-        job = _Job(self.index, None, Rows.of([pattern], self.index.alphabet), [False])
-        job.run()
-        raise no_legal_fill(pattern, int(np.argmax(job.scratch.best != NO_FILL)))
+        if not self.compiled:
+            self.expect(len(pattern))
+        return self._fill(pattern, greedy)
 
-    def _job_for(self, pattern: str, greedy: bool) -> "_Job":
-        """Making a job takes longer than filling one short row, so each thread reuses one."""
-        kept: dict[Any, _Job] = vars(self._kept)
-        alphabet = self.index.alphabet
-        if len(pattern) > _KEPT_CELLS:
-            return _Job(self.index, self.table, Rows.of([pattern], alphabet), [greedy])
-        if (key := (greedy, self.table)) not in kept:
-            kept[key] = _Job(
-                self.index, self.table, Rows.of(["-" * _KEPT_CELLS], alphabet), [greedy]
-            )
-        job = kept[key]
-        job.patterns.cells.data[: len(pattern)] = alphabet.encode(pattern)
-        job.patterns.starts[1] = len(pattern)
-        return job
+    def _fill(self, pattern: str, greedy: bool) -> Fill:
+        if self.compiled and self.compiled.index.adds_points:
+            return self.compiled.solve(pattern, greedy)
+        finder = self.compiled.index if self.compiled else self._shelves
+        row = Recurrence(pattern, self.vocabulary, finder, greedy).row()
+        return self.vocabulary.as_fill(pattern, row, not greedy)
 
-    def recurrence(self, pattern: str, greedy: bool = False) -> Recurrence:
+    def recurrence(self, pattern: str) -> Recurrence:
         """Work the recurrence out in plain Python, to look into its steps."""
-        return Recurrence(pattern, self.vocabulary, self.index, greedy)
-
-    def solve_many(self, patterns: Sequence[str]) -> Iterator[Fill | None]:
-        """Yield each clean pattern's best fill, or None if it has none. It needs `adds_points`."""
-        rows = Rows.of(patterns, self.index.alphabet)
-        return self._fills(_Job(self.index, self.table, rows, [False]), patterns)
-
-    def _fills(self, job: "_Job", patterns: Sequence[str]) -> Iterator[Fill | None]:
-        """Run a job. Each Fill is made only when it is asked for, so no garbage piles up."""
-        job.run()
-        [(cells, totals, greedy)], start = job.results, 0
-        blocks = iter(self.referee.check(job.patterns, cells, totals).tolist())
-        text, block = self.index.alphabet.decode(cells.tobytes()), next(blocks, None)
-        for number, total in enumerate(totals.tolist()):
-            pattern, words = patterns[number], []
-            while block and block[0] == number:
-                _, first, length, _, points = block
-                word = text[first : first + length], first - start, points
-                words.append(tuple.__new__(PlacedWord, word))  # twice as fast as calling the class
-                block = next(blocks, None)
-            row = text[start : (start := start + len(pattern))]
-            if total == NO_FILL:
-                yield None
-            elif self.index.points_are_scores:
-                yield Fill(pattern, row, total, tuple(words), not greedy)
-            else:
-                yield self.vocabulary.as_fill(pattern, row, not greedy)
-
-    def solve_all(self, patterns: Rows, with_greedy: bool) -> list[Fills]:
-        """Return the best fills as arrays, and then greedy's if they are wanted too."""
-        job = _Job(self.index, self.table, patterns, [False, True] if with_greedy else [False])
-        if self.adds_scores:
-            job.run()
-        results = []
-        for cells, totals, greedy in job.results:
-            rows = patterns._replace(cells=cells[:-PADDING])
-            scores = (
-                totals if self.adds_scores else self._one_by_one(patterns, rows, totals, greedy)
-            )
-            words = self.referee.check(patterns, cells, totals, self.adds_scores)
-            results.append(Fills(rows, scores * (totals != NO_FILL), totals != NO_FILL, words))
-        return results
-
-    def _one_by_one(self, patterns: Rows, rows: Rows, totals: Ints, greedy: bool) -> Ints:
-        """Fill rows whose scores Python has to add, and return those. A filled row's total is 0."""
-        texts, scores, totals[:] = patterns.texts(), np.zeros(len(totals), object), NO_FILL
-        for row, pattern in enumerate(texts):
-            with suppress(NoLegalFill):
-                fill = self.solve(pattern, greedy)
-                texts[row], scores[row], totals[row] = fill.row, fill.score, 0
-        rows.cells[:] = Rows.of(texts, rows.alphabet).cells
-        return scores
-
-    def expect(self, cells: float, sample: Rows) -> None:
-        """Expect so many cells of rows like these. The table grows as far as they repay it."""
-        self._cells_expected += cells
-        if cells and self._cells_expected > thresholds.LOOKUP_AFTER_CELLS:
-            with _GROWING:
-                if table := self._new_table:
-                    table.expect(sample, cells / len(sample.cells))
-                self.table = table
+        self.expect(len(pattern))
+        finder = self.compiled.index if self.compiled else self._shelves
+        return Recurrence(pattern, self.vocabulary, finder)
 
     @cached_property
-    def _new_table(self) -> "TableSearch | None":
-        from rowsolver.dp.table import why_no_table
-        from rowsolver.dp.table_search import TableSearch
+    def _shelves(self) -> Shelves:
+        return Shelves(self.vocabulary)
 
-        if reason := why_no_table(self.index):
-            log.warning(f"The look-up table cannot be used, so this is slower: {reason}.")
-            return None
-        return TableSearch(self.index)
+    def solve_all(self, patterns: Rows, with_greedy: bool) -> list[Fills]:
+        """Return the best fills of expected rows as arrays, and then greedy's if wanted."""
+        ways = [False, True] if with_greedy else [False]
+        if self.compiled and self.vocabulary.has_whole_scores:
+            return self.compiled.solve_all(patterns, ways)
+        return [self._one_by_one(patterns, greedy) for greedy in ways]
+
+    def _one_by_one(self, patterns: Rows, greedy: bool) -> Fills:
+        import numpy as np
+
+        from rowsolver.rows import Fills
+
+        texts, kind = patterns.texts(), np.int64 if self.vocabulary.has_whole_scores else object
+        scores, is_filled = np.zeros(len(texts), kind), np.zeros(len(texts), bool)
+        for row, pattern in enumerate(texts):
+            with suppress(NoLegalFill):
+                fill = self._fill(pattern, greedy)
+                texts[row], scores[row], is_filled[row] = fill.row, fill.score, True
+        return Fills(patterns.of(texts, patterns.alphabet), scores, is_filled, None)

@@ -38,15 +38,13 @@ from rowsolver.machine.instructions import (
 from rowsolver.machine.jit import helper, inlined, kernel, with_fixed_types
 from rowsolver.rows import BLANK_CODE, NO_FILL, NO_WORD, A, Rows
 from rowsolver.scoring import Formula
-from rowsolver.vocabulary import Vocabulary, whole_points
+from rowsolver.vocabulary import MOST_POINTS, Vocabulary
 
 UNSOLVED = NO_FILL - 1  # the total of a row that is still to be filled
 MIN_GAP, MAX_GAP = 2, 6  # how far apart the given letters of the course's patterns are
 WIDE_GAP = 13
 PAIR_LETTERS = 32  # Further letters share with these, which only makes the sieve coarser.
 ONE, ALL = np.uint64(1), ~np.uint64(0)
-# With points up to this, no row's total comes near NO_FILL.
-_MOST_POINTS = -NO_FILL // (2 * limits.ROW_CELLS)
 
 
 class IndexArrays(NamedTuple):
@@ -102,8 +100,8 @@ class Index:
             _add_up_letters(self.text, values, sums)
             self.points: Ints = scoring.combine(self.lengths, sums[is_kept])
         else:
-            whole, self.scale = whole_points(vocabulary.words, vocabulary.scores)
-            self.adds_points = max(map(abs, whole), default=0) <= _MOST_POINTS
+            whole, self.scale = vocabulary.points
+            self.adds_points = max(map(abs, whole), default=0) <= MOST_POINTS
             self.points_are_scores = self.adds_points and whole is vocabulary.scores
             if not self.adds_points:
                 ranks = {points: rank for rank, points in enumerate(sorted(set(whole)))}

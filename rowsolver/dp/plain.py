@@ -1,17 +1,20 @@
 """The recurrence in plain Python, with exact numbers and no pruning; and the next best fills.
 
-It serves whatever the kernels cannot: scores that do not scale to small whole numbers, the K best
-fills, and explanations.
+It serves jobs that are too small to repay loading the kernels, and whatever those cannot do: scores
+that do not scale to small whole numbers, the K best fills, and explanations.
 """
 
 import heapq
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.errors import NoLegalFill
 from rowsolver.patterns import BLANK, abbreviate
+from rowsolver.scoring import Formula
 from rowsolver.vocabulary import Exact, Vocabulary
 
 
@@ -23,6 +26,91 @@ class WordFinder(Protocol):
 
     def fitting(self, cells: str) -> Iterator[str]:
         """Yield every word that fits a span's cells, the best first."""
+
+
+class Shelves:
+    """Finds words with no index. It takes less time to set up than the list takes to read.
+
+    It scores only the words that fit a span. Once that has been more work than scoring a whole
+    shelf, the shelf is put in order of score, and its first word that fits is the best.
+    """
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._alphabet, self._scored = vocabulary.alphabet, Counter[int]()
+        self._score: Callable[[str], Any] = vocabulary.rules.score
+        if not isinstance(self._score, Formula):  # It is asked about every word, as for the index.
+            self._score = dict(zip(vocabulary.words, vocabulary.points[0], strict=True)).__getitem__
+        groups = vocabulary.words_by_length().items()
+        self._shelves = {length: _Shelf(words, self._alphabet) for length, words in groups}
+
+    def best_words(self, pattern: str, start: int) -> list[str]:
+        """Return the best word of each span that begins at `start`."""
+        cells = pattern[start : start + max(self._shelves, default=0) + 1] + BLANK
+        ends = (length for length in self._shelves if cells[length : length + 1] == BLANK)
+        return [word for length in ends for word in islice(self.fitting(cells[:length]), 1)]
+
+    def fitting(self, cells: str) -> Iterator[str]:
+        """Yield every word that fits a span's cells, the best first."""
+        shelf = self._shelves.get(length := len(cells))
+        if not shelf or not (fits := shelf.fitting(cells)):
+            return iter(())
+        if shelf.is_in_order:
+            return shelf.members(fits)
+        self._scored[length] += fits.bit_count()
+        if self._scored[length] < len(shelf.words) / 2:
+            return iter(sorted(shelf.members(fits), key=self._score, reverse=True))
+        in_order = sorted(shelf.words, key=self._score, reverse=True)
+        self._shelves[length] = _Shelf(in_order, self._alphabet, is_in_order=True)
+        return self.fitting(cells)
+
+
+class _Shelf:
+    """The words of one length. A set of them is one integer, with a bit for each word.
+
+    For cat, cot and dog, the words having c first are 0b110 and those having o second are 0b011.
+    So the words that fit "co-" are 0b110 & 0b011 = 0b010, which is cot. A set is made only when a
+    span asks for it.
+    """
+
+    def __init__(self, words: list[str], alphabet: Alphabet, is_in_order: bool = False) -> None:
+        self.words, self.is_in_order, self._letters = words, is_in_order, alphabet.letters
+        self._text, self._all = alphabet.encode("".join(words))[::-1], (1 << len(words)) - 1
+        self._having, self._planes = cache(self._with_letter), cache(self._by_bit)
+
+    def fitting(self, cells: str) -> int:
+        """Return the set of words that keep the given letters."""
+        fits = self._all
+        for offset, cell in enumerate(cells):
+            if cell != BLANK and not (fits := fits & self._having(offset, cell)):
+                break
+        return fits
+
+    def members(self, fits: int) -> Iterator[str]:
+        """Yield the words of a set in their order. The last word has the lowest bit."""
+        while place := fits.bit_length():
+            yield self.words[-place]
+            fits ^= 1 << (place - 1)
+
+    def _with_letter(self, offset: int, letter: str) -> int:
+        """Return the words whose letter at this offset has the same code, bit for bit."""
+        code, words = FIRST_CODE + self._letters.index(letter), self._all
+        for bit, plane in enumerate(self._planes(offset)):
+            words &= plane if code >> bit & 1 else self._all ^ plane
+        return words
+
+    def _by_bit(self, offset: int) -> list[int]:
+        """Return, for each bit that tells letters apart, the words whose letter here has it set.
+
+        Every eighth word's letter is read as one integer, with a byte for each. One bit of all
+        those bytes is picked at once, and the eight results are slid in between each other.
+        """
+        length, ones = len(self.words[0]), int.from_bytes(b"\1" * (len(self.words) // 8 + 1))
+        column = self._text[length - 1 - offset :: length]
+        eighths = [int.from_bytes(column[first::8], "little") for first in range(8)]
+        return [
+            sum((eighth >> bit & ones) << first for first, eighth in enumerate(eighths))
+            for bit in range((len(self._letters) - 1).bit_length())
+        ]
 
 
 class Step(NamedTuple):

@@ -2,8 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from typing import NamedTuple
 
 Table = Sequence[Sequence[object]]  # its first row may be a heading
+
+
+class Estimate(NamedTuple):
+    """A figure, with its 95% interval if it has one. `hedge` is "at least " or "at most "."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    hedge: str = ""
+
+    def spelt(self, unit: str = "") -> str:
+        value, low, high = (f"{n:,.0f}" if n and n >= 100 else f"{n or 0:.3g}" for n in self[:3])
+        return f"{self.hedge}{value}{unit}" + ("" if self.low is None else f" ({low} to {high})")
 
 
 def printable(text: str) -> str:

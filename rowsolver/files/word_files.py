@@ -23,7 +23,7 @@ from rowsolver.files.word_formats import entries_of, is_json, without_header
 from rowsolver.files.wordlist import WordList
 from rowsolver.files.writing import safe_file
 
-CACHED_FROM_BYTES = 5_000_000
+CACHED_FROM_BYTES = 1_000_000
 
 _LINE_END = re.compile("[\r\n]")
 _MARKS = "%!*+#$^&~?=<>\u00b0\u2020"  # Lists put these after rare, new or offensive words.

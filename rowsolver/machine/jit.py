@@ -22,6 +22,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,6 +31,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _compile = partial(numba.njit, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 _IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?")
 _CHECKSUM_BYTES = 32
+
+COMPILED_MODULES = set[str]()  # These had a kernel that this process did not find in the cache.
 
 
 def kernel(function: Function) -> Function:
@@ -64,7 +67,11 @@ def with_fixed_types(compiled: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Its code is copied into each caller."""
-    return cast(Function, _compile(no_cpython_wrapper=True, forceinline=True)(function))
+    compiled = _compile(no_cpython_wrapper=True, forceinline=True)(function)
+    # numba would compile it again for each constant that it is called with. LLVM sees those anyway.
+    if template := getattr(compiled, "get_call_template", None):
+        compiled.get_call_template = lambda types, named: template((*map(unliteral, types),), named)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
@@ -86,7 +93,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._sources = sources_of(function.__module__)
+        self._module, self._sources = function.__module__, sources_of(function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the saved kernel for these types of argument, or None if it must be compiled."""
@@ -95,6 +102,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
             code = saved[_CHECKSUM_BYTES:]
             if saved.startswith(self._checksum(code)):
                 return self._impl.rebuild(context, pickle.loads(code))
+        COMPILED_MODULES.add(self._module)
         _say_once("Compiling the kernels for first use; later runs start at once.")
         return None
 

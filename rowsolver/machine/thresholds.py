@@ -1,7 +1,11 @@
 """The sizes at which one method takes over from another. None of them changes a result."""
 
+# Plain Python fills this many cells sooner than the index is loaded, on a list of so many letters.
+PLAIN_CELLS, PLAIN_LETTERS = 5_000, 10_000_000
 # Solving this many cells with the index takes about as long as building the look-up table.
 LOOKUP_AFTER_CELLS = 500_000
+# It takes so many times as many to repay compiling the table too.
+FIRST_RUN_FACTOR = 20
 # The index's time for a start goes with the root of the words that it must search. A shape is added
 # to the table once that root, over all its starts, is so much for each byte that it takes.
 LOOKUP_SAVING = 0.5

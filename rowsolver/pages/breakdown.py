@@ -6,9 +6,9 @@ be taken of a group. Every table and chart of a sweep, on the screen or in a rep
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
-from rowsolver.files.columns import Table, printable
+from rowsolver.files.columns import Estimate, Table, printable
 from rowsolver.files.wordlist import WordList
 
 Group = TypeVar("Group")
@@ -23,19 +23,6 @@ _AXES = {
     "mb": "longest run of blanks (mb)",
     "bp": "per cent chance that a run goes on (bp)",
 }
-
-
-class Estimate(NamedTuple):
-    """A figure, with its 95% interval if it has one. `hedge` is "at least " or "at most "."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
-    hedge: str = ""
-
-    def spelt(self, unit: str = "") -> str:
-        value, low, high = (f"{n:,.0f}" if n and n >= 100 else f"{n or 0:.3g}" for n in self[:3])
-        return f"{self.hedge}{value}{unit}" + ("" if self.low is None else f" ({low} to {high})")
 
 
 class Breakdown(Generic[Group]):

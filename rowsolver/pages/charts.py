@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
-from rowsolver.pages.breakdown import Estimate
+from rowsolver.files.columns import Estimate
 
 COLOURS = ["#3d7a8c", "#d08a2e", "#9a3b8f", "#c9432f", "#5b8c3d", "#59616b", "#3d4fb0", "#8c6239"]
 WIDE, NARROW = 9.6, 4.8  # inches

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError, Rules
-from rowsolver.batch import Batch, Settings, block_reader, read_patterns
+from rowsolver.batch import Batch, Settings, read_patterns, text_kernels
 from tests.oracles import course_patterns
 from tests.support import COURSE_LETTER_COUNTS, FEW_WORDS
 
@@ -37,11 +37,11 @@ def test_fractions_are_numbers_in_json():
 
 @pytest.fixture
 def blocks(monkeypatch):
-    """Makes block_reader start early, and counts the rows that it takes."""
+    """Makes the block reader start early, and counts the rows that it takes."""
     monkeypatch.setattr("rowsolver.batch.tasks.CHUNK_ROWS", 30)
-    monkeypatch.setattr(block_reader, "MOST_CHARACTERS", 500)
-    counts, real = [], block_reader._match
-    monkeypatch.setattr(block_reader, "_match", lambda *a: counts.append(real(*a)) or counts[-1])
+    monkeypatch.setattr(text_kernels, "MOST_CHARACTERS", 500)
+    counts, real = [], text_kernels._match
+    monkeypatch.setattr(text_kernels, "_match", lambda *a: counts.append(real(*a)) or counts[-1])
     return counts
 
 
@@ -82,5 +82,5 @@ def test_a_files_size_decides_on_the_table_before_its_rows_are_read(
     batch = Batch(FEW_WORDS, jobs=1)
     records, dp = batch.patterns(read_patterns("in")).records(), batch._maker.dp
     next(records)
-    assert bool(dp.table) == has_table
-    assert (len(list(records)), bool(dp.table)) == (rows - 1, has_table)
+    assert bool(dp.compiled.table) == has_table
+    assert (len(list(records)), bool(dp.compiled.table)) == (rows - 1, has_table)

@@ -12,7 +12,7 @@ import pytest
 
 from rowsolver import InputError, Rules, Solver, WordList, sweep
 from rowsolver.batch import Batch
-from rowsolver.dp import engine
+from rowsolver.dp import compiled
 from rowsolver.dp import table_search as table
 from rowsolver.machine import thresholds
 from tests.oracles import plain_score
@@ -90,7 +90,7 @@ def test_a_sweep_without_greedy_has_one_line(cli):
 
 
 def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, monkeypatch):
-    build_table, index, built, held = table.TableSearch, engine.Index, [], []
+    build_table, index, built, held = table.TableSearch, compiled.Index, [], []
 
     def build(*arguments):
         new = build_table(*arguments)
@@ -102,7 +102,7 @@ def test_a_sweep_frees_a_table_before_it_sets_up_the_next_rules(cli, few_words, 
         return index(*arguments)
 
     monkeypatch.setattr(table, "TableSearch", build)
-    monkeypatch.setattr(engine, "Index", set_up)
+    monkeypatch.setattr(compiled, "Index", set_up)
     monkeypatch.setattr(thresholds, "LOOKUP_AFTER_CELLS", 1)
     cli("batch", "--seeds", "1-30", "--minlen", "2,3,4", "--report", "r.html")
     assert (len(built), held) == (3, [0, 0, 0])
@@ -169,12 +169,12 @@ def test_a_repeated_list_is_a_sweep_on_the_patterns_of_the_first(cli, few_words,
 @pytest.mark.parametrize(
     ("command", "module", "flags", "calls", "left"),
     [
-        ("batch", "batch.tasks.TaskMaker._solve", [], 3, "3,7-9."),
+        ("batch", "batch.tasks.TaskMaker._solve", [], 2, "3,7-9."),
         (
             "batch",
             "batch.tasks.TaskMaker._solve",
             ["--mb", "1,2,3"],
-            11,
+            10,
             "8-9 at mb 2, and all seeds at the 1 setting from mb 3 on.",
         ),
         ("compare", "compare.Comparer.compare", [], 11, "9."),

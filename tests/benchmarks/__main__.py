@@ -3,6 +3,7 @@ import platform
 import sys
 
 from rowsolver import load_words
+from rowsolver.machine import thresholds
 from rowsolver.machine.pools import job_count
 from tests.benchmarks import (
     board,
@@ -19,6 +20,8 @@ from tests.benchmarks import (
 from tests.support import find_list
 
 os.environ.pop("ROWSOLVER_WORDS", None)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+thresholds.FIRST_RUN_FACTOR = 1  # What is measured in this process is never a first run.
 course, enable = find_list("course"), find_list("enable")
 if not course:
     sys.exit("The benchmark needs the course's list: run `rowsolver words get course`.")

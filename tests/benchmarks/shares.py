@@ -10,12 +10,11 @@ import numpy as np
 
 from rowsolver import Rules, bulk_referee
 from rowsolver.alphabet import ENGLISH
-from rowsolver.batch import Batch, Settings, draw, output, read_patterns
-from rowsolver.batch import report as report_module
+from rowsolver.batch import Batch, Settings, draw, read_patterns, text_kernels
 from rowsolver.batch.chunk import Chunk
 from rowsolver.batch.draw import Drawer
 from rowsolver.batch.output import LineFormat
-from rowsolver.dp import engine, table_search
+from rowsolver.dp import compiled, table_search
 from rowsolver.engines import Engines
 from rowsolver.rows import Rows
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
@@ -24,11 +23,11 @@ from tests.support import COURSE_LETTER_COUNTS
 SEEDS, ROWS = 400, 4_000
 WORKERS_KERNELS = [
     (draw, "_draw_seeds"),
-    (engine, "fill_rows"),
+    (compiled, "fill_rows"),
     (table_search, "_fill_rows"),
     (bulk_referee, "_judge"),
-    (output, "_write"),
-    (report_module, "_tally"),
+    (text_kernels, "_write"),
+    (text_kernels, "tally"),
 ]
 
 

@@ -58,7 +58,7 @@ def test_many_blocks_against_the_unpruned_answer(seed):
 
 def test_neither_the_sieve_nor_the_bounds_change_a_fill(everyday):
     engine, unsieved = Engines(everyday, Rules()).dp, Engines(everyday, Rules()).dp
-    unsieved.index.arrays.pair_blocks[:] = ALL
+    unsieved.compile().index.arrays.pair_blocks[:] = ALL
     for pattern in course_patterns(5, COURSE_LETTER_COUNTS, 40, 400, mb=8, bp=45):
         unbounded = unsieved.recurrence(pattern).row()
         assert engine.solve(pattern).row == unsieved.solve(pattern).row == unbounded

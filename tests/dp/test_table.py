@@ -21,6 +21,7 @@ from tests.support import COURSE_LETTER_COUNTS
 def both_ways(words, rules, patterns):
     """The best fills with the table, and how many rows it left. Greedy's are compared too."""
     dp, rows = Engines(words, rules).dp, Rows.of(patterns, rules.alphabet)
+    dp.compile()
     searched = dp.solve_all(rows, with_greedy=True)
     dp.expect(1e12, rows)
     [found] = dp.solve_all(rows, with_greedy=False)
@@ -31,8 +32,8 @@ def both_ways(words, rules, patterns):
         assert fills.rows.texts() == same.rows.texts()
         assert (fills.scores == same.scores).all()
     totals = np.full((2, len(patterns)), UNSOLVED)
-    if dp.table:
-        dp.table.search(rows, np.array([rows.cells] * 2), totals)()
+    if dp.compiled.table:
+        dp.compiled.table.search(rows, np.array([rows.cells] * 2), totals)()
     assert ((totals[0] == UNSOLVED) == (totals[1] == UNSOLVED)).all()
     return found, (totals[0] == UNSOLVED).sum()
 
@@ -101,10 +102,10 @@ def test_the_table_grows_only_as_the_rows_repay_it(everyday):
         Rows.of(["a-a-a"] * 999 + ["a--a--a"], Rules().alphabet),
     )
     dp.expect(thresholds.LOOKUP_AFTER_CELLS, rows)
-    assert dp.table is None
+    assert dp.compiled.table is None
     for cells, shapes in ((1e5, 1), (1e9, 2)):
         dp.expect(cells, rows)
-        assert (dp.table.arrays.shapes > 0).sum() == shapes
+        assert (dp.compiled.table.arrays.shapes > 0).sum() == shapes
 
 
 def test_more_hits_than_there_is_room_for_go_to_the_general_search():
@@ -141,9 +142,9 @@ def test_a_long_loop_of_single_rows_gets_the_table_only_on_request(everyday, mon
     patterns += ["qu--", "-" * 9, "-a" * 2_000]
     before = [*map(solver.solve, patterns)]
     [*map(solver.solve, 3 * patterns)]
-    assert solver._engines.dp.table is None
+    assert solver._engines.dp.compiled.table is None
     solver.build_lookup_table()
-    assert solver._engines.dp.table is not None
+    assert solver._engines.dp.compiled.table is not None
     assert [*map(solver.solve, patterns)] == before
     with pytest.raises(NoLegalFill, match="xx"):
         solver.solve("-a-xx")
@@ -168,5 +169,5 @@ def test_a_thread_keeps_its_arrays_for_short_rows_only():
     solver = Solver(["a"], Rules(1, 30, len))
     for words in (2, 250, 251, 2, 30_000):
         assert solver.solve("a-" * words).score == words
-    [job] = vars(solver._engines.dp._kept).values()
+    [job] = vars(solver._engines.dp.compiled._kept).values()
     assert len(job.patterns.cells) == 500

@@ -30,7 +30,7 @@ print(double(21))
 
 def test_only_the_first_solve_says_that_it_is_compiling(few_words, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    first, second = (run(*ROWSOLVER, "solve", "-a--") for _ in range(2))
+    first, second = (run(*ROWSOLVER, "solve", "-a--" * 2_000) for _ in range(2))
     assert first.stderr.count("Compiling") == 1
     assert (second.stdout, second.stderr) == (first.stdout, "")
     assert "jazz" in second.stdout

@@ -157,4 +157,5 @@ def test_a_refusal_that_costs_nothing_is_a_note_and_a_doubt_can_be_settled(cli, 
     assert marks("--resume") == (1, {"copes": 20, "weak": 10, "needs": None})
     Path("d.csv").write_text("submission,mark\nneeds.py,12\n")
     assert marks("--resume", "--decisions", "d.csv") == (0, {"copes": 20, "weak": 10, "needs": 12})
+    Path("d.csv").write_text("submission,mark\n")
     assert marks("--only", "needs", "--unconfined") == (0, {"copes": 20, "weak": 10, "needs": 20})

@@ -7,6 +7,7 @@ files that only the instructor's sheet names, which are never put on record.
 """
 
 import logging
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -39,11 +40,13 @@ def all_downloads(named: Sequence[Path], saved: Saved) -> list[Download]:
     These count as having come in the order in which they are named. But `*.zip` is in the order of
     the alphabet, so if the files' own times say otherwise, their order is unknown.
     """
-    known = {each.path.resolve() for each in saved.downloads}
-    new = [*{path.resolve(): path for path in named if path.resolve() not in known}.values()]
-    for path in new:
-        if not path.exists():
-            raise InputError(f"{path} does not exist")
+    known, new = {os.path.realpath(each.path) for each in saved.downloads}, []
+    for path in named:
+        if os.path.realpath(path) not in known:
+            if not path.exists():
+                raise InputError(f"{path} does not exist")
+            known.add(os.path.realpath(path))
+            new.append(path)
     times = [path.stat().st_mtime for path in new if path.is_file()]
     arrivals = count(_next_arrival(saved) + 1, 1 if times == sorted(times) else 0)
     return saved.downloads + [Download(str(path), path, next(arrivals)) for path in new]

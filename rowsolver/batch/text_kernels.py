@@ -1,26 +1,37 @@
-"""Reading a long pattern file in blocks, with a kernel, for as long as its lines look alike.
+"""The kernels that read and write a long batch's lines, and count its words. Threads share them.
 
-A line that the careful reader has taken becomes a template: its numbers and rows may differ, and
-all else must be the same. The first line that does not fit goes back to the careful reader.
-For example, `7,1,'-a--,'jazz,45` gives `NUMBER,NUMBER,'PATTERN,'ROW,NUMBER`.
+Both work from a *template*, which is a line with one byte in the place of each field. A long
+pattern file is read in blocks, for as long as its lines look alike. A line that the careful reader
+has taken becomes the template: `7,1,'-a--,'jazz,45` gives `NUMBER,NUMBER,'PATTERN,'ROW,NUMBER`. The
+first line that does not fit goes back to the careful reader.
 """
 
 import codecs
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH
+from rowsolver.batch.chunk import GREEDY, PATTERN, ROUND, SCORE, SEED, Chunk
 from rowsolver.files.pattern_files import PatternFile
-from rowsolver.machine.instructions import Bytes, Ints, at, bytes_between, equal_bytes, lowest_bit
+from rowsolver.machine.instructions import (
+    Bytes,
+    Ints,
+    Records,
+    at,
+    bytes_between,
+    equal_bytes,
+    lowest_bit,
+)
 from rowsolver.machine.jit import helper, kernel
 from rowsolver.rows import BLANK_CODE, A, Rows
 
 MOST_CHARACTERS = 1_000_000  # in a block
 
-NUMBER, ROW, PATTERN = 1, 2, 3  # in a template
+NUMBER, ROW = 1, 2  # In a template to read by, these stand beside PATTERN, which is 3.
 DIGITS = tuple(b"090")  # a range of bytes, and one more
 _FOREIGN = 128  # other alphabets lie from here on, apart from the letters of titles and keys
 PADDING = "\0" * 64  # so that a vector can be read from any place, and every run ends
@@ -111,3 +122,99 @@ def _match(
             return rows, used
         starts[rows + 1] = starts[rows] + size
         rows, used = rows + 1, place
+
+
+# Writing
+
+_LONGEST_NUMBER = 20
+
+
+class _Columns(NamedTuple):
+    seeds: Bytes  # each as text, with a zero after it
+    first_round: int
+    rounds: int
+    patterns: Bytes
+    pattern_starts: Ints
+    fills: Bytes
+    fill_starts: Ints
+    scores: Ints
+    greedy: Ints
+    is_filled: np.ndarray
+
+
+def write_lines(chunk: Chunk, filled: str, unfilled: str, none: str) -> memoryview:
+    """Return a chunk's lines, from the templates for rows with a fill and without one."""
+    best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
+    seeds = [none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
+    columns = _Columns(
+        _as_bytes("\0".join([*seeds, ""])),
+        chunk.rounds.start,
+        len(chunk.rounds),
+        *chunk.patterns.in_utf8(),
+        *best.rows.in_utf8(),
+        best.scores,
+        greedy,
+        best.is_filled,
+    )
+    longest = len((unfilled + filled).encode()) + 3 * _LONGEST_NUMBER + max(map(len, seeds))
+    out = np.empty(len(columns.patterns) + len(columns.fills) + longest * len(chunk), np.uint8)
+    return out[: _write(columns, _as_bytes(filled), _as_bytes(unfilled), out)].data
+
+
+def _as_bytes(text: str) -> Bytes:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+@helper
+def _put_number(out: Bytes, place: int, number: int) -> int:
+    if number < 0:
+        out[place] = ord("-")
+        place, number = place + 1, -number
+    end, power = place + 1, 10
+    while power <= number and end - place < 19:
+        end, power = end + 1, power * 10
+    for digit in range(end - 1, place - 1, -1):
+        out[np.uint64(digit)], number = ord("0") + number % 10, number // 10
+    return end
+
+
+@helper
+def _put_bytes(out: Bytes, place: int, text: Bytes, first: int, last: int) -> int:
+    for n in range(last - first):
+        out[np.uint64(place + n)] = text[np.uint64(first + n)]
+    return place + last - first
+
+
+@kernel
+def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int:
+    """Returns how many bytes it wrote."""
+    place = seed = seed_end = 0
+    for row in range(len(columns.scores)):
+        turn = row % columns.rounds
+        if not turn:
+            seed = seed_end = seed_end + int(row > 0)
+            while columns.seeds[seed_end]:
+                seed_end += 1
+        for field in filled if columns.is_filled[row] else unfilled:
+            if field > GREEDY:
+                out[np.uint64(place)] = field
+                place += 1
+            elif field == SEED:
+                place = _put_bytes(out, place, columns.seeds, seed, seed_end)
+            elif field == ROUND:
+                place = _put_number(out, place, columns.first_round + turn)
+            elif field < SCORE:
+                cells = columns.patterns if field == PATTERN else columns.fills
+                starts = columns.pattern_starts if field == PATTERN else columns.fill_starts
+                place = _put_bytes(out, place, cells, starts[row], starts[row + 1])
+            else:
+                scores = columns.scores if field == SCORE else columns.greedy
+                place = _put_number(out, place, scores[row])
+    return place
+
+
+@kernel
+def tally(words: Records, counts: Ints) -> None:
+    """Count each of the words that the referee found, by its slot."""
+    for word in words:
+        counts[at(word.slot)] += 1
