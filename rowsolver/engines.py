@@ -12,6 +12,7 @@ An engine's modules are imported only when it is first used, since they load num
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -177,7 +178,8 @@ def _by_both(problem: Problem) -> str:
         return has_more
 
     run_dp(0)  # It may have to compile its kernels, which does not count.
-    run_dp(thresholds.DP_ALONE_SECONDS)
+    if "ortools" not in sys.modules or len(problem.pattern) <= thresholds.DP_ALONE_CELLS:
+        run_dp(thresholds.DP_ALONE_SECONDS)
     even_at = time.monotonic()  # Up to this time, DP has had its share.
     if problem.seconds_left:
         from rowsolver.cpsat.priced import solve_by_pricing

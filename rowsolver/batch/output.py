@@ -8,6 +8,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from rowsolver.batch.chunk import GREEDY, SEED, Chunk, Record, as_written
 from rowsolver.files.writing import TEXT_MARK, csv_lines
 from rowsolver.machine import thresholds
@@ -55,11 +57,16 @@ class LineFormat:
     def _own_lines(self, chunk: Chunk) -> bytes | memoryview:
         """Return the chunk's lines without the columns that are kept from the input."""
         best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
-        if best.words is None or len(chunk) < thresholds.PYTHON_WRITES_ROWS:
+        seeds = np.array([0] if chunk.seeds[0] is None else chunk.seeds)
+        are_usual = best.words is not None and seeds.dtype == np.int64 and seeds.min() > -(2**63)
+        if not are_usual or len(chunk) < thresholds.PYTHON_WRITES_ROWS:
             return "".join(map(self._line, chunk.records(), greedy.tolist())).encode()
         from rowsolver.batch.text_kernels import write_lines
 
-        return write_lines(chunk, self._filled, self._unfilled, self._none)
+        seedless = {SEED: self._none} if chunk.seeds[0] is None else {}
+        return write_lines(
+            chunk, seeds, *(t.translate(seedless) for t in (self._filled, self._unfilled))
+        )
 
     def _line(self, record: Record, greedy: float) -> str:
         def spelt(value: Any) -> str:

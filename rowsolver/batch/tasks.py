@@ -46,6 +46,7 @@ class TaskMaker:
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
         self.words, self.dp = words, DpEngine(Vocabulary(words, rules))
+        self._chunk_cells = CHUNK_CELLS >> greedy  # Two fills take twice the memory.
 
     def seeded(self, seeds: Seeds, settings: Settings, counts: list[int]) -> Iterator[Task]:
         if isinstance(seeds, str):
@@ -58,8 +59,7 @@ class TaskMaker:
     def _seeded(
         self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
     ) -> Iterator[Task]:
-        chunk_rows = min(CHUNK_ROWS, CHUNK_CELLS // settings.patlen)
-        chunk_rows = max(1, chunk_rows >> self.greedy)  # two fills take twice the memory
+        chunk_rows = max(1, min(CHUNK_ROWS >> self.greedy, self._chunk_cells // settings.patlen))
         rounds, group_size = range(1, settings.rounds + 1), chunk_rows // max(1, settings.rounds)
         groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
         if not (first := next(groups, None)):
@@ -101,7 +101,7 @@ class TaskMaker:
     def given(self, patterns: Iterable[str], kept: Iterator[Sequence[Any]]) -> Iterator[Task]:
         """`kept` has a row of the input's other columns for each pattern, or is empty."""
         remaining, done, expected = iter(patterns), 0, 0
-        for group in _groups(remaining, self._alphabet):
+        for group in _groups(remaining, self._alphabet, self._chunk_cells):
             rows = len(group.starts) - 1
             unexpected = max(0, done + rows + length_hint(remaining) - expected)
             if unexpected:
@@ -123,7 +123,7 @@ class TaskMaker:
         return Chunk(seeds, rounds, patterns, fills[0], fills[1] if self.greedy else None, kept)
 
 
-def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
+def _groups(patterns: Iterator[str], alphabet: Alphabet, most_cells: int) -> Iterator[Rows]:
     group: list[str] = []
     cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Rows.of, alphabet=alphabet)
     file = patterns if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet else None
@@ -131,13 +131,13 @@ def _groups(patterns: Iterator[str], alphabet: Alphabet) -> Iterator[Rows]:
         for pattern in file or (pattern_in(cell, alphabet) for cell in patterns):
             group.append(pattern)
             cells += len(pattern)
-            if cells >= CHUNK_CELLS or len(group) >= most:
+            if cells >= most_cells or len(group) >= most:
                 yield as_rows(group)
                 group, cells, most = [], 0, min(2 * most, CHUNK_ROWS)
                 if file:
                     from rowsolver.batch.text_kernels import read_blocks
 
-                    for block in read_blocks(file, CHUNK_CELLS):
+                    for block in read_blocks(file, most_cells):
                         yield block
                         most = CAREFUL_ROWS if len(block.starts) > CAREFUL_ROWS else most
     except InputError:

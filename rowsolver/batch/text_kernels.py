@@ -130,7 +130,7 @@ _LONGEST_NUMBER = 20
 
 
 class _Columns(NamedTuple):
-    seeds: Bytes  # each as text, with a zero after it
+    seeds: Ints
     first_round: int
     rounds: int
     patterns: Bytes
@@ -142,12 +142,11 @@ class _Columns(NamedTuple):
     is_filled: np.ndarray
 
 
-def write_lines(chunk: Chunk, filled: str, unfilled: str, none: str) -> memoryview:
+def write_lines(chunk: Chunk, seeds: Ints, filled: str, unfilled: str) -> memoryview:
     """Return a chunk's lines, from the templates for rows with a fill and without one."""
     best, greedy = chunk.best, (chunk.greedy or chunk.best).scores
-    seeds = [none] if chunk.seeds[0] is None else list(map(str, chunk.seeds))
     columns = _Columns(
-        _as_bytes("\0".join([*seeds, ""])),
+        seeds,
         chunk.rounds.start,
         len(chunk.rounds),
         *chunk.patterns.in_utf8(),
@@ -156,7 +155,7 @@ def write_lines(chunk: Chunk, filled: str, unfilled: str, none: str) -> memoryvi
         greedy,
         best.is_filled,
     )
-    longest = len((unfilled + filled).encode()) + 3 * _LONGEST_NUMBER + max(map(len, seeds))
+    longest = len((unfilled + filled).encode()) + 4 * _LONGEST_NUMBER
     out = np.empty(len(columns.patterns) + len(columns.fills) + longest * len(chunk), np.uint8)
     return out[: _write(columns, _as_bytes(filled), _as_bytes(unfilled), out)].data
 
@@ -188,19 +187,15 @@ def _put_bytes(out: Bytes, place: int, text: Bytes, first: int, last: int) -> in
 @kernel
 def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int:
     """Returns how many bytes it wrote."""
-    place = seed = seed_end = 0
+    place = 0
     for row in range(len(columns.scores)):
-        turn = row % columns.rounds
-        if not turn:
-            seed = seed_end = seed_end + int(row > 0)
-            while columns.seeds[seed_end]:
-                seed_end += 1
+        seed, turn = divmod(row, columns.rounds)
         for field in filled if columns.is_filled[row] else unfilled:
             if field > GREEDY:
                 out[np.uint64(place)] = field
                 place += 1
             elif field == SEED:
-                place = _put_bytes(out, place, columns.seeds, seed, seed_end)
+                place = _put_number(out, place, columns.seeds[seed])
             elif field == ROUND:
                 place = _put_number(out, place, columns.first_round + turn)
             elif field < SCORE:

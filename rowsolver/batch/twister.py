@@ -5,6 +5,7 @@ For example, seed 1 first gives 577090037, as `Random(1).getrandbits(32)` does.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class Twister(NamedTuple):
 
 def keys_of(seeds: Sequence[int]) -> Iterator[Numbers]:
     """For each run of seeds of one size, their 32-bit parts: [part, seed]."""
-    if min(seeds) >= 0 and max(seeds) <= LOW_32:
+    with suppress(OverflowError):
         yield np.array([seeds], np.uint32)
         return
     for parts, run in groupby(map(abs, seeds), lambda seed: -(-seed.bit_length() // 32) or 1):

@@ -117,6 +117,7 @@ def _status_of(arguments: list[str]) -> int:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, but numpy would start them
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own holds on to 45 MB more.
     gc.set_threshold(100_000)  # imports and word lists make many objects, and little garbage
     streams.prepare()
     show_notices()

@@ -22,6 +22,8 @@ CAREFUL_ROWS = 64
 
 # Most rows under side rules need less than this of DP, and so are spared loading OR-Tools.
 DP_ALONE_SECONDS = 0.7
+# On a longer row CP-SAT is usually the faster, so once it is loaded it does not wait for DP.
+DP_ALONE_CELLS = 350
 # For a row of blanks, the table of bounds grows with the square of the cells that tiles can fill.
 BLANK_ROW_CELLS = 200
 

@@ -2,8 +2,9 @@
 
 import random
 
-from rowsolver import Solver, WordList
+from rowsolver import Rules, WordList
 from rowsolver.batch import Batch, Settings
+from rowsolver.engines import Engines
 from tests.benchmarks.measuring import medians, ratio, seconds, show, table
 
 CELLS = 2_000_000
@@ -34,7 +35,9 @@ def report(words):
     )
 
     lists = [WordList(" ".join(listed).split()) for listed in (words, ten_times(words))]
-    set_up = medians({w: lambda _, w=w: seconds(Solver(w).solve, "-") for w in lists}, turns=3)
+    set_up = medians(
+        {w: lambda _, w=w: seconds(Engines(w, Rules()).dp.compile) for w in lists}, turns=3
+    )
     rows = medians({w: per_cell(Batch(w, jobs=1), 40) for w in lists}, turns=3)
 
     def against_first(times, listed, scale=1):

@@ -25,7 +25,7 @@ import sys, time
 words = [word for word in open(sys.argv[1]).read().split() if 4 <= len(word) <= 30]
 began = time.perf_counter()
 from rowsolver import Rules, Solver, course_score
-Solver(words, Rules(4, 30, lambda word: course_score(word))).solve("-")
+Solver(words, Rules(4, 30, lambda word: course_score(word))).solve("-a" * 5_000)
 print(time.perf_counter() - began)
 """
 
@@ -38,17 +38,10 @@ def report(words, hand_in_row):
         for pattern in rounds:
             scrabblerow.fill_words(pattern, kept, plain_score, 4, 30)
 
-    def command(*arguments):
-        return lambda _: seconds(quietly, *arguments)
-
-    solve = [*ROWSOLVER, "solve", rounds[0], "--words"]
     times = medians(
         {
             "pass": lambda _: seconds(lambda: [plain_score(word) for word in kept]),
             "graded": lambda _: seconds(graded_run),
-            "numba": command(sys.executable, "-c", "import numba"),
-            "course": command(*solve, words.name),
-            "bundled": command(*solve, "bundled"),
             "hand over": lambda _: float(run(sys.executable, "-c", HAND_OVER, words.name).stdout),
         },
         turns=7,
@@ -61,8 +54,6 @@ def report(words, hand_in_row):
     table(
         ["From cold", "Time", "Equal to"],
         row("The hand-in's 50 graded rounds", "graded", "pass", "passes of `scoring_f`"),
-        row("`rowsolver solve`, course list", "course", "numba", "times `import numba`"),
-        row("`rowsolver solve`, bundled list", "bundled", "numba", "times `import numba`"),
         ["The hand-in loading the compiled solver", show(times["hand over"]), cells],
     )
 
@@ -72,12 +63,25 @@ def report(words, hand_in_row):
     tracemalloc.stop()
     with TemporaryDirectory() as folder:
         batch = [*ROWSOLVER, "batch", "--words", words.name, "--output", Path(folder, "rows.csv")]
+        for _ in ("the index", "the table"):  # Each is compiled by a run of its own.
+            quietly(*batch, "--seeds", "1-2000")
         few, many, most = (
             peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 20_000, 200_000)
         )
         everything = ["--report", Path(folder, "rows.html"), "--greedy", "--jobs", "256"]
         quietly(*batch, *everything)  # compile
         crowded = peak_megabytes(*batch, *everything, "--seeds", "1-100000")
+        again = [
+            *batch[:-1],
+            Path(folder, "again.csv"),
+            "--input",
+            batch[-1],
+            "--greedy",
+            "--jobs",
+            "16",
+        ]
+        quietly(*again)  # compile
+        from_file = peak_megabytes(*again)
     table(
         ["Peak memory", "MB"],
         ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
@@ -85,4 +89,5 @@ def report(words, hand_in_row):
         ["`batch --output`, 200,000 rows", f"{many:.0f}"],
         ["`batch --output`, 2,000,000 rows", f"{most:.0f}"],
         ["`batch --output --report --greedy --jobs 256`, 1,000,000 rows", f"{crowded:.0f}"],
+        ["`batch --output --input --greedy --jobs 16`, 1,000,000 rows", f"{from_file:.0f}"],
     )

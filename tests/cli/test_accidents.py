@@ -124,7 +124,7 @@ sys.addaudithook(lambda e, a: e == "import" and a[0] == {module!r} and os.kill(o
 from rowsolver.__main__ import main
 main()
 """
-    result = run(sys.executable, "-c", script, "solve", "----")
+    result = run(sys.executable, "-c", script, "solve", "-" * 9_000)
     assert (result.returncode, "Traceback" in result.stderr) == (130, False)
 
 
