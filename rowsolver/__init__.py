@@ -7,7 +7,7 @@ cats-quiz (60)
 
 import lazy_loader
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 # The names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

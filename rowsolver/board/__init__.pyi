@@ -21,6 +21,7 @@ from .game import play_game as play_game
 from .game import scores_line as scores_line
 from .keyboard import KeyboardGame as KeyboardGame
 from .keyboard import players_in as players_in
+from .keyboard import words_to_go_on as words_to_go_on
 from .lineup import Lineup as Lineup
 from .match import play_games as play_games
 from .movegen.finder import PlayFinder as PlayFinder

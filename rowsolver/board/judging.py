@@ -116,7 +116,13 @@ class Reviewer:
             unknown = [word for word in words if alphabet.lower(word) not in self._words]
             verdict = Verdict(step, unknown_words=(*unknown,), faults=(*faults,))
             is_withdrawn = bool(following and following.event.kind == Kind.WITHDRAWN)
-            yield self._judged(verdict, is_withdrawn) if step.turn else verdict
+            judged = self._judged(verdict, is_withdrawn) if step.turn else verdict
+            lost = judged.win_loss if judged.loss is None else judged.loss
+            if unknown and not is_withdrawn and lost == 0:
+                # That is no sign of a good move, so it must not count as a loss of 0.
+                excuse = "no listed word is worth as much"
+                judged = replace(verdict, win=judged.win, excuse=excuse)
+            yield judged
 
     def _judged(self, verdict: Verdict, is_withdrawn: bool) -> Verdict:
         """A play that was taken back came to no more than a pass."""

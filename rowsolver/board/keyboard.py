@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
+from rowsolver.alphabet import ENGLISH
 from rowsolver.board.board import Board, Exchange, Move, move_name
 from rowsolver.board.formats.gcg import GameRecord
 from rowsolver.board.formats.moves import parse_move
@@ -41,13 +42,33 @@ def players_in(record: GameRecord) -> str:
     return ",".join(names)
 
 
+def words_to_go_on(
+    record: GameRecord, named: str | None, load: Callable[[str | None], WordList]
+) -> WordList:
+    """Return the list that a game began with, or refuse. `named` may say where that is now.
+
+    Another program's file does not tell its list, so there the user's choice stands.
+    """
+    began = re.search(r"Words: ((.*) \(([\d,]+) words?\))\.$", record.description)
+    if not began:
+        return load(named)
+    try:
+        words = load(named or began[2])
+        if f"{len(words):,}" != began[3]:
+            raise InputError(f"{words} is another")
+    except InputError as error:
+        told = f"{record.source} began with the list {began[1]}, but {error}"
+        raise InputError(f"{told}. Name that list with --words") from None
+    return words
+
+
 class KeyboardGame:
     """A new game, or the rest of the one `resumed`. However it ends, it is saved."""
 
     def __init__(
         self, words: WordList, lineup: Lineup, rules: RuleSet, seed: int, resumed: GameRecord | None
     ) -> None:
-        ours = resumed and re.fullmatch(r"Seed (-?\d+), .* Words: (.*)\.", resumed.description)
+        ours = resumed and re.fullmatch(r"Seed (-?\d+), .* Words: .*\.", resumed.description)
         self._seed, self._lineup, self._words = int(ours[1]) if ours else seed, lineup, words
         self._deal, rules = f"{self._seed}/0", resumed.rules if resumed else rules
         self._finder, self._scorer = PlayFinder(words, rules), Scorer(words)
@@ -55,8 +76,6 @@ class KeyboardGame:
         self._own_file = None
         if resumed:
             self._state = state_after(resumed, self._state)
-            if ours and ours[2] != str(words):
-                log.warning(f"The game began with {ours[2]}, but goes on with {words}.")
             if ours and not any(event.note for event in resumed.events):  # so nothing is lost
                 self._own_file = Path(resumed.source)
 
@@ -75,8 +94,10 @@ class KeyboardGame:
             )
             about = f"Seed {self._seed}, {state.board.rules.name} rules. Words: {self._words}."
             self._lineup.save(game, path, about)
-            more = "" if state.is_over else f" To go on: rowsolver board play --resume {path}"
-            log.warning(f"The game is saved in {path}.{more}")
+            more = f" To go on: rowsolver board play --resume {path}"
+            if (alphabet := state.board.rules.alphabet) != ENGLISH:
+                more += f" --alphabet {alphabet.name}"
+            log.warning(f"The game is saved in {path}.{'' if state.is_over else more}")
         if state.is_over:
             show(game.board)
             print("", *_ending(game, labels), sep="\n")

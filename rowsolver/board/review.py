@@ -118,7 +118,7 @@ class Reviews:
 
 
 def _summary(people: Iterable[tuple[str, Seats]]) -> Table:
-    heading = "player,total,turns,judged,best found,lost,lost a turn,missed bingos"
+    heading = "player,total,turns,judged,best found,lost,lost a turn,missed bingos,unlisted words"
     table: list[Sequence[object]] = [heading.split(",")]
     for name, seats in people:
         turns = [verdict for review, player in seats for verdict in review.turns_of(player)]
@@ -127,7 +127,8 @@ def _summary(people: Iterable[tuple[str, Seats]]) -> Table:
         judged = sum(v.is_judged for v in turns), sum(v.is_best_found for v in turns)
         lost = f"{sum(losses):.1f}", f"{sum(losses) / len(losses):.1f}" if losses else ""
         missed = sum(bool(each.missed_bingos) for each in turns)
-        table.append((name, total, len(turns), *judged, *lost, missed))
+        unlisted = sum(bool(each.unknown_words) for each in turns)
+        table.append((name, total, len(turns), *judged, *lost, missed, unlisted))
     return table
 
 

@@ -95,6 +95,8 @@ def print_board(board: "api.Board") -> None:
     for row in range(board.rules.size):
         squares = (_square(board, row, column) for column in range(board.rules.size))
         print(f"{row + 1:2}  {' '.join(squares)}")
+    # The legend is a comment, so that it does not stop the grid from being read.
+    print("#   : double letter   ; triple letter   - double word   = triple word   * start")
 
 
 def _square(board: "api.Board", row: int, column: int) -> str:

@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from rowsolver.cli.board.common import BoardOptions, Rows, print_board
 from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import with_groups
 from rowsolver.cli.streams import until_the_reader_leaves
+from rowsolver.files.catalog import load_board_words
 from rowsolver.files.columns import duration
 from rowsolver.files.writing import make_folder
 from rowsolver.seeded import DEFAULT_SEED
@@ -43,7 +45,15 @@ def play(
     Example:
       rowsolver board play --games 100 --players greedy,leave --gcg games
     """
-    from rowsolver.board import KeyboardGame, Lineup, Position, players_in, read_gcg, scores_line
+    from rowsolver.board import (
+        KeyboardGame,
+        Lineup,
+        Position,
+        players_in,
+        read_gcg,
+        scores_line,
+        words_to_go_on,
+    )
 
     record = read_gcg(resume, options.rules) if resume else None
     is_told = arg.was_typed(context, "players")
@@ -52,7 +62,10 @@ def play(
     games = 2 if paired and games == 1 else games
     if gcg:
         make_folder(gcg)
-    words, match, labels = options.word_list, lineup.match, lineup.labels
+    load = partial(load_board_words, fold_accents=options.fold_accents, alphabet=options.letters)
+    words = words_to_go_on(record, options.words, load) if record else options.word_list
+    vars(options)["word_list"] = words  # The page names it too.
+    match, labels = lineup.match, lineup.labels
     if lineup.has_human or record:
         how = "in a game with a human" if lineup.has_human else "with --resume"
         arg.refuse_with(context, how, "games", "paired", "jobs", "as_json", "cgp")

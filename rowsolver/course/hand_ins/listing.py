@@ -196,5 +196,5 @@ def _program_of(entry: File) -> Program:
 
     try:
         return notebook_program(text)
-    except Exception as error:  # nbformat raises many kinds, and no file may stop the class
+    except Exception as error:  # It may hold anything at all, and no file may stop the class.
         raise BadArchive(f"it is a damaged notebook ({type(error).__name__})") from error

@@ -5,7 +5,6 @@ import json
 import warnings
 from collections.abc import Iterator
 
-import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 
 from rowsolver.course.hand_ins.archives import safe_name
@@ -48,13 +47,13 @@ def notebook_program(text: str) -> Program:
 
 
 def _code_cells(text: str) -> Iterator[str]:
+    """Yield the source of each code cell. Before 2015, notebooks had worksheets and inputs."""
     notebook = json.loads(text)
-    if notebook.get("nbformat", 4) < 4:
-        with warnings.catch_warnings(action="ignore"):
-            notebook = nbformat.reads(text, 4)  # type: ignore[no-untyped-call]
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            yield "".join(cell["source"]).encode(errors="replace").decode()
+    for sheet in notebook.get("worksheets", [notebook]):
+        for cell in sheet["cells"]:
+            if cell["cell_type"] == "code":
+                source = cell["input" if "input" in cell else "source"]
+                yield "".join(source).encode(errors="replace").decode()
 
 
 def _as_python(source: str) -> Program:
