@@ -1,8 +1,7 @@
 """Scoring many rows: ranges of seeds, or a stream of patterns."""
 
-from rowsolver.batch.batch import Batch
 from rowsolver.batch.chunk import Record, Subtotals
-from rowsolver.batch.run import Run
+from rowsolver.batch.run import Batch, Run
 from rowsolver.batch.summary import Summary
 from rowsolver.errors import RefereeDisagrees
 from rowsolver.files.pattern_files import read_patterns

@@ -11,8 +11,8 @@ from .endgame.solver import solve_endgame as solve_endgame
 from .formats.gcg import gcg_files as gcg_files
 from .formats.gcg import read_gcg as read_gcg
 from .formats.notation import parse_play as parse_play
-from .formats.reading import load_position as load_position
-from .formats.reading import read_position as read_position
+from .formats.positions import load_position as load_position
+from .formats.positions import read_position as read_position
 from .formats.replay import replay as replay
 from .game import Game as Game
 from .game import Strategy as Strategy
@@ -22,7 +22,7 @@ from .game import scores_line as scores_line
 from .keyboard import KeyboardGame as KeyboardGame
 from .keyboard import players_in as players_in
 from .keyboard import words_to_go_on as words_to_go_on
-from .lineup import Lineup as Lineup
+from .match import Lineup as Lineup
 from .match import play_games as play_games
 from .movegen.finder import PlayFinder as PlayFinder
 from .players.strategies import expert as expert

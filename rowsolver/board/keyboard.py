@@ -13,7 +13,7 @@ from rowsolver.board.formats.gcg import GameRecord
 from rowsolver.board.formats.moves import parse_move
 from rowsolver.board.formats.replay import state_after
 from rowsolver.board.game import Game, Turn, checked, game_of, position_in, scores_line, turn_in
-from rowsolver.board.lineup import HUMAN, Lineup
+from rowsolver.board.match import HUMAN, Lineup
 from rowsolver.board.movegen.equity import Equity
 from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.players.strategies import SHIPPED

@@ -4,20 +4,46 @@ A figure uses each row that can tell it, and is None if no row can. A time that 
 still a lower bound, so a figure that includes one says "at least". All times are CPU times.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import repeat
 from math import inf
 from operator import methodcaller
 from pathlib import Path
+from statistics import fmean, median, stdev
 from typing import Any
 
-from rowsolver.compare.estimates import geometric_mean_of, median_of
 from rowsolver.files.columns import Estimate, Table, counted, duration
 from rowsolver.files.wordlist import WordList
+from rowsolver.machine.intervals import Z, student
 from rowsolver.pages import write_report
 from rowsolver.pages.breakdown import Breakdown, Swept
 from rowsolver.scoring import shortfall
+
+# The typical value of some times or ratios, with its 95% interval.
+
+FEWEST_ROWS = 6  # Below this, not even the lowest and highest hold the median 95 times in 100.
+
+
+def median_of(values: Sequence[float]) -> Estimate:
+    """Return the median. Its interval lies between two of the values, as the sign test has it."""
+    ordered, count = sorted(values), len(values)
+    if count < FEWEST_ROWS:
+        return Estimate(median(ordered))
+    outside = max(0, math.floor((count - 1 - Z * math.sqrt(count)) / 2))
+    return Estimate(median(ordered), ordered[outside], ordered[-1 - outside])
+
+
+def geometric_mean_of(values: Sequence[float]) -> Estimate:
+    """Return the geometric mean. Its interval is Student's, on the logarithms."""
+    logs = [*map(math.log, values)]
+    middle = math.exp(fmean(logs))
+    if len(logs) < FEWEST_ROWS:
+        return Estimate(middle)
+    factor = math.exp(student(len(logs) - 1) * stdev(logs) / math.sqrt(len(logs)))
+    return Estimate(middle, middle / factor, middle * factor)
+
 
 VERDICTS = ("agree", "disagree", "inconclusive")
 AT_LEAST, AT_MOST = "at least ", "at most "

@@ -1,29 +1,111 @@
 """A study: many rows compared, over a sweep of settings, on as many cores as repay starting."""
 
+import platform
+import re
 import shlex
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
+from importlib.metadata import version
 from itertools import chain, islice
 from operator import index
 from typing import Any, NamedTuple
 
+from rowsolver import __version__
 from rowsolver.alphabet import ENGLISH
-from rowsolver.compare.comparer import Comparer
-from rowsolver.compare.comparison import Comparison
-from rowsolver.compare.conditions import conditions
-from rowsolver.compare.records import record_of
-from rowsolver.files.columns import printable
+from rowsolver.compare.comparer import Comparer, Comparison
+from rowsolver.files.columns import counted, printable
 from rowsolver.files.pattern_files import pattern_in
 from rowsolver.files.wordlist import WordList
 from rowsolver.machine import thresholds
 from rowsolver.machine.pools import in_processes, job_count
-from rowsolver.options import DEFAULT_OPTIONS, MODELS, SolveOptions
+from rowsolver.options import DEFAULT_OPTIONS, MODELS, Effort, SolveOptions
 from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules, as_word_list
 from rowsolver.seeded import DEFAULT_SEED, count_letters, parse_seeds, seeded_patterns
 from rowsolver.sweeps import Combination, lists_of, with_words
 from rowsolver.sweeps import sweep as usual_sweep
+
+# What a study's times depend on, so that others can repeat it.
+
+
+@cache
+def conditions(model: str, parameters: str | None) -> dict[str, str | int]:
+    """`workers` and `parameters` are CP-SAT's: all of them that are not at their defaults."""
+    from llvmlite.binding import get_host_cpu_name
+
+    from rowsolver.cpsat.search import changed_parameters
+
+    text, cores = changed_parameters(model, parameters), job_count(None)
+    workers = re.search(r"\bnum_workers:(\d+)", text)
+    packages = (f"{name} {version(name)}" for name in ("numba", "numpy", "ortools"))
+    versions = [f"rowsolver {__version__}", f"Python {platform.python_version()}", *packages]
+    chip = f"{get_host_cpu_name()} {platform.machine()}"
+    return {
+        "versions": ", ".join(versions),
+        "processor": f"{chip}, {counted(cores, 'core')}, {platform.system()}",
+        "workers": int(workers[1]) if workers else cores,
+        "parameters": text,
+    }
+
+
+# A compared row as a flat record. docs/cpsat.md has the format.
+
+VERSION = 4
+COLUMNS = {
+    name: kind
+    for kind, names in (
+        (int, "seed round patlen minlen maxlen mb bp"),
+        (str, "model"),
+        (bool, "no_repeats"),
+        (str, "tiles pattern"),
+        (float, "dp cpsat greedy"),
+        (str, "verdict"),
+        (float, "bound rule_cost"),
+        (int, "variables constraints branches conflicts"),
+        (float, "dp_seconds greedy_seconds building_seconds solving_seconds cpsat_seconds"),
+        (float, "dp_cpu_seconds cpsat_cpu_seconds greedy_cpu_seconds relaxation"),
+        (float, "without_rules without_rules_seconds without_rules_cpu_seconds"),
+        (bool, "cpsat_cut_off dp_cut_off"),
+        (int, "version workers"),
+        (str, "versions processor parameters command words_sha256 alphabet words"),
+    )
+    for name in names.split()
+}
+_OWN = {"": float, "_seconds": float, "_cpu_seconds": float, "_cut_off": bool, "_fault": str}
+
+
+def columns_with(engines: Sequence[str]) -> dict[str, type]:
+    return COLUMNS | {name + part: kind for name in engines for part, kind in _OWN.items()}
+
+
+def record_of(result: Comparison, **about: Any) -> dict[str, Any]:
+    """Return the record of a row. What is not known is None."""
+    effort = result.cpsat.effort or Effort()
+    values = {
+        # If no model was solved, its size is not known.
+        **(
+            vars(effort)
+            if effort.solving_seconds
+            else {"building_seconds": effort.building_seconds}
+        ),
+        **about,
+        "version": VERSION,
+        "patlen": len(result.pattern),
+        "verdict": result.verdict,
+        "bound": result.cpsat.fill and result.cpsat.fill.bound,
+        "rule_cost": result.rule_cost if result.dp_with_rules else None,
+        "relaxation": result.relaxation,
+    }
+    for name, attempt in result.every_attempt.items():
+        values[name] = attempt.score or 0 if name in result.engines else attempt.score
+        values |= {name + part: getattr(attempt, part[1:]) for part in _OWN if part}
+    return {
+        name: round(value, 7) if name.endswith("_seconds") and value else value
+        for name in columns_with([*result.engines])
+        for value in [values.get(name)]
+    }
+
 
 _TASK_SECONDS = 0.1
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from rowsolver.alphabet import FIRST_CODE, Alphabet
 from rowsolver.errors import NoLegalFill
@@ -37,8 +37,14 @@ class Shelves:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._alphabet, self._scored = vocabulary.alphabet, Counter[int]()
-        self._score: Callable[[str], Any] = vocabulary.rules.score
-        if not isinstance(self._score, Formula):  # It is asked about every word, as for the index.
+        self._score: Callable[[str], int]
+        if isinstance(scoring := vocabulary.rules.score, Formula):
+            # Among words of one length only the letters count, and they are quicker to add up.
+            value_of = (
+                dict.fromkeys(self._alphabet.letters, 0) | {**scoring.letter_values}
+            ).__getitem__
+            self._score = lambda word: sum(map(value_of, word))
+        else:  # The user's function is asked once about every word, as it is for the index.
             self._score = dict(zip(vocabulary.words, vocabulary.points[0], strict=True)).__getitem__
         groups = vocabulary.words_by_length().items()
         self._shelves = {length: _Shelf(words, self._alphabet) for length, words in groups}

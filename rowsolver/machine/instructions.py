@@ -332,3 +332,34 @@ def shortage(needed: Bytes, place: int, held: Bytes, start: int) -> int:
     """Return by how much 32 counts that are held fall short of those needed. It is below 256."""
     lacking = _run(needed, place, 32).astype(int) - _run(held, start, 32)
     return int(lacking.clip(0).sum())
+
+
+# A heap of integers in an array, the largest on top, for kernels: they cannot use heapq.
+#
+# For example, `heapify` turns [1, 5, 3] into [5, 1, 3]. Then `pop` gives 5, and leaves [3, 1].
+
+
+@helper
+def _sink(heap: Ints, size: int, place: int) -> None:
+    key = heap[place]
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += int(child + 1 < size and heap[child + 1] > heap[child])
+        if heap[child] <= key:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = key
+
+
+@helper
+def heapify(heap: Ints, size: int) -> None:
+    for place in range(size // 2 - 1, -1, -1):
+        _sink(heap, size, place)
+
+
+@helper
+def pop(heap: Ints, size: int) -> int:
+    """Take out the largest. The heap then has one less."""
+    top, heap[0] = heap[0], heap[size - 1]
+    _sink(heap, size - 1, 0)
+    return int(top)

@@ -5,7 +5,7 @@ import sys
 
 from rowsolver import load_words, sweep
 from rowsolver.compare import Study
-from rowsolver.compare.estimates import median_of
+from rowsolver.compare.findings import median_of
 from rowsolver.machine.pools import job_count
 from tests.benchmarks.measuring import print_row, table
 from tests.support import find_list

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -87,9 +88,12 @@ class Contest:
 
     def __init__(self, folder, course):
         self.folder, self.course, self.homes = folder, course, (folder / "old", ROOT)
+        self.is_on_one_core = False
 
     def run(self, home, *command, **variables):
         environment = {**os.environ, "PYTHONPATH": str(home), **variables}
+        if self.is_on_one_core and shutil.which("taskset"):
+            command = "taskset", "-c", min(os.sched_getaffinity(0)), *command
         done = subprocess.run(
             [*map(str, command)], cwd=self.folder, env=environment, check=True, capture_output=True
         )
@@ -121,6 +125,7 @@ def _answers(contest, _, turns):
         contest.command(f"batch --seeds 1-6000 {files} rows.csv")(home)
         contest.command(f"batch --input rows.csv {files} again.csv")(home)
         contest.command("solve -a--e-- --engine greedy")(home)
+    contest.is_on_one_core = True
     for rows, first_turns in (
         (1, 3),
         (50, 3),

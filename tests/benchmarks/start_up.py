@@ -69,7 +69,7 @@ def report(words, hand_in_row):
             peak_megabytes(*batch, "--seeds", f"1-{last}") for last in (2_000, 20_000, 200_000)
         )
         everything = ["--report", Path(folder, "rows.html"), "--greedy", "--jobs", "256"]
-        quietly(*batch, *everything)  # compile
+        quietly(*batch, *everything, "--seeds", "1-2000")  # compile
         crowded = peak_megabytes(*batch, *everything, "--seeds", "1-100000")
         again = [
             *batch[:-1],

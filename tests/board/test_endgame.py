@@ -10,7 +10,7 @@ import pytest
 
 from rowsolver.board import SCRABBLE, Board, PlayFinder, RuleSet, Scorer
 from rowsolver.board.endgame.solver import search_endgame
-from rowsolver.board.formats.cgp import parse_cgp
+from rowsolver.board.formats.positions import parse_cgp
 from rowsolver.board.position import Position
 from tests.board.oracle import brute_force
 from tests.support import CASES, wait_until

@@ -31,7 +31,7 @@ def finder(everyday):
 
 @pytest.fixture
 def hasty(monkeypatch):
-    monkeypatch.setattr("rowsolver.board.simulation.race.CANDIDATES", {0: 4})
+    monkeypatch.setattr("rowsolver.board.simulation.ranking.CANDIDATES", {0: 4})
     for least, (first, _, last) in thinking.STAGES.items():
         brief = first._replace(trials=1), 4, last._replace(trials=1)
         monkeypatch.setitem(thinking.STAGES, least, brief)

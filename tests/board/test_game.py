@@ -18,8 +18,8 @@ from rowsolver.board import (
     play_games,
 )
 from rowsolver.board.fit_leaves import fit
+from rowsolver.board.match import Standing
 from rowsolver.board.movegen.leaves import leave_table, tiles_kept
-from rowsolver.board.statistics import Standing
 
 
 @pytest.fixture(scope="module")

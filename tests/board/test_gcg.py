@@ -274,3 +274,14 @@ def test_settings_get_a_notice_and_an_unfinished_game_its_rack(caplog):
     load_position(f"{position.cgp()} bb 40; etl 3; mcnz 4;")
     for told in ("#game-type", "#board-layout", "bonus 40", "limit 3", "4 scoreless"):
         assert told in caplog.text
+
+
+def test_an_unlisted_word_is_not_a_turn_that_lost_nothing(cli):
+    Path("games").mkdir()
+    Path("games/a.gcg").write_text(">ann: ACEINST 8D ANTICES +72 72")
+    Path("games/b.gcg").write_text(">ann: ACEINST 8G CAT +10 10")
+    Path("list.txt").write_text("cat\ncats")
+    unlisted, listed, summary = cli("board", "review", "games", *WORDS, "--json").records[:3]
+    assert (unlisted["loss"], unlisted["unknown_words"]) == (None, ["ANTICES"])
+    assert [summary[name] for name in ("turns", "judged", "unlisted_words")] == [2, 1, 1]
+    assert summary["lost_a_turn"] == listed["loss"]

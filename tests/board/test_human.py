@@ -99,6 +99,19 @@ def test_a_resumed_game_is_the_same_as_one_played_through(cli, monkeypatch):
     assert "is over" in cli(*PLAY[:4], "--resume", "game-2.gcg").err
 
 
+def test_a_game_goes_on_with_the_list_that_it_began_with(cli, monkeypatch):
+    Path("mine.txt").write_text("cat\ndog\nzebra")
+    typing(monkeypatch, "pass", *["quit"] * 9)
+    advice = cli("board", "play", "--words", "mine.txt", "--players", "human,human").err
+    resume = advice.split("To go on: rowsolver ")[1].split()
+    assert "Words: mine.txt (3 words)" in cli(*resume).out
+    Path("mine.txt").rename("moved.txt")
+    for more in ([], ["--words", "everyday"]):
+        result = cli(*resume, *more)
+        assert (result.status, "began with the list mine.txt (3 words)" in result.err) == (2, True)
+    assert "Words: moved.txt (3 words)" in cli(*resume, "--words", "moved.txt").out
+
+
 def test_another_programs_game_goes_on_in_a_file_of_its_own(cli, monkeypatch):
     Path("club.gcg").write_text(GAME, "utf-8")
     assert "say who" in cli(*PLAY[:4], "--resume", "club.gcg").err

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rowsolver.board.players.expert import Stage, _raced
-from rowsolver.board.simulation.race import race
+from rowsolver.board.simulation.ranking import race
 
 
 def raced(truth, prior, stage, scatter=0.0):

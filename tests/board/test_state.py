@@ -12,9 +12,9 @@ from rowsolver.board import (
     play_game,
     play_games,
 )
+from rowsolver.board.match import Match
 from rowsolver.board.movegen.finder import compiled_board
 from rowsolver.board.movegen.lines import CROSSING, LETTER, NONE
-from rowsolver.board.statistics import Match
 
 
 @pytest.fixture(scope="module")

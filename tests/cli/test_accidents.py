@@ -195,3 +195,11 @@ main()
 """
     result = run(sys.executable, "-c", script, "solve", "----")
     assert (result.returncode, result.stderr) == (128 + getattr(signal, name), "Interrupted.\n")
+
+
+@pytest.mark.parametrize("module", ["typer", "numba"])
+def test_a_broken_installation_gets_one_sentence(few_words, module):
+    Path(f"{module}.py").write_text("raise ImportError('It needs NumPy 2.2 or less.')")
+    result = run(sys.executable, "-m", "rowsolver", "solve", "-" * 9_000)
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, "NumPy 2.2 or less): run `pip install" in line) == (2, True)

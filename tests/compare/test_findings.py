@@ -11,9 +11,8 @@ import pytest
 
 from rowsolver import Fill
 from rowsolver.compare import Attempt, Comparison, Effort
-from rowsolver.compare.estimates import geometric_mean_of, median_of
-from rowsolver.compare.findings import Findings
-from rowsolver.compare.records import record_of
+from rowsolver.compare.findings import Findings, geometric_mean_of, median_of
+from rowsolver.compare.study import record_of
 from rowsolver.pages import charts
 from tests.pages import reading
 

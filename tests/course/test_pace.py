@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from rowsolver.course.student.pace import pace_of
+from rowsolver.course.student.checkup import pace_of
 from rowsolver.running.driver import Reply
 
 

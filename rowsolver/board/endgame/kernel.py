@@ -33,8 +33,7 @@ from rowsolver.board.movegen.lines import (
 )
 from rowsolver.board.movegen.racks import Rack, fill_endgame_values, read_rack
 from rowsolver.board.rules import RACK_SIZE
-from rowsolver.machine.heap import heapify, pop
-from rowsolver.machine.instructions import Ints, Ints32, count_bits, lowest_bit
+from rowsolver.machine.instructions import Ints, Ints32, count_bits, heapify, lowest_bit, pop
 from rowsolver.machine.jit import helper, kernel, routine
 
 DEEPEST = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between

@@ -10,7 +10,7 @@
 
 The idea: a subrack and a span's playthrough are all the letters of a word, so look up their
 `anagrams`, and keep those that pass the cross-checks. `lines` keeps anchors and cross-checks up to
-date, `spans` and `subracks` list the two halves, `generator` pairs them, and `laying` scores words.
+date, `spans` and `racks` list the two halves, and `generator` pairs them and scores the words.
 
 The trick: each span has a bound on what it can score. When only the best play is wanted, spans are
 tried from the highest bound down, and most are never searched. `finder` is the door from Python.

@@ -9,9 +9,8 @@ from rowsolver.alphabet import FIRST_CAPITAL_CODE, FIRST_CODE
 from rowsolver.board.board import EMPTY, Board, Play
 from rowsolver.board.formats.notation import parse_rack
 from rowsolver.board.movegen import generator
-from rowsolver.board.movegen.anagrams import build_anagrams
+from rowsolver.board.movegen.anagrams import build_anagrams, build_extensions
 from rowsolver.board.movegen.buffers import BEST, EVERY, new_buffers
-from rowsolver.board.movegen.extensions import build_extensions
 from rowsolver.board.movegen.generator import FinderState
 from rowsolver.board.movegen.leaves import leave_table, tiles_kept
 from rowsolver.board.movegen.lines import (

@@ -16,8 +16,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rowsolver.alphabet import FIRST_CAPITAL_CODE, FIRST_CODE
-from rowsolver.board.movegen.anagrams import Anagrams, completions_of, slot_of, start_of
-from rowsolver.board.movegen.extensions import AFTER, BEFORE, CONTEXT, longer
+from rowsolver.board.movegen.anagrams import (
+    AFTER,
+    BEFORE,
+    CONTEXT,
+    Anagrams,
+    completions_of,
+    longer,
+    slot_of,
+    start_of,
+)
 from rowsolver.board.rules import RuleSet
 from rowsolver.limits import BOARD_LETTERS
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, eight_holding, lowest_bit, wide

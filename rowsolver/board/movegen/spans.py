@@ -25,8 +25,7 @@ from rowsolver.board.movegen.lines import (
     WORD_TIMES,
     GameData,
 )
-from rowsolver.board.movegen.racks import Rack
-from rowsolver.board.movegen.subracks import ALONE, LATE_LETTER, SEVERAL, TOP_POINTS
+from rowsolver.board.movegen.racks import ALONE, LATE_LETTER, SEVERAL, TOP_POINTS, Rack
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import (
     Ints32,

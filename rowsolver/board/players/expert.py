@@ -22,8 +22,15 @@ from rowsolver.board.movegen.finder import PlayFinder
 from rowsolver.board.position import Position
 from rowsolver.board.simulation.inference import likely_leaves
 from rowsolver.board.simulation.playouts import PLIES, TO_THE_END, Playouts, deals
-from rowsolver.board.simulation.race import candidates, race, stakes
-from rowsolver.board.simulation.ranking import POINT, TO_THE_END_BELOW, chance_of, searched
+from rowsolver.board.simulation.ranking import (
+    POINT,
+    TO_THE_END_BELOW,
+    candidates,
+    chance_of,
+    race,
+    searched,
+    stakes,
+)
 from rowsolver.machine.instructions import Floats, Ints
 
 

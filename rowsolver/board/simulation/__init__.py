@@ -6,7 +6,7 @@
     ply        One player's turn in a trial.
     inference  Guessing the other rack from what that player has played.
 
-The idea: all candidates meet the same deals, so luck cancels out between them. They `race`: one
+The idea: all candidates meet the same deals, so luck cancels out between them. They race: one
 that falls clearly behind gets no more trials. `playouts` runs the trials, and `ranking` turns them
 into a spread or a chance of winning. `best`, `review`, `hint` and `expert` all choose in this way.
 """
