@@ -1,7 +1,7 @@
 """The one place that chooses how rows are filled. All three ways give the very same fills.
 
     way             to set it up     on its first run    for a row of 40 cells
-    plain Python    0.1 s            the same            2,000 us
+    plain Python    0.1 s            the same            4,000 us
     the index       0.6 s            4 s more               25 us
     the table       0.3 s more       6 s more                3 us
 

@@ -158,8 +158,8 @@ class Table:
                 self._next_entry += entries
                 self._free_bytes -= sizes[n]
         if chosen:
-            shapes = np.array(chosen)
-            work = np.empty(len(table.values), np.int32), np.empty(entries, np.int32)
+            shapes = np.array(sorted(chosen, key=lambda shape: shape[2]))
+            work = *np.empty((2, len(table.values)), np.int32), np.empty(entries, np.int32)
             self._next_place = _add_shapes(table, self._by_length, shapes, self._next_place, *work)
             table.shapes[*shapes.T[:3]] = shapes[:, 3]  # Only now may other threads read them.
 
@@ -319,13 +319,15 @@ def _add_shapes(
     shapes: Ints,
     place: int,
     parts: Ints32,
+    suffixes: Ints32,
     places: Ints32,
 ) -> int:
     """Fill the entries and lists of some shapes, from `place` on. Return where the lists end.
 
     A shape is given as its three offsets and its first entry. Its words are put into its lists by
     a counting sort: `parts` gets each word's part, counted over all the lists, and `places` gets
-    each part's size and then its next free place.
+    each part's size and then its next free place. Shapes that end at one offset stand together,
+    since they have the same `suffixes`.
     """
     words, values, longer_than = by_length
     for n in range(len(shapes)):
@@ -345,12 +347,15 @@ def _add_shapes(
         for spelling in range(table.letters**3):
             entry = first_entry + ENTRY * spelling
             place = _lay_out_list(table, entry, place, places[CLASSES * spelling :])
-        for word in range(longer_than[last + 1]):
+        is_new_offset = n == 0 or last != shapes[n - 1, 2]
+        for word in range(longer_than[last + 1] if is_new_offset else 0):
             suffix = UNSURE * int(word < longer_than[last + ENDS])
             for gap in range(1, min(SUFFIX_LETTERS + 1, WORD_BYTES - last)):
                 code = suffix_code(words, WORD_BYTES * word + last + gap)
                 suffix |= in_suffix(code, gap) | UNSURE * int(code == SHARED_CODE)
+            suffixes[at(word)] = suffix
+        for word in range(longer_than[last + 1]):
             own = at(places[at(parts[at(word)])])
-            table.postings[own], table.suffixes[own] = values[at(word)], suffix
+            table.postings[own], table.suffixes[own] = values[at(word)], suffixes[at(word)]
             places[at(parts[at(word)])] += 1
     return place

@@ -8,7 +8,7 @@ LOOKUP_AFTER_CELLS = 500_000
 FIRST_RUN_FACTOR = 20
 # The index's time for a start goes with the root of the words that it must search. A shape is added
 # to the table once that root, over all its starts, is so much for each byte that it takes.
-LOOKUP_SAVING = 1.0
+LOOKUP_SAVING = 0.5
 # For all shapes; with more, a batch would pass 600 MB. A larger list gets so much for each word.
 LOOKUP_BYTES, LOOKUP_WORD_BYTES = 155_000_000, 200
 # For rows with long runs of blanks, the index of a list up to this size gets a wider sieve.

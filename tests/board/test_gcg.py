@@ -86,6 +86,7 @@ def test_a_review_event_by_event(cli):
         f"{lost:.1f}",
         f"{lost / 2:.1f}",
         "1",
+        "0",
     ]
 
 
