@@ -65,6 +65,7 @@ def test_dp_cpsat_and_brute_force_agree_under_each_scoring_with_bans(name, puzzl
 
 
 @pytest.mark.parametrize("name", ["course", "letters", "squares"])
+@pytest.mark.kernels
 def test_named_scorings_score_the_list_without_python(everyday, monkeypatch, name):
     calls = []
     monkeypatch.setattr(Formula, "__call__", lambda self, word: calls.append(word) or 1)

@@ -74,18 +74,19 @@ def batch(
         print_words(words)
 
     # On a terminal, totals and the bar would mix: a few totals wait for it, and many replace it.
-    held, finished = list[str](), [0]
+    held, finished = list[str](), 0
     write = held.append if on_terminal and not many else sys.stdout.write
     rows = None if patterns else totals * options.rounds
     with progress("Rows", rows, wanted=not (on_terminal and many and as_json)) as show_done:
 
         def on_subtotals(subtotals: "Subtotals") -> None:
-            finished[0] += len(subtotals.seeds)
+            nonlocal finished
+            finished += len(subtotals.seeds)
             show_done(run.summary.rows)
             if subtotals.seeds and not shows_histogram:
                 write(_json_lines(subtotals, lists[0].name) if as_json else _text_lines(subtotals))
 
-        left = arg.naming_what_is_left(seeds, () if patterns else sweep, lambda: finished[0])
+        left = arg.naming_what_is_left(seeds, () if patterns else sweep, lambda: finished)
         with left, arg.until_closed(to, report, lambda: run.summary.unfillable):
             summary = run.finish(to, report, on_subtotals=on_subtotals)
     sys.stdout.write("".join(held))

@@ -73,15 +73,18 @@ def compare(
     as_json = as_json and not (to and to.pipe)
     given = options.patterns(patterns, file) if is_given else None
     sweep, how = options.combinations(), SolveOptions(time_limit=time_limit, parameters=parameters)
-    lists, more = (
-        lists_of(sweep),
-        dict[str, Any](engines=engine or [], relax=bool(report), jobs=jobs),
+    lists = lists_of(sweep)
+    study = Study(
+        lists[0],
+        side_rules,
+        how,
+        models=models,
+        engines=engine or [],
+        relax=bool(report),
+        jobs=jobs,
     )
-    study = Study(lists[0], side_rules, how, models=models, **more)
-    findings, command = (
-        Findings(lists, study.engines),
-        _command(context, lists, patterns or [], study.jobs),
-    )
+    findings = Findings(lists, study.engines)
+    command = _command(context, lists, patterns or [], study.jobs)
 
     def name_of(combination: object, model: str) -> str:
         return ", ".join(filter(None, [str(combination), f"model {model}" if models[1:] else ""]))

@@ -86,7 +86,7 @@ def test_the_costliest_turns_of_several_games_and_a_file_that_is_no_game(cli):
 def test_a_word_outside_the_list_is_never_the_best_found():
     Path("g.gcg").write_text("#player1 a A\n#player2 b B\n>a: ACEINST 8B TSNIECA +74 74")
     review = review_game(["cat"], "g.gcg")
-    assert review.verdicts[0].best.word == "CAT" and review.summary_table()[1][3:5] == (1, 0)
+    assert review.verdicts[0].loss is None and review.summary_table()[1][3:5] == (0, 0)
 
 
 def test_our_own_files_tell_their_rules(cli):
