@@ -45,7 +45,7 @@ class Report:
             if chunk.best.words is None or not dp.compiled:
                 rows = compress(chunk.best.rows.texts(), chunk.best.is_filled)
                 uses = Counter(filter(dp.vocabulary.is_word, "-".join(rows).split("-")))
-                self._uses += uses
+                self._uses.update(uses)
                 for word, count in uses.items():
                     self._points[len(word)] += count * float(dp.vocabulary.rules.score(word))
                 return

@@ -8,7 +8,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import repeat
-from math import inf
 from operator import methodcaller
 from pathlib import Path
 from statistics import fmean, median, stdev
@@ -120,14 +119,13 @@ class Sample:
             rows, is_low, is_high = [row for row in rows if not (row[1] or row[3])], False, False
         return [max(row[0], 1e-9) / max(row[2], 1e-9) for row in rows], is_low, is_high
 
-    def ratio(
-        self, name: str, average: Callable[[list[float]], Estimate] = median_of
-    ) -> Estimate | None:
-        return _hedged(average, *self.ratios(name))
+    def ratio(self, name: str) -> Estimate | None:
+        return _hedged(median_of, *self.ratios(name))
 
     def ratio_text(self, name: str, average: Any = median_of, unit: str = "") -> str | None:
         """Return a ratio in words, which say so if it does not rest on all the rows."""
-        ratio, rows = self.ratio(name, average), len(self.ratios(name)[0])
+        ratios, is_low, is_high = self.ratios(name)
+        ratio, rows = _hedged(average, ratios, is_low, is_high), len(ratios)
         where = f" on {counted(rows, 'row')}" if rows < self.rows else ""
         return ratio and ratio.spelt(unit) + where
 
@@ -164,11 +162,14 @@ class Sample:
         One of the user's engines proves nothing, so it need only reach the optimum.
         """
         if name not in self.own:
-            return [inf if is_cut else time for time, is_cut in self.known(*_time_fields(name))]
+            return [
+                math.inf if is_cut else time for time, is_cut in self.known(*_time_fields(name))
+            ]
         fields = self.plain, name, f"{name}_fault", f"{name}_cpu_seconds"
         rows = zip(*(self.columns[field] for field in fields), strict=True)
         return [
-            inf if fault or shortfall(best or 0, own) else time for best, own, fault, time in rows
+            math.inf if fault or shortfall(best or 0, own) else time
+            for best, own, fault, time in rows
         ]
 
 
@@ -200,7 +201,9 @@ class Findings:
     def add(self, swept: Swept, record: Mapping[str, Any]) -> None:
         """Add one row's record. `swept` has the values of the settings that differ in the study."""
         by_length = self._settings.setdefault((*swept.items(), ("model", record["model"])), {})
-        for sample in (self.total, by_length.setdefault(record["patlen"], Sample(self._own))):
+        if (length := record["patlen"]) not in by_length:
+            by_length[length] = Sample(self._own)
+        for sample in (self.total, by_length[length]):
             sample.add(record)
 
     @property

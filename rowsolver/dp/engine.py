@@ -16,7 +16,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rowsolver.dp.plain import Recurrence, Shelves
+from rowsolver.dp.plain import Recurrence, Shelves, WordFinder
 from rowsolver.errors import NoLegalFill
 from rowsolver.fill import Fill
 from rowsolver.machine import thresholds
@@ -67,15 +67,17 @@ class DpEngine:
     def _fill(self, pattern: str, greedy: bool) -> Fill:
         if self.compiled and self.compiled.index.adds_points:
             return self.compiled.solve(pattern, greedy)
-        finder = self.compiled.index if self.compiled else self._shelves
-        row = Recurrence(pattern, self.vocabulary, finder, greedy).row()
+        row = Recurrence(pattern, self.vocabulary, self._finder, greedy).row()
         return self.vocabulary.as_fill(pattern, row, not greedy)
 
     def recurrence(self, pattern: str) -> Recurrence:
         """Work the recurrence out in plain Python, to look into its steps."""
         self.expect(len(pattern))
-        finder = self.compiled.index if self.compiled else self._shelves
-        return Recurrence(pattern, self.vocabulary, finder)
+        return Recurrence(pattern, self.vocabulary, self._finder)
+
+    @property
+    def _finder(self) -> WordFinder:
+        return self.compiled.index if self.compiled else self._shelves
 
     @cached_property
     def _shelves(self) -> Shelves:
