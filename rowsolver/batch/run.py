@@ -158,7 +158,8 @@ class Run:
                 count = partial(report.count_words, maker.dp) if report else id
                 work = (partial(_work, task, encode, count) for task in tasks)
                 ahead = min(2 * jobs, MOST_THREADS + 2)
-                done = in_order(pool, work, ahead) if jobs > 1 else (each() for each in work)
+                is_threaded = jobs > 1 and maker.ready_for_threads()
+                done = in_order(pool, work, ahead) if is_threaded else (each() for each in work)
                 for chunk, encoded in done:
                     self._count(chunk, maker.dp.vocabulary.referee)
                     append(encoded)

@@ -17,6 +17,7 @@ from rowsolver.files.wordlist import WordList
 from rowsolver.machine.thresholds import CAREFUL_ROWS, PYTHON_DRAWS_CELLS
 from rowsolver.rows import BLANK_CODE, Rows
 from rowsolver.rules import Rules
+from rowsolver.scoring import FileFunction
 from rowsolver.seeded import Settings, count_letters, parse_seeds, seeded_patterns
 from rowsolver.vocabulary import Vocabulary
 
@@ -47,6 +48,18 @@ class TaskMaker:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
         self.words, self.dp = words, DpEngine(Vocabulary(words, rules))
         self._chunk_cells = CHUNK_CELLS >> greedy  # Two fills take twice the memory.
+
+    def ready_for_threads(self) -> bool:
+        """Get ready for tasks to run side by side, and return whether they may.
+
+        A scoring from a file diverts standard output while it runs, and all threads share that. So
+        they may only if the kernels add its scores, and no task has to call it.
+        """
+        if not isinstance(self.rules.score, FileFunction):
+            return True
+        if self.dp.vocabulary.has_whole_scores:
+            self.dp.compile()
+        return self.dp.vocabulary.has_whole_scores
 
     def seeded(self, seeds: Seeds, settings: Settings, counts: list[int]) -> Iterator[Task]:
         if isinstance(seeds, str):

@@ -2,6 +2,7 @@ import itertools
 import statistics
 import tracemalloc
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -94,3 +95,15 @@ def test_memory_is_flat_and_endless_input_streams(monkeypatch):
     peak(1)
     assert peak(40_000) < 1.2 * peak(5_000)
     assert next(batch.patterns(itertools.repeat("q---")).records()).fill == "quiz"
+
+
+@pytest.mark.parametrize("score", ["len(word)", "len(word) / 10"])
+def test_no_worker_calls_a_scoring_from_a_file(cli, few_words, monkeypatch, score):
+    """It would divert standard output under the main thread, and lose results that way."""
+    monkeypatch.setattr("rowsolver.machine.thresholds.PLAIN_LETTERS", 10**9)
+    Path("s.py").write_text(
+        "from threading import current_thread, main_thread\n"
+        f"def f(word):\n    assert current_thread() is main_thread()\n    return {score}\n"
+    )
+    result = cli("batch", "--scoring", "s.py:f", "--jobs", 2, "--report", "r.html")
+    assert (result.status, "rows       10\n" in result.out) == (0, True)
