@@ -188,6 +188,7 @@ def _judge(
             is_wrong |= (code != given) & ((given != BLANK_CODE) | is_no_letter)
         while blocks[at(seen)].row == row:
             prefetch(words.slots, blocks[at(seen + _AHEAD)].slot)
+            prefetch(words.slots, blocks[at(seen + _AHEAD)].slot - 2)  # if that one is taken
             block, seen = blocks[at(seen)], seen + 1
             slot = _slot_for(words, fills, block)
             if slot.head:

@@ -38,7 +38,7 @@ class Rows(NamedTuple):
         return [text[start:end] for start, end in pairwise(self.starts.tolist())]
 
     def longest(self) -> int:
-        return int(np.diff(self.starts).max(initial=0))
+        return int((self.starts[1:] - self.starts[:-1]).max(initial=0))
 
     def sample(self, cells: int) -> "Rows":
         """Return the first so many cells, as rows."""
@@ -63,4 +63,4 @@ class Fills(NamedTuple):
     rows: Rows
     scores: NDArray[Any]  # whole numbers, or Python objects where the scoring gives others
     is_filled: NDArray[np.bool]
-    words: NDArray[Any] | None  # as `BulkReferee.check` lists them, if kernels filled the rows
+    words: NDArray[Any] | None  # as `BulkReferee.check` lists them, for a kernel's best fills

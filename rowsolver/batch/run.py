@@ -6,6 +6,7 @@ A run hands its tasks to many threads, and takes their results in order.
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -35,8 +36,9 @@ from rowsolver.sweeps import Combination, described, lists_of, with_words
 # One pass over a batch: its tasks on many threads, and their results in order.
 
 # The compiled referee checks every row, and the plain one a sample: it is a second opinion.
-SAMPLE_EVERY = 10_000  # rows
+SAMPLE_EVERY = 50_000  # rows
 MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
+PARQUET_THREADS = 4  # One thread packs the file, and more than so many would only wait for it.
 
 Encode = Callable[[Chunk], object]
 Part = tuple[Combination, TaskMaker, Iterator[Task]]  # the rows of one setting
@@ -106,6 +108,8 @@ class Run:
             require_report(Path(report))
         if to and to.format == PARQUET and job.kept_from:
             job.columns.update(zip(self._kept, job.kept_from.kept_types(), strict=True))
+        if to and to.format == PARQUET:
+            self._job = job._replace(jobs=min(job.jobs, PARQUET_THREADS))
         parts, page = self._parts(), None if report is None else Report()
         with finishing_every_output():
             with ExitStack() as files:
@@ -183,7 +187,9 @@ def _work(task: Task, encode: Encode | None, count: Encode) -> tuple[Chunk, obje
     """All that can be done on any thread: the chunk, and what the files need of it."""
     chunk = task()
     count(chunk)
-    return chunk, encode and encode(chunk)
+    encoded = encode and encode(chunk)
+    # The referee's list of words takes more room than the rows, so it must not wait with them.
+    return replace(chunk, best=chunk.best._replace(words=None)), encoded
 
 
 def _check(referee: Referee, record: Record) -> bool:

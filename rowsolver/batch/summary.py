@@ -27,7 +27,8 @@ class Distribution:
 
     def include(self, scores: Any) -> None:
         """Count an array of scores."""
-        if scores.dtype != np.int64 or scores.min() < 0 or scores.max() >= _USUAL_SCORES:
+        # Read as unsigned, a negative score is very large.
+        if scores.dtype != np.int64 or scores.view(np.uint64).max() >= _USUAL_SCORES:
             self._others.update(scores.tolist())
         else:
             counts = np.bincount(scores, minlength=len(self._usual))

@@ -40,15 +40,16 @@ class _Job:
     def __init__(
         self, index: Index, table: "TableSearch | None", patterns: Rows, ways: list[bool]
     ) -> None:
-        self.patterns, self.scratch = patterns, index.scratch(patterns.longest())
+        starts, longest = patterns.starts, patterns.longest()
+        self.patterns, self.scratch = patterns, index.scratch(longest)
         cells = np.zeros((len(ways), len(patterns.cells) + PADDING), np.uint8)
-        self._cells, self._totals = cells[:, :-PADDING], ints(len(ways), len(patterns.starts) - 1)
+        self._cells, self._totals = cells[:, :-PADDING], ints(len(ways), len(starts) - 1)
         self.results = list(zip(cells, self._totals, ways, strict=True))
-        self._calls = [table.search(patterns, cells, self._totals)] if table and not ways[0] else []
+        self._calls = (
+            [table.search(starts, longest, cells, self._totals)] if table and not ways[0] else []
+        )
         for result in self.results:
-            self._calls.append(
-                partial(fill_rows, index.arrays, patterns.starts, *result, self.scratch)
-            )
+            self._calls.append(partial(fill_rows, index.arrays, starts, *result, self.scratch))
 
     def run(self) -> None:
         self._cells[:], self._totals[:] = self.patterns.cells, UNSOLVED
@@ -124,10 +125,10 @@ class CompiledDp:
         job = _Job(self.index, self.table, patterns, ways)
         job.run()
         results = []
-        for cells, totals, _ in job.results:
+        for cells, totals, greedy in job.results:
             rows, is_filled = patterns._replace(cells=cells[:-PADDING]), totals != NO_FILL
             words = self.referee.check(patterns, cells, totals)
-            results.append(Fills(rows, totals * is_filled, is_filled, words))
+            results.append(Fills(rows, totals * is_filled, is_filled, None if greedy else words))
         return results
 
     def grow_table(self, cells: float, sample: Rows) -> None:

@@ -61,7 +61,7 @@ class TableArrays(NamedTuple):
     suffixes: Values  # [place] -> its suffix
     classes: Bytes  # [a letter's code] -> its class. The classes are about equally common.
     lengths: Bytes
-    words: Bytes  # [WORD_BYTES * word + offset] -> its letters, a blank, and zeros
+    words: Bytes  # [WORD_BYTES * word + offset] -> its letters, a blank, and zeros. Zeros end it.
     values: Values
     letters: int  # of the alphabet
     plane: int  # A short key has its next eight ends this far on in `entries`, and so on.
@@ -118,7 +118,7 @@ class Table:
             entries=aligned_zeros(4 * self._next_entry + room + 64).view(np.uint32),
             shapes=np.zeros(_SHAPES, np.int32),
             postings=np.zeros(places, np.uint32),
-            suffixes=np.zeros(places, np.uint32),
+            suffixes=aligned_zeros(4 * places).view(np.uint32),
             classes=_classes_of(index.text),
             lengths=lengths.astype(np.uint8),
             words=aligned_zeros(WORD_BYTES * (len(points) + 2)),

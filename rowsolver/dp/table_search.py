@@ -59,6 +59,8 @@ from rowsolver.machine.instructions import (
     bytes_between,
     differing_bytes,
     equal_bytes,
+    highest_bit,
+    ints,
     lowest_bit,
     prefetch,
     read,
@@ -67,11 +69,11 @@ from rowsolver.machine.instructions import (
     wide,
 )
 from rowsolver.machine.jit import helper, kernel, routine, with_fixed_types
-from rowsolver.rows import BLANK_CODE, NO_FILL, A, Rows
+from rowsolver.rows import BLANK_CODE, NO_FILL, A
 
-STRIP_CELLS = 1_600
-STAGES, WINDOWS, WINDOW = 5, 8, 24  # There is room for 8 windows, of 24 starts each.
-STRIDE = 16  # postings that one instruction tests
+STRIP_CELLS = 4_000
+STAGES, WINDOW = 5, 24  # Each stage holds one window, of so many starts.
+STRIDE = 16  # postings that one instruction tests, whose suffixes fill one line of the cache
 HITS = 1 << 14  # the most postings for one window
 SENTINEL = ord("#")
 
@@ -85,7 +87,7 @@ START = record(
     "search_above "  # The index must search for words longer than this, unless it is 0.
     "pair_12 pair_23 pair_13"  # For that search: `_blocks_with_pair` for its first given letters.
 )
-# Some postings of one start, from a place on: how many, or a bit for each that fits.
+# Some postings of one start, from a place on: how many, or a bit for each that may fit.
 POSTINGS = record("start place count fitting", np.uint32)
 HIT = record("start place length value", np.uint32)  # Its length is 0 if its suffix does not tell.
 CHOSEN = record("cell word")
@@ -114,34 +116,31 @@ class TableSearch(Table):
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)
-        nothing = Rows.of([], index.alphabet)  # This compiles it here, where Ctrl-C is heard.
-        self.search(nothing, nothing.cells[None], np.zeros((1, 0), np.int64))()
+        # A search of no rows compiles the kernel here, where Ctrl-C is heard.
+        self.search(ints(1), 0, np.zeros((1, 0), np.uint8), ints(1, 0))()
 
-    def search(self, patterns: Rows, cells: Bytes, totals: Ints) -> Callable[[], None]:
+    def search(self, starts: Ints, longest: int, cells: Bytes, totals: Ints) -> Callable[[], None]:
         """Return a call that fills the rows of `cells[0]` optimally, and sets `totals[0]`.
 
         If there is a `cells[1]`, it is filled greedily, with the words that were found anyway.
-        A row may be left unsolved.
+        `longest` is the length of the longest row. A row may be left unsolved.
         """
-        size = STRIP_CELLS + patterns.longest() + 128
+        size = STRIP_CELLS + longest + 128
         best, choices = np.empty((2, len(cells), size), np.int64)
         work = Workspace(
             cells=np.zeros(size, np.uint8),
             firsts=np.empty(STRIP_CELLS, np.int64),
-            starts=np.empty((WINDOWS, WINDOW + 1), START),
+            starts=np.empty((STAGES, WINDOW + 1), START),
             parts=np.empty(WINDOW + 1, POSTINGS),
-            strides=np.empty((WINDOWS, HITS // STRIDE + WINDOW), POSTINGS),
-            hits=np.empty(
-                (WINDOWS, HITS + 24), HIT
-            ),  # An odd size keeps windows apart in the cache.
-            counts=np.empty((WINDOWS, 2), np.int64),
+            strides=np.empty((STAGES, HITS // STRIDE + 2 * WINDOW), POSTINGS),
+            # An odd size keeps the windows' hits apart in the cache.
+            hits=np.empty((STAGES, HITS + 24), HIT),
+            counts=np.empty((STAGES, 2), np.int64),
             best=best,
             choices=choices,
             chosen=np.empty(size // 2, CHOSEN),
         )
-        return partial(
-            _fill_rows, self.arrays, self.index.arrays, cells, patterns.starts, totals, work
-        )
+        return partial(_fill_rows, self.arrays, self.index.arrays, cells, starts, totals, work)
 
 
 # Stage 1
@@ -198,7 +197,9 @@ def _find_starts(
             start.two = two = min(givens[1] - cell, room)
             start.three = three = min(givens[2] - cell, room)
             start.four = min(givens[3] - cell, room)
-            shape = wide(table.shapes[at(one), at(two), at(three)]) * int(three < room)
+            shape = wide(table.shapes.flat[at((one * REACH + two) * REACH + three)]) * int(
+                three < room
+            )
             start.one_entry = one_letter_entry(table, one, first)
             start.two_entry = two_letter_entry(table, one, two, pair) * int(two < room)
             start.three_entry = (shape + ENTRY * triple) * int(shape > 0)
@@ -220,7 +221,10 @@ def _find_starts(
 
 @helper
 def _find_strides(table: TableArrays, index: IndexArrays, work: Workspace, window: int) -> None:
-    """Cut the postings that are to be tested into strides, and prepare any search of the index."""
+    """Cut the postings that are to be tested into strides, and prepare any search of the index.
+
+    A stride begins where a line of the cache does, so it may hold other starts' postings too.
+    """
     queued = total = 0
     for number in range(work.counts[window, 0]):
         start, part = work.starts[window, at(number)], work.parts[at(queued)]
@@ -233,14 +237,16 @@ def _find_strides(table: TableArrays, index: IndexArrays, work: Workspace, windo
             start.pair_23 = _blocks_with_pair(index, work.cells, start, start.two, start.three)
             start.pair_13 = _blocks_with_pair(index, work.cells, start, start.one, start.three)
         part.start, part.place, part.count = number, place, size
+        prefetch(table.suffixes, place * int(size > 0))
         queued, total = queued + int(size > 0), total + size
     found = done = n = 0
     while n < queued:
         part, stride = work.parts[at(n)], work.strides[window, at(found)]
-        place, left = wide(part.place) + done, wide(part.count) - done
+        place = (wide(part.place) & -STRIDE) + done
+        first, left = max(0, wide(part.place) - place), wide(part.place) + wide(part.count) - place
         prefetch(table.suffixes, place)
-        prefetch(table.suffixes, place + STRIDE - 1)
-        stride.start, stride.place, stride.count = part.start, place, min(left, STRIDE)
+        stride.start, stride.place = part.start, place
+        stride.fitting = (1 << min(left, STRIDE)) - (1 << first)
         is_last = int(left <= STRIDE)
         found, n, done = found + 1, n + is_last, (done + STRIDE) * (1 - is_last)
     work.counts[window, 1] = found
@@ -256,7 +262,7 @@ def _find_hits(table: TableArrays, work: Workspace, window: int) -> None:
         fits = sixteen_either(
             table.suffixes, place, start.mask, start.short_suffix, start.long_suffix
         )
-        fits &= (1 << stride.count) - 1
+        fits &= stride.fitting
         kept.start, kept.place, kept.fitting = stride.start, place, fits
         queued += int(fits != 0)
     found = done = n = 0
@@ -309,6 +315,7 @@ def _sweep(
         if start.search_above:
             total = _search_index(table, index, work.cells, start, best, total)
         work.choices[greedy, at(cell)] = total
+        prefetch(table.lengths, word_of(table, total))  # for `_write_fills`
         best[at(cell)] = total & (0 if greedy else ~no_word) if total >= 0 else NO_FILL
 
 
@@ -352,7 +359,8 @@ def _total_with(table: TableArrays, cells: Bytes, best: Ints, cell: int, hit: An
     length = wide(hit.length)
     if not length:
         word = WORD_BYTES * word_of(table, wide(hit.value))
-        length = lowest_bit(equal_bytes(table.words, word, BLANK_CODE))
+        zeros = len(table.words) - WORD_BYTES  # The blank is the last byte that differs from these.
+        length = highest_bit(differing_bytes(table.words, word, table.words, zeros))
         givens = ~wide(equal_bytes(cells, cell, BLANK_CODE)) & (2 << length) - 1
         if givens & differing_bytes(table.words, word, cells, cell):
             return NO_FILL
@@ -461,7 +469,7 @@ def _run_pipeline(table: TableArrays, index: IndexArrays, work: Workspace, cell:
 @helper
 def _window(turn: int) -> Any:
     """Return the place of the window that entered in this turn."""
-    return at(turn & WINDOWS - 1)
+    return at(turn % STAGES)
 
 
 @helper

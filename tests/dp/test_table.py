@@ -33,7 +33,7 @@ def both_ways(words, rules, patterns):
         assert (fills.scores == same.scores).all()
     totals = np.full((2, len(patterns)), UNSOLVED)
     if dp.compiled.table:
-        dp.compiled.table.search(rows, np.array([rows.cells] * 2), totals)()
+        dp.compiled.table.search(rows.starts, rows.longest(), np.array([rows.cells] * 2), totals)()
     assert ((totals[0] == UNSOLVED) == (totals[1] == UNSOLVED)).all()
     return found, (totals[0] == UNSOLVED).sum()
 
