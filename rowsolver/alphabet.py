@@ -18,14 +18,16 @@ from rowsolver import limits
 from rowsolver.errors import InputError
 
 WILD = "?"
-FIRST_CODE, FIRST_CAPITAL_CODE = ord("a"), ord("A")  # only the board's alphabets have room for both
+FIRST_CODE, FIRST_CAPITAL_CODE = ord("a"), ord("A")  # Only the board uses capitals' codes.
 
 
 @dataclass(frozen=True)
 class Alphabet:
-    """`capitals`, `values` and `counts` are in the order of `letters`. `blanks` are the `?` tiles.
+    """The letters of a language, with what its Scrabble set gives each.
 
-    `spellings` are pairs such as ("ß", "ss"): how to play what is no letter of the alphabet.
+    `capitals`, `values` and `counts` are in the order of `letters`. `blanks` is the number of `?`
+    tiles. `spellings` are pairs such as ("ß", "ss"), which say how to play what is no letter of the
+    alphabet.
     """
 
     letters: str
@@ -54,25 +56,26 @@ class Alphabet:
             limits.require_between(f"the count of {capital}", count, 0, 1_000)
         limits.require_between("the number of blanks", self.blanks, 0, 1_000)
         values, counts = (tuple(map(int, each)) for each in (self.values, self.counts))
-        vars(self).update(values=values, counts=counts, blanks=int(self.blanks))  # not numpy's
+        # They may have come as numpy's numbers, which JSON does not take.
+        vars(self).update(values=values, counts=counts, blanks=int(self.blanks))
 
     def __len__(self) -> int:
         return len(self.letters)
 
     def __str__(self) -> str:
-        """For "a word of ...", and the like."""
+        """Return the name as it fits into a message such as "no letter of a-z"."""
         return "a-z" if self.letters == ascii_lowercase else f"the {self.name} alphabet"
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.record()  # its tables are made again
+        return self.record()  # The cached functions cannot be pickled, and are made again.
 
     def record(self) -> dict[str, Any]:
-        """For JSON. `Alphabet(**record)` is the alphabet again."""
+        """Return the fields, for JSON. `Alphabet(**record)` is the alphabet again."""
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @cached_property
     def label(self) -> str:
-        """What stored results call it. An alphabet from a file has its checksum too."""
+        """The name that stored results give it. One from a file has its checksum too."""
         if "." not in self.name and self.name != "custom":
             return re.sub(r"\W", "_", self.name)
         stem = re.findall(r"[^\W_]+", re.split(r"[/\\]", self.name)[-1]) or ["custom"]
@@ -80,10 +83,12 @@ class Alphabet:
 
     @cached_property
     def value_of(self) -> dict[str, int]:
+        """Each letter's points."""
         return dict(zip(self.letters, self.values, strict=True))
 
     @cached_property
     def bag(self) -> dict[str, int]:
+        """How many there are of each tile, `?` included."""
         return {**dict(zip(self.letters, self.counts, strict=True)), WILD: self.blanks}
 
     @cached_property
@@ -93,14 +98,16 @@ class Alphabet:
 
     @cached_property
     def is_word(self) -> Callable[[str], Any]:
+        """A function that tells whether a text has only small letters of this alphabet."""
         return re.compile(f"[{self.letters}]+").fullmatch
 
     @cached_property
     def is_row(self) -> Callable[[str], Any]:
+        """A function that does as `is_word` does, but allows blanks too."""
         return re.compile(f"[-{self.letters}]+").fullmatch
 
     def lower(self, text: str) -> str:
-        """In small letters, composed, and spelt as it is played."""
+        """Return the text in small letters, with accents composed, and spelt as it is played."""
         if self._is_ascii and not self.spellings and text.isascii():
             return text.lower()
         text = unicodedata.normalize("NFC", text)
@@ -112,13 +119,14 @@ class Alphabet:
         return text
 
     def upper(self, text: str) -> str:
+        """Return the text in this alphabet's capitals."""
         text = unicodedata.normalize("NFC", text)
         for capital, letter in self._odd_pairs:
             text = text.replace(letter, capital)
         return text.upper()
 
     def folded(self, text: str) -> str:
-        """Without accents, but for the alphabet's own letters."""
+        """Return the text without accents, but for those of the alphabet's own letters."""
         foreign = f"[^\0-\x7f{self.letters}{self.capitals}]+"
         text = unicodedata.normalize("NFC", text)
         return (
@@ -126,14 +134,14 @@ class Alphabet:
         )
 
     def example(self, english: str) -> str:
-        """The same row, with letters of this alphabet."""
+        """Return an English row with this alphabet's letters in the place of its own."""
         return english.translate(
             dict(zip(range(FIRST_CODE, FIRST_CODE + 26), self.letters * 26, strict=False))
         )
 
     @cached_property
     def encode(self) -> Callable[[str], bytes]:
-        """From letters and signs such as `-` to codes. It is also the key to sort words by."""
+        """A function from letters and signs such as `-` to codes. Words are sorted by it."""
         table = codecs.charmap_build(self._by_code)
         if self._is_ascii:
             return str.encode
@@ -141,6 +149,7 @@ class Alphabet:
 
     @cached_property
     def decode(self) -> Callable[[bytes], str]:
+        """A function from codes back to text."""
         table: Any = self._by_code
         if self._is_ascii:
             return bytes.decode
@@ -148,6 +157,7 @@ class Alphabet:
 
     @cached_property
     def _by_code(self) -> str:
+        """The character of each of the 256 codes, in the form that `codecs` takes."""
         nothing, room = "\ufffe", FIRST_CODE - FIRST_CAPITAL_CODE
         has_capitals = len(self) <= room and not set(self.capitals) & set(self.letters)
         signs = "".join(map(chr, range(FIRST_CAPITAL_CODE)))
@@ -160,7 +170,7 @@ class Alphabet:
 
     @cached_property
     def _odd_pairs(self) -> list[tuple[str, str]]:
-        """Those that Python would pair otherwise, as Turkish has."""
+        """The capitals and small letters that Python would pair otherwise, as in Turkish."""
         pairs = zip(self.capitals, self.letters, strict=True)
         return [
             (big, small) for big, small in pairs if (small.upper(), big.lower()) != (big, small)
@@ -183,4 +193,5 @@ _TABLE = str.maketrans({**_SPELT_OUT, **_CAPITALS, "\u0131": "i"})
 
 
 def without_accents(text: str) -> str:
+    """Return the text with é as e, œ as oe, and so on."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).translate(_TABLE)

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class RowsolverError(Exception):
-    """The base of them all."""
+    """The base of every error that a user may see."""
 
 
 class InputError(RowsolverError, ValueError):

@@ -1,4 +1,9 @@
-"""Why a fill is best, and where another fill lost its points."""
+"""Why a fill is best, and where another fill lost its points.
+
+The recurrence knows the best score from every start. So any step has a *regret*: how much less it
+leads to than the best step there. The regrets of a fill's steps add up to just what that fill falls
+short by, which tells a student where each point went.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +22,14 @@ from rowsolver.vocabulary import Exact
 if TYPE_CHECKING:
     from rowsolver.dp.engine import DpEngine
 
-_WHOLE_TABLE_UP_TO = 100  # cells; a longer row shows only the starts on its best path
+_WHOLE_TABLE_UP_TO = 100  # A row of more cells shows only the starts on its best path.
 
 
 class Choice(NamedTuple):
-    """What the best fill from `start` (counted from 0) puts there. An empty step is a blank."""
+    """The best `step` at a `start`, counted from 0, and the second best. An empty step is a blank.
+
+    `on_path` tells whether the best fill of the whole row comes to this start.
+    """
 
     start: int
     best: float  # the score of all that fill
@@ -73,11 +81,11 @@ class Explanation:
 
     @property
     def cause(self) -> str | None:
-        """Why `given` falls short, in a sentence; None if it does not."""
+        """Why `given` falls short, in a sentence, or None if it does not."""
         return cause_of_loss(self.given, self.fill) if self.given and self.mistakes else None
 
     def table(self) -> list[tuple[object, ...]]:
-        """The choices as text, under a heading. A * marks the starts that the best fill visits."""
+        """Return the choices under a heading. A * marks the starts of the best fill."""
         rows: list[tuple[object, ...]]
         rows = [("", "start", "step", "points", "+ rest", "= best", "runner-up", "loses")]
         for choice in self.choices:
@@ -86,7 +94,7 @@ class Explanation:
                 best = choice.start + 1, _named(choice.step), choice.points, rest, choice.best
                 other = choice.runner_up
                 second = ("", "") if other is None else (_named(other), choice.runner_up_loss)
-                rows.append(("*" * choice.on_path, *best, *second))
+                rows.append(("*" if choice.on_path else "", *best, *second))
         return rows
 
     def __str__(self) -> str:
@@ -127,7 +135,7 @@ def explain(dp: DpEngine, pattern: str, row: str | None) -> Explanation:
 
 
 def cause_of_loss(given: Fill, best: Fill) -> str:
-    """What a legal fill overlooked, in the stretch of the row where it lost the most."""
+    """Say what a legal fill overlooked, in the stretch of the row where it lost the most."""
     mine, better = max(_stretches(given, best), key=lambda pair: _sum(pair[1]) - _sum(pair[0]))
     if not mine:
         return f"it leaves out {_placed(better)}, which would score {_sum(better)}"
@@ -143,7 +151,7 @@ def cause_of_loss(given: Fill, best: Fill) -> str:
 
 
 def _stretches(*fills: Fill) -> list[tuple[list[PlacedWord], ...]]:
-    """Each fill's words, parted wherever all the fills are between words."""
+    """Return each fill's words, parted wherever all the fills are between words."""
     stretches: list[tuple[list[PlacedWord], ...]] = []
     reach = -1
     for _, which, word in sorted((w.start, n, w) for n, f in enumerate(fills) for w in f.words):
@@ -177,6 +185,7 @@ def mistakes_in(solved: Recurrence, row: str) -> Iterator[Mistake]:
 
 
 def _rivals(solved: Recurrence) -> Iterator[Rival]:
+    """Yield the best word of every span, with what the best fill that has it would lose."""
     least_lost: dict[int, Exact] = {0: 0}  # on the way to each start
     for start in range(solved.end):
         for letters in solved.choices(start) if start in least_lost else ():
@@ -198,4 +207,5 @@ def _as_action(step: str) -> str:
 
 
 def _number(exact: Any) -> float:
+    """Return an exact number as people would write it: whole, or to twelve digits."""
     return int(exact) if exact == int(exact) else float(f"{float(exact):.12g}")

@@ -1,4 +1,4 @@
-"""A fill: what every engine returns."""
+"""A fill is a finished row with its words and its score. Every engine returns one."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,17 +17,24 @@ class PlacedWord(NamedTuple):
 
 @dataclass(frozen=True, init=False)
 class Fill:
-    """A finished row. `optimal` says that it is proved best; no fill scores above `bound`."""
+    """A finished `row` for a `pattern`, with its `score` and its `words` from left to right.
+
+    `optimal` says that it is proved best. If a search ran out of time, no fill scores above
+    `bound`.
+
+    With limited tiles, `wild_cells` are where the `?` tiles stand, counted from 0, and `tiles_left`
+    has the unused tiles. If DP and CP-SAT ran side by side, `engine` names the one that finished.
+    """
 
     pattern: str
     row: str
     score: float
     words: tuple[PlacedWord, ...]
     optimal: bool = True
-    bound: float | None = None  # set where a proof was left unfinished
-    wild_cells: tuple[int, ...] = ()  # with limited tiles: where `?` tiles stand, counted from 0
+    bound: float | None = None
+    wild_cells: tuple[int, ...] = ()
     tiles_left: str | None = None
-    engine: str | None = field(default=None, compare=False, repr=False)  # if two of them raced
+    engine: str | None = field(default=None, compare=False, repr=False)
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ SIMULATED_MOVES = 200
 
 
 def require_between(name: str, value: int, low: int, high: int | None = None) -> int:
-    """The setting as Python's own integer, if it is a whole number from `low` to `high`."""
+    """Return a setting as Python's own integer. Refuse it unless it is `low` to `high`."""
     if not hasattr(value, "__index__"):
         raise InputError(f"{name} must be a whole number, not {value!r}")
     if value < low:
@@ -46,6 +46,6 @@ def require_between(name: str, value: int, low: int, high: int | None = None) ->
 
 def require_time_limit(seconds: float) -> float:
     """Refuse a time limit that is not above zero."""
-    if not seconds > 0:  # also refuses nan
+    if not seconds > 0:  # This refuses nan too.
         raise InputError(f"the time limit must be above 0 seconds, not {seconds:g}")
     return seconds

@@ -14,7 +14,10 @@ EXPORTS = (".lp", ".mps", ".txt", ".pbtxt", ".textproto", ".pb", ".bin")
 
 @dataclass(frozen=True)
 class SolveOptions:
-    """Each may be left out. A `model`, `log`, `export_model` or `parameters` implies CP-SAT."""
+    """How to solve a row. Each option may be left out.
+
+    A `model`, `log`, `export_model` or `parameters` asks for CP-SAT, since only that has them.
+    """
 
     engine: str | None = None  # one of ENGINES; else the fastest that can do the job
     model: str | None = None  # one of MODELS; else spans, or under side rules priced

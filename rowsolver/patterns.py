@@ -1,4 +1,8 @@
-"""Patterns, from what people type to `-` and small letters."""
+"""Turning a pattern as people type it into its *clean* form, which has only `-` and small letters.
+
+A blank may be typed as `.`, `_` or `?`, and word processors put dashes of their own in its place.
+Where such a dash may stand for more than one blank, the pattern is refused and not guessed at.
+"""
 
 import re
 import unicodedata
@@ -19,7 +23,10 @@ _EN_DASH, _EM_DASH = "\u2013", "\u2014"
 def parse_pattern(
     text: str, length: int | None = None, noun: str = "pattern", alphabet: Alphabet = ENGLISH
 ) -> str:
-    """A typed row in its clean form. Knowing its `length` can settle what long dashes stand for."""
+    """Return a typed row in its clean form, or raise an InputError that calls it `noun`.
+
+    Knowing its `length` can settle what long dashes stand for.
+    """
     if len(text) > limits.ROW_CELLS:
         raise InputError(f"the {noun} is longer than the limit of {limits.ROW_CELLS:,} cells")
     if alphabet.is_row(text):
@@ -37,14 +44,17 @@ def parse_pattern(
 
 
 def are_clean(patterns: list[str], most_cells: int, alphabet: Alphabet) -> bool:
-    """Whether all are in their clean form already, and have at most so many cells together."""
+    """Tell whether all are clean already, and have at most so many cells together."""
     if set(map(type, patterns)) != {str} or not all(patterns):
         return False
     return sum(map(len, patterns)) <= most_cells and bool(alphabet.is_row("".join(patterns)))
 
 
 def _long_dashes(text: str, length: int | None) -> dict[int, str]:
-    """Word processors make long dashes of one to three hyphens; only a length tells how many."""
+    """Return the blanks that each long dash stands for, if only one reading has this length.
+
+    Word processors make a long dash out of one to three hyphens.
+    """
     ens, ems = text.count(_EN_DASH), text.count(_EM_DASH)
     readings = [
         {ord(_EN_DASH): en * BLANK, ord(_EM_DASH): em * BLANK}
@@ -56,6 +66,7 @@ def _long_dashes(text: str, length: int | None) -> dict[int, str]:
 
 
 def _describe_stray(noun: str, character: str, position: int, alphabet: Alphabet) -> str:
+    """Return the message for a character that is neither a letter nor a blank."""
     name = f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".strip()
     found = f"the {noun} has {character!r} ({name}) at position {position}"
     if character in (_EN_DASH, _EM_DASH):
@@ -64,5 +75,5 @@ def _describe_stray(noun: str, character: str, position: int, alphabet: Alphabet
 
 
 def abbreviate(row: str) -> str:
-    """The row, cut short enough for a message."""
+    """Return the row, cut short enough for a message."""
     return row if len(row) <= 60 else f"{row[:57]}..."

@@ -19,7 +19,10 @@ from rowsolver.scoring import shortfall
 
 @dataclass(frozen=True)
 class Ruling:
-    """An illegal fill scores 0 and has a `reason`, with the `position` (from 1) of its fault."""
+    """What the referee says of a fill.
+
+    An illegal one scores 0 and has a `reason`, with the `position` of its fault, counted from 1.
+    """
 
     legal: bool
     score: float = 0
@@ -31,6 +34,8 @@ class Ruling:
 
 
 class _Fault(Exception):
+    """Ends the check of a fill at its first fault."""
+
     def __init__(self, cell: int, reason: str) -> None:
         self.ruling = Ruling(False, 0, f"position {cell + 1}: {reason}", cell + 1)
 
@@ -75,7 +80,7 @@ class Referee:
         return fill
 
     def _words_in(self, pattern: str, row: str) -> dict[int, str]:
-        """The blocks that score, by their first cell."""
+        """Return the blocks that score, by their first cell. Any other must be one letter."""
         minlen, maxlen = self._rules.minlen, self._rules.maxlen
         words = {}
         for match in re.finditer("[^-]+", row):
@@ -100,7 +105,10 @@ class Referee:
         return is_allowed and block in self._words
 
     def _slip(self, pattern: str, block: str, start: int) -> str | None:
-        """How a block that is no word came about, if it shows. Writers of solvers need that."""
+        """Return the likely slip behind a block that is no word, or None if none shows.
+
+        Somebody who is writing a solver learns more from that than from "not in the word list".
+        """
         stray = re.search(r"[\W\d_]", block)
         if stray:
             return f"{stray[0]!r} at {start + stray.start() + 1} is neither a letter nor '-'"
@@ -134,6 +142,7 @@ def rejection(fill: Fill, reason: str) -> RefereeDisagrees:
 
 
 def _check_given_letters(pattern: str, row: str) -> None:
+    """Refuse a fill that has another length, or has changed a given letter."""
     if len(row) != len(pattern):
         reason = f"the fill has {counted(len(row), 'cell')} but the pattern has {len(pattern)}"
         raise _Fault(min(len(row), len(pattern)), reason)
@@ -143,6 +152,7 @@ def _check_given_letters(pattern: str, row: str) -> None:
 
 
 def _check_no_repeats(words: dict[int, str]) -> None:
+    """Refuse a fill that has a word twice."""
     first_at: dict[str, int] = {}
     for cell, word in words.items():
         if first_at.setdefault(word, cell) != cell:
@@ -150,7 +160,7 @@ def _check_no_repeats(words: dict[int, str]) -> None:
 
 
 def _wild_letters(pattern: str, row: str, words: dict[int, str], supply: Counter[str]) -> list[str]:
-    """The letters of words that need a `?` tile, when real tiles go to words first."""
+    """Return the words' letters that need a `?` tile, when real tiles go to words first."""
     scoring = {cell + offset for cell, word in words.items() for offset in range(len(word))}
     placed = [cell for cell, given in enumerate(pattern) if given != row[cell]]
     wild = []

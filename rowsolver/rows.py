@@ -27,17 +27,21 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str], alphabet: Alphabet) -> "Rows":
+        """Return clean patterns or fills as arrays."""
         cells = np.frombuffer(bytearray(alphabet.encode("".join(texts))), np.uint8)
         return cls(cells, np.array([0, *accumulate(map(len, texts))], np.int64), alphabet)
 
     def text(self, row: int) -> str:
+        """Return one row as text."""
         return self.alphabet.decode(self.cells[self.starts[row] : self.starts[row + 1]].tobytes())
 
     def texts(self) -> list[str]:
+        """Return all the rows as text."""
         text = self.alphabet.decode(self.cells.tobytes())
         return [text[start:end] for start, end in pairwise(self.starts.tolist())]
 
     def longest(self) -> int:
+        """Return the number of cells in the longest row."""
         return int((self.starts[1:] - self.starts[:-1]).max(initial=0))
 
     def sample(self, cells: int) -> "Rows":

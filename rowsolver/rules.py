@@ -20,7 +20,7 @@ from rowsolver.scoring import Formula, OwnFunction, Scoring, course_score, scori
 
 @dataclass(frozen=True, init=False)
 class Rules:
-    """Words have `minlen` to `maxlen` letters, and are not among the `banned` ones.
+    """The words that may be played have `minlen` to `maxlen` letters, and are not `banned`.
 
     `scoring` is "course", "letters", "squares", "FILE.py:FUNCTION", or any function from a word to
     a finite number. `alphabet` is an Alphabet, or its name or file.
@@ -62,12 +62,12 @@ class Rules:
         return self.scoring if isinstance(self.scoring, Scoring) else OwnFunction(self.scoring)
 
     def in_range(self, words: Iterable[str]) -> list[str]:
-        """The words whose length is allowed. Seeded patterns come from these, banned or not."""
+        """Return the words of an allowed length. Seeded patterns use these, banned or not."""
         minlen, maxlen = self.minlen, self.maxlen
         return [word for word in words if minlen <= len(word) <= maxlen]
 
     def keep(self, words: Iterable[str]) -> list[str]:
-        """The words that may be played."""
+        """Return the words that may be played."""
         kept, banned = self.in_range(words), self.banned
         return [word for word in kept if word not in banned] if banned else kept
 
@@ -88,7 +88,7 @@ def rules_for(words: Iterable[str], rules: Rules) -> Rules:
 
 
 def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
-    """The words that a constructor was given, for an engine to place."""
+    """Return the words that a constructor was given as a list in the rules' alphabet."""
     if isinstance(words, WordList):
         is_fit = not rules or words.alphabet.letters == rules.alphabet.letters
         return words if is_fit or not rules else WordList(words, words.name, rules.alphabet)
@@ -105,7 +105,7 @@ def as_word_list(words: Iterable[str], rules: Rules | None = None) -> WordList:
 
 
 def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> Container[str]:
-    """The same words, for a referee to look up. It places none, so any alphabet will do."""
+    """Return the words for a referee to look up. It places none, so any letters will do."""
     if isinstance(words, WordList):
         return words
     listed = words if isinstance(words, (set, frozenset)) else frozenset(many_words(words))
@@ -115,7 +115,10 @@ def as_word_set(words: Iterable[str], rules: Rules = COURSE_RULES) -> Container[
 
 
 def _takes_words_as_spelt(rules: Rules) -> bool:
-    """A Python function may look its words up. Hand-ins rely on this when they hand over."""
+    """Tell whether the scoring is a Python function, which may look its words up.
+
+    Then no word may be re-spelt. Hand-ins rely on this when they hand their work over to rowsolver.
+    """
     return isinstance(rules.score, OwnFunction)
 
 
@@ -145,7 +148,7 @@ class SideRules:
         return self.no_repeats or self.tiles is not None
 
     def supply(self, rules: Rules) -> Counter[str] | None:
-        """How many there are of each tile; None if there is no limit."""
+        """Return how many there are of each tile, or None if there is no limit."""
         if self.tiles is None:
             return None
         alphabet, typed = rules.alphabet, re.sub(r"[,\s]", "", self.tiles).replace("_", WILD)
@@ -165,7 +168,7 @@ class SideRules:
         return flags if self.tiles is None else [*flags, "--tiles", self.tiles]
 
     def with_keywords(self, no_repeats: bool, tiles: str | None) -> SideRules:
-        """Public methods also take each rule as a keyword of its own."""
+        """Return these rules, with those that a method was given as keywords."""
         return SideRules(self.no_repeats or no_repeats, self.tiles if tiles is None else tiles)
 
 

@@ -1,7 +1,13 @@
-"""Scorings: what a word is worth. Each has a name, and can be sent to another process."""
+"""A scoring says what a word is worth. Each has a name, and can be sent to another process.
+
+There are three kinds. A `Formula` is made of the word's length and its letters' values, so kernels
+can work it out for a whole list at once. An `OwnFunction` is any function that a program passes in.
+A `FileFunction` is one that is named on the command line, whose faults become plain messages.
+"""
 
 import math
 import sys
+import threading
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
@@ -19,10 +25,12 @@ from rowsolver.files.user_code import failure, function_name, load_function
 from rowsolver.limits import SCORE_DIGITS
 
 _TOO_LONG = 10**SCORE_DIGITS
+# Threads share standard output. If two diverted it at once, the last might never give it back.
+_DIVERTING = threading.RLock()
 
 
 def _require_printable(score: Any, word: str) -> None:
-    """Python prints no number of over 4,300 digits, and totals have to be printed."""
+    """Refuse a score whose totals Python could not print: it stops at 4,300 digits."""
     if _TOO_LONG <= max(abs(score), getattr(score, "denominator", 0)) < math.inf:
         raise InputError(f"{word!r} has a score past the limit of {SCORE_DIGITS:,} digits")
 
@@ -34,7 +42,7 @@ class Scoring:
     _function: Callable[[str], Any]
 
     def __call__(self, word: str) -> float:
-        """numpy's numbers overflow when they are added, so they become Python's."""
+        """Return the word's score as one of Python's numbers, since numpy's overflow."""
         score = self._function(word)
         if type(score) is not int and hasattr(score, "item"):
             score = score.item()
@@ -45,7 +53,7 @@ class Scoring:
 
     @property
     def letter_values(self) -> Mapping[str, int] | None:
-        """What a word loses when a `?` tile stands for one of its letters; None if unknown."""
+        """What a word loses when a `?` tile stands for a letter, or None if unknown."""
         return getattr(self._function, "letter_values", None)
 
     @property
@@ -59,6 +67,7 @@ class Scoring:
         return self.name
 
     def of_each(self, words: Iterable[str]) -> list[float]:
+        """Return the score of each word."""
         return list(map(self, words))
 
     def __str__(self) -> str:
@@ -78,7 +87,7 @@ class Formula(Scoring):
         return int(self.combine(len(word), sum(map(self.alphabet.value_of.get, word, repeat(0)))))
 
     def combine(self, length: Any, letter_points: Any) -> Any:
-        """The formula itself: for one word, or for arrays of all words at once."""
+        """Apply the formula to one word, or to arrays for all words at once."""
         return self.squares * length**2 + self.letters * letter_points
 
     @property
@@ -90,7 +99,7 @@ class Formula(Scoring):
 
 
 course_score = Formula("course", squares=1, letters=1)
-vars(course_score)["__name__"] = "course_score"  # programs take it for a function
+vars(course_score)["__name__"] = "course_score"  # Programs take it for a function.
 FORMULAS = {f.name: f for f in (course_score, Formula("letters", 0, 1), Formula("squares", 1, 0))}
 
 
@@ -113,7 +122,7 @@ class FileFunction(Scoring):
         return self.of_each([word])[0]
 
     def of_each(self, words: Iterable[str]) -> list[float]:
-        with redirect_stdout(sys.stderr):  # what it prints is no result
+        with _DIVERTING, redirect_stdout(sys.stderr):  # What it prints is no result.
             return list(map(self._checked, words))
 
     @property
@@ -125,6 +134,7 @@ class FileFunction(Scoring):
         return f"{self.function}@{zlib.crc32(self.path.read_bytes()):08x}"
 
     def _checked(self, word: str) -> float:
+        """Return the word's score, or raise an InputError that names the user's line."""
         try:
             score = super().__call__(word)
         except InputError:
@@ -149,19 +159,19 @@ class FileFunction(Scoring):
 
 
 def scoring_named(name: str) -> Scoring:
-    """`course`, `letters`, `squares`, or `FILE.py:FUNCTION`."""
+    """Return the scoring called `course`, `letters`, `squares`, or `FILE.py:FUNCTION`."""
     if name in FORMULAS:
         return FORMULAS[name]
     if not (named := function_name(name)):
         known = ", ".join(FORMULAS)
         raise InputError(f"there is no scoring {name!r}: use {known} or FILE.py:FUNCTION")
     path = Path(named.file).absolute()
-    load_function(path, named.function)  # refuse now, and not in the middle of a job
+    load_function(path, named.function)  # A bad file is refused now, and not in mid-job.
     return FileFunction(name, path, named.function)
 
 
 def shortfall(best: float, score: float) -> float:
-    """How far a total is below the best. Floats added in another order may differ by rounding."""
+    """Return how far a total is below the best, ignoring what only rounding can explain."""
     if isinstance(best - score, float):
         return 0 if math.isclose(best, score, rel_tol=1e-12) else float(f"{best - score:.12g}")
     return best - score

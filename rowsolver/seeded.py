@@ -1,4 +1,9 @@
-"""Seeded patterns: the very rows that the course tester draws."""
+"""Seeded patterns: the very rows that the course tester draws.
+
+A row begins with a blank, and a blank follows every given letter. A run of blanks goes on by
+chance, and each given letter is drawn as often as it occurs in the word list. One generator runs on
+through all the rounds of a seed.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +26,10 @@ GRADED_ROUNDS = 50
 
 @dataclass(frozen=True)
 class Settings:
-    """`rounds` patterns of `patlen` cells; a run of blanks goes on `bp` times in 100, to `mb`."""
+    """A seed gives `rounds` patterns of `patlen` cells.
+
+    A run of blanks goes on `bp` times in 100, until it is `mb` long. The names are the tester's.
+    """
 
     patlen: int = 40
     rounds: int = 10
@@ -33,7 +41,8 @@ class Settings:
         require_between("rounds", self.rounds, 0)
         require_between("mb", self.mb, 1, limits.ROW_CELLS)
         require_between("bp", self.bp, 0, 100)
-        vars(self).update({name: int(value) for name, value in vars(self).items()})  # not numpy's
+        # They may have come as numpy's numbers, which JSON does not take.
+        vars(self).update({name: int(value) for name, value in vars(self).items()})
 
     def __str__(self) -> str:
         size = f"{counted(self.rounds, 'round')} of {counted(self.patlen, 'cell')}"
@@ -41,7 +50,7 @@ class Settings:
 
 
 def count_letters(words: Iterable[str], alphabet: Alphabet = ENGLISH) -> list[int]:
-    """How often each letter occurs: the weights that given letters are drawn by."""
+    """Return how often each letter occurs. Given letters are drawn by these weights."""
     text = "".join(words)
     if not text:
         raise InputError("the word list has no word from minlen to maxlen letters")
@@ -51,7 +60,7 @@ def count_letters(words: Iterable[str], alphabet: Alphabet = ENGLISH) -> list[in
 def draw_pattern(
     rng: Random, letter_counts: Sequence[int], settings: Settings, alphabet: Alphabet = ENGLISH
 ) -> str:
-    """The next pattern. Every call on `rng`, and its order, is the course tester's."""
+    """Return the next pattern. It calls `rng` exactly as the course tester does."""
     cumulative = list(accumulate(letter_counts))
     cells: list[str] = []
     blanks = 0
@@ -68,13 +77,13 @@ def draw_pattern(
 def seeded_patterns(
     seed: int, letter_counts: Sequence[int], settings: Settings, alphabet: Alphabet = ENGLISH
 ) -> Iterator[str]:
-    """The patterns of one run of the tester."""
+    """Yield the patterns of one run of the tester."""
     rng = Random(index(seed))
     return (draw_pattern(rng, letter_counts, settings, alphabet) for _ in range(settings.rounds))
 
 
 def parse_seeds(spec: str) -> list[range]:
-    """The seeds of a list such as `1-1000,4444`. Either end of a range may be negative."""
+    """Return the seeds of a list such as `1-1000,4444`. Any of them may be negative."""
     ranges = []
     for part in spec.replace("\u2013", "-").split(","):
         found = re.fullmatch(r"\s*(-?\d{1,4000})\s*(?:-\s*(-?\d{1,4000})\s*)?", part)

@@ -27,7 +27,10 @@ _BULK_ROWS, _BULK_CELLS = 500, 1_000_000
 
 
 class Solver:
-    """Build it once, from words and rules. Each engine sets itself up on first use."""
+    """Fills rows with these `words`, under these `rules`.
+
+    Build one and keep it, since each engine sets itself up on first use. Threads may share it.
+    """
 
     def __init__(self, words: Iterable[str], rules: Rules = COURSE_RULES) -> None:
         rules = rules_for(words, rules)
@@ -47,9 +50,10 @@ class Solver:
         tiles: str | None = None,
         time_limit: float | None = None,
     ) -> Fill:
-        """The best fill, or NoLegalFill. Of equal plain fills, `dp` gives the first by alphabet.
+        """Return the best fill of a pattern, or raise NoLegalFill.
 
-        The keywords are short for the fields of those names in `side_rules` and `options`.
+        Without side rules, `dp` gives the alphabetically first of equally good fills. The keywords
+        are short for the fields of those names in `side_rules` and `options`.
         """
         pattern = self._clean(pattern)
         if no_repeats or tiles is not None:
@@ -66,7 +70,10 @@ class Solver:
         side_rules: SideRules = NO_SIDE_RULES,
         options: SolveOptions = DEFAULT_OPTIONS,
     ) -> str:
-        """The name of the engine that `solve` would try first. Its `Fill.engine` may differ."""
+        """Return the name of the engine that `solve` would try first.
+
+        If CP-SAT then joins in and finishes sooner, the fill's `engine` says so.
+        """
         self._clean(pattern)
         return first_choice(side_rules, options)
 
@@ -76,22 +83,25 @@ class Solver:
         side_rules: SideRules = NO_SIDE_RULES,
         options: SolveOptions = DEFAULT_OPTIONS,
     ) -> dict[str, Any]:
-        """A certificate for `verify`, ready for JSON. It has the lowest bound shown in time."""
+        """Return a certificate for `verify`, ready for JSON, with the best bound found in time."""
         from rowsolver.proof.certificate import certificate_of
 
         return certificate_of(self._engines, fill, side_rules, options)
 
     def solve_many(self, patterns: Iterable[str]) -> Iterator[Fill]:
-        """The best fill of each pattern in turn. A long list gets the look-up table."""
+        """Yield each pattern's best fill. For a long list this is much faster than `solve`."""
         if isinstance(patterns, str):
             raise InputError("solve_many takes a list of patterns, not one string")
-        if not isinstance(patterns, (list, tuple)):  # the next may depend on this one's fill
+        if not isinstance(patterns, (list, tuple)):  # The next may depend on this one's fill.
             return map(self.solve, patterns)
         solved = chain.from_iterable(self._in_bulk(patterns))
         return map(lambda pattern, fill: fill or self.solve(pattern), patterns, solved)
 
     def _in_bulk(self, patterns: Sequence[str]) -> Iterator[Iterable[Fill | None]]:
-        """None for a pattern that `solve` has to clean, or to name the fault of."""
+        """Yield the fills in groups. None stands for a pattern that is left to `solve`.
+
+        That one cleans a pattern, and names the fault of one that has no fill.
+        """
         from rowsolver.rows import Rows
 
         dp = self._engines.dp
@@ -115,7 +125,7 @@ class Solver:
         self._engines.dp.expect(1e8, Rows.of([*rows], alphabet))
 
     def top(self, pattern: str, count: int) -> list[Fill]:
-        """The `count` best distinct fills, best first; all of them, if there are fewer."""
+        """Return the `count` best distinct fills, the best first, or all if there are fewer."""
         pattern = self._clean(pattern)
         most = min(limits.TOP_FILLS, limits.TOP_CELLS // len(pattern))
         limits.require_between(
@@ -125,7 +135,7 @@ class Solver:
         return [self._engines.vocabulary.as_fill(pattern, row, loss == 0) for row, loss in rows]
 
     def explain(self, pattern: str, fill: str | None = None) -> Explanation:
-        """Why the best fill is best; and where `fill`, which must be legal, lost its points."""
+        """Tell why the best fill is best, and where a legal `fill` of yours lost its points."""
         from rowsolver.explain import explain
 
         pattern = self._clean(pattern)
@@ -138,7 +148,7 @@ class Solver:
 
 
 def fitting_words(words: WordList, pattern: str, rules: Rules) -> list[PlacedWord]:
-    """The words that match a whole clean pattern, best first, whatever lengths the rules allow."""
+    """Return the words that match a whole clean pattern, best first, of any length."""
     same_length = replace(rules, minlen=len(pattern), maxlen=len(pattern)).keep(words)
     if not same_length:
         return []

@@ -1,4 +1,7 @@
-"""A sweep: lists of settings, of which every combination is run."""
+"""A sweep gives several values for some settings, and `batch` or `compare` runs every combination.
+
+For example, `sweep(patlen=[20, 40], minlen=[2, 4])` has four combinations.
+"""
 
 import logging
 import math
@@ -18,7 +21,7 @@ from rowsolver.seeded import Settings
 
 log = logging.getLogger(__name__)
 
-Values = int | str | Iterable[int]  # a string is as it is typed: "20,40"
+Values = int | str | Iterable[int]  # A string is as it is typed: "20,40".
 
 
 @dataclass(frozen=True)
@@ -91,13 +94,14 @@ def sweep(
     values = {name: _numbers(name, lists.get(name, usual[name])) for name in usual}
     count, found = math.prod(map(len, values.values())), []
     limits.require_between(
-        "the number of combinations", count * len(words or [0]), 1, limits.COMBINATIONS
+        "the number of combinations", count * max(1, len(words)), 1, limits.COMBINATIONS
     )
     for chosen in product(*values.values()):
         minlen, maxlen, patlen, mb, bp = chosen
+        # If no combination at all has its lengths in order, Rules refuses the first.
         if minlen <= maxlen or min(values["minlen"]) > max(values["maxlen"]):
             swept: dict[str, int | str]
-            swept = {key: n for key, n in zip(values, chosen, strict=True) if values[key][1:]}
+            swept = {key: n for key, n in zip(values, chosen, strict=True) if len(values[key]) > 1}
             lengths = replace(rules, minlen=minlen, maxlen=maxlen)
             found.append(Combination(lengths, Settings(patlen, rounds, mb, bp), swept))
     if lost := count - len(found):
@@ -112,6 +116,7 @@ def sweep(
 
 
 def _numbers(name: str, values: Values) -> list[int]:
+    """Return a setting's distinct values, which may be one number, several, or typed text."""
     if isinstance(values, str):
         parts = values.split(",")
         if not all(re.fullmatch(r"\s*[-+]?[0-9]{1,18}(_[0-9]{3})*\s*", part) for part in parts):

@@ -1,3 +1,4 @@
+import gc
 import json
 import logging
 import re
@@ -30,6 +31,9 @@ settings.load_profile("seeded")
 
 # A run in the background inherits an ignored Ctrl-C, and so would each process that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# As in the command line: compiling and word lists make many objects, and little garbage.
+gc.set_threshold(100_000)
 
 PUBLISHED = {name: find_list(name) for name in ("course", "enable")}
 

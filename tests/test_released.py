@@ -45,6 +45,8 @@ def test_every_public_name(release):
 def assert_is_kept(name, old, new):
     if name != "rowsolver.batch.Run":  # only a Batch has ever had the private parts to make one
         assert_takes_the_same_calls(old["parameters"], new["parameters"])
+    if name == "rowsolver.batch.Record":  # docs/changelog.md tells of its two new fields.
+        new = new | {"tuple": new["tuple"][:-2]}
     assert old.get("tuple") == new.get("tuple")
     assert set(old.get("bases", [])) <= set(new.get("bases", []))
     for member, parameters in old.get("members", {}).items():

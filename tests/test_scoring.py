@@ -3,6 +3,7 @@
 import pickle
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -171,3 +172,11 @@ def test_a_score_too_long_to_print_gets_a_sentence(cli, command):
     Path("huge.py").write_text("def score(word): return 10**5000")
     result = cli(*command.split(), "--scoring", "huge.py:score")
     assert (result.status, "past the limit of 4,000 digits" in result.err) == (2, True)
+
+
+def test_threads_that_share_a_scoring_file_give_standard_output_back():
+    Path("slow.py").write_text("import time\ndef score(word): time.sleep(len(word) / 50); return 1")
+    score, before = Rules(scoring="slow.py:score").score, sys.stdout
+    with ThreadPoolExecutor(2) as pool:
+        assert [*pool.map(score, ["cats", "attacks"])] == [1, 1]
+    assert sys.stdout is before

@@ -1,4 +1,14 @@
-"""Scoring many rows: ranges of seeds, or a stream of patterns."""
+"""Scoring many rows: the tester's rounds for ranges of seeds, or a stream of patterns.
+
+run.py           The way in. It runs the tasks on many threads, and takes them back in order.
+tasks.py         Cutting a job into tasks.
+draw.py          Drawing seeded patterns, compiled.
+chunk.py         The rows that one task has solved.
+output.py        A chunk as lines of text, or as columns.
+text_kernels.py  Reading and writing those lines, compiled.
+summary.py       The statistics.
+report.py        The page.
+"""
 
 from rowsolver.batch.chunk import Record, Subtotals
 from rowsolver.batch.run import Batch, Run

@@ -1,4 +1,9 @@
-"""A chunk: the few thousand rows that one task solves."""
+"""A chunk is the few thousand rows that one task solves, with their fills.
+
+Its rows lie end to end in arrays, since an object for each would take longer to make than its fill
+takes to find. A `Record` is made only for a row that somebody asks for, and `Subtotals` add the
+scores up by seed.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,27 +19,23 @@ SEED, ROUND, PATTERN, FILL, SCORE, GREEDY = range(1, 7)
 
 
 class Record(NamedTuple):
-    """One row. `round` counts from 1. A pattern with no legal fill has no `fill` or `score`."""
+    """One row of a batch. A pattern with no legal fill has no `fill` or `score`.
+
+    `round` counts from 1. `greedy` is greedy's score, if the batch was asked for it. `swept` has
+    the row's values of the settings that differ within its sweep.
+    """
 
     seed: int | None
     round: int
     pattern: str
     fill: str | None
     score: float | None
-
-    @property
-    def swept(self) -> dict[str, int | str]:
-        """Its values of the settings that differ within its sweep."""
-        return dict(getattr(self, "_swept", {}))
-
-    @property
-    def greedy(self) -> float | None:
-        """Greedy's score, if the batch was asked for it."""
-        return getattr(self, "_greedy", None)
+    greedy: float | None = None
+    swept: dict[str, int | str] = {}  # noqa: RUF012 (a tuple's default, which is never changed)
 
     @property
     def place(self) -> str:
-        """Where the row came from, in words."""
+        """The row's seed and round, in words."""
         own = f"row {self.round}" if self.seed is None else f"seed {self.seed}, round {self.round}"
         return "".join(f"{name} {value}, " for name, value in self.swept.items()) + own
 
@@ -44,24 +45,8 @@ class Record(NamedTuple):
         return f"{self.score}  {self.fill}  ({self.place})"
 
 
-class FullRecord(Record):
-    """Programs unpack a Record's five fields, so what else it may have is no sixth."""
-
-    _swept: dict[str, int | str]
-    _greedy: float | None
-
-    @classmethod
-    def of(cls, record: Record, swept: dict[str, int | str], greedy: float | None) -> Record:
-        full = cls(*record)
-        full._swept, full._greedy = swept, None if record.fill is None else greedy
-        return full
-
-    def __repr__(self) -> str:
-        return f"{Record(*self)!r}"[:-1] + f", swept={self.swept}, greedy={self.greedy})"
-
-
 class Subtotals(NamedTuple):
-    """What some seeds scored at one setting. Patterns have None for a seed."""
+    """The totals of some seeds at one setting. Given patterns have None for a seed."""
 
     swept: dict[str, int | str]
     seeds: Sequence[int | None]
@@ -69,12 +54,13 @@ class Subtotals(NamedTuple):
     greedy: list[float] | None
 
     def pairs(self) -> list[tuple[int | None, float]]:
+        """Return each seed with its total."""
         return list(zip(self.seeds, self.totals, strict=True))
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """The same `rounds` of each of `seeds`. Rows lie end to end in arrays, to keep objects few."""
+    """The same `rounds` of each of `seeds`, solved. `greedy` has greedy's fills, if wanted."""
 
     seeds: Sequence[int | None]
     rounds: range
@@ -87,6 +73,7 @@ class Chunk:
         return len(self.best.scores)
 
     def record(self, row: int, greedy: bool = False) -> Record:
+        """Return one row with its best fill, or else with greedy's."""
         seed, turn = divmod(row, len(self.rounds))
         fills = self.greedy if greedy and self.greedy else self.best
         place = self.seeds[seed], self.rounds[turn], self.patterns.text(row)
@@ -94,28 +81,28 @@ class Chunk:
             return Record(*place, None, None)
         return Record(*place, fills.rows.text(row), fills.scores.item(row))
 
-    def records(self) -> Iterator[Record]:
+    def records(self, swept: dict[str, int | str]) -> Iterator[Record]:
+        """Yield all the rows. `swept` has their values of the settings that a sweep varies."""
         best, places = self.best, product(self.seeds, self.rounds)
-        texts = zip(places, self.patterns.texts(), best.rows.texts(), strict=True)
-        results = zip(texts, best.scores.tolist(), best.is_filled.tolist(), strict=True)
-        for (place, pattern, fill), score, is_filled in results:
-            yield Record(*place, pattern, *((fill, score) if is_filled else (None, None)))
-
-    def full_records(self, swept: dict[str, int | str]) -> Iterator[Record]:
-        if not swept and not self.greedy:
-            return self.records()
         greedy = self.greedy.scores.tolist() if self.greedy else repeat(None)
-        return map(FullRecord.of, self.records(), repeat(swept), greedy)
+        results = zip(best.rows.texts(), best.scores.tolist(), greedy, strict=False)
+        rows = zip(places, self.patterns.texts(), results, best.is_filled.tolist(), strict=True)
+        for place, pattern, result, is_filled in rows:
+            yield Record(*place, pattern, *(result if is_filled else (None, None, None)), swept)
 
     def by_seed(self, fills: Fills) -> list[float]:
-        """Each seed's total over this chunk's rounds."""
+        """Return each seed's total over this chunk's rounds."""
         return list(fills.scores.reshape(len(self.seeds), len(self.rounds)).sum(axis=1).tolist())
 
 
 def subtotals_of(
     chunks: Iterable[tuple[Combination, Chunk]], is_seeded: bool
 ) -> Iterator[Subtotals]:
-    """One for each chunk. It is empty while a seed, or a setting's patterns, are unfinished."""
+    """Yield the totals that each chunk finishes.
+
+    A seed with many rounds takes several chunks, and so do given patterns. Until the last of those,
+    the sum is carried on and the subtotals are empty.
+    """
     carried: Subtotals | None = None
     for setting, chunk in chunks:
         greedy = chunk.by_seed(chunk.greedy) if chunk.greedy else None

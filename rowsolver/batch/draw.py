@@ -1,7 +1,12 @@
 """Seeded patterns, compiled: bit for bit what seeded.py draws from `random.Random`.
 
-For example, a row begins with a blank. With bp 30, the number 12 adds another, and then 87 ends
-the run. The next two numbers choose a letter, say e, and a blank always follows that: `--e-`.
+That generator is Matsumoto and Nishimura's Mersenne Twister, MT19937, which the first half of this
+file seeds from an integer as CPython does. Seed 1 first gives 577090037, as
+`Random(1).getrandbits(32)` does.
+
+The second half turns its numbers into rows. For example, a row begins with a blank. With bp 30, the
+number 12 adds another, and then 87 ends the run. The next two numbers choose a letter, say e, and a
+blank always follows that: `--e-`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,20 +22,17 @@ from rowsolver.machine.jit import helper, inlined, kernel
 from rowsolver.rows import BLANK_CODE, A
 from rowsolver.seeded import Settings
 
-# The numbers of `random.Random`, for kernels.
-#
-# The generator is Matsumoto and Nishimura's MT19937, seeded from an integer as CPython does it. For
-# example, seed 1 first gives 577090037, as `Random(1).getrandbits(32)` does.
-
 Numbers = NDArray[np.uint32]
 
-SIZE, FAR = 624, 397
-SIDE_BY_SIDE = 32  # seeds: each step of seeding waits for the last, so one alone is slow
+SIZE, FAR = 624, 397  # the numbers in the state, and how far apart the two that are mixed lie
+SIDE_BY_SIDE = 32  # Each step of seeding waits for the last, so this many seeds go together.
 SPARE = 2  # numbers that a refill keeps, so that a caller can always read three
 LOW_32 = 0xFFFFFFFF
 
 
 class Twister(NamedTuple):
+    """One generator's state, and the numbers that it has ready."""
+
     state: Numbers
     numbers: Numbers  # the last refill's
     place: Ints  # [0] -> the first number not yet used
@@ -41,7 +43,7 @@ class Twister(NamedTuple):
 
 
 def keys_of(seeds: Sequence[int]) -> Iterator[Numbers]:
-    """For each run of seeds of one size, their 32-bit parts: [part, seed]."""
+    """Yield the 32-bit parts of each run of seeds of one size, as an array of [part, seed]."""
     with suppress(OverflowError):
         yield np.array([seeds], np.uint32)
         return
@@ -110,10 +112,14 @@ def refill(twister: Twister) -> None:
         numbers[SPARE + i] = bits ^ bits >> 18
 
 
+# From random numbers to patterns
+
 GUIDE_BITS = 12
 
 
 class Recipe(NamedTuple):
+    """The settings and the letters' weights, as the kernel sees them."""
+
     cumulative: Floats  # running totals of the letter counts
     guide: Bytes  # [a random number's top bits] -> the first letter that it can stand for
     patlen: int
@@ -122,7 +128,7 @@ class Recipe(NamedTuple):
 
 
 class Drawer:
-    """Draws patterns, end to end."""
+    """Draws patterns, which lie end to end in one array of cells."""
 
     def __init__(self, letter_counts: Sequence[int], settings: Settings) -> None:
         cumulative = np.cumsum(letter_counts, dtype=np.float64)
@@ -131,7 +137,7 @@ class Drawer:
         self._recipe = Recipe(cumulative, guide, settings.patlen, settings.mb, settings.bp)
 
     def draw(self, seeds: Sequence[int], rounds: int) -> tuple[Bytes, Twister]:
-        """The first `rounds` patterns of each seed, and the last seed's generator after them."""
+        """Return the first `rounds` patterns of each seed, and the last seed's generator."""
         twister, states = Twister.unseeded(), np.empty((SIZE, SIDE_BY_SIDE), np.uint32)
         cells, done = self._blank(len(seeds), rounds), 0
         for keys in keys_of(seeds):
@@ -140,7 +146,7 @@ class Drawer:
         return cells.ravel(), twister
 
     def draw_on(self, twister: Twister, rounds: int) -> Bytes:
-        """The next `rounds` patterns of a seed that `draw` began."""
+        """Return the next `rounds` patterns of a seed that `draw` began."""
         cells, nothing = self._blank(1, rounds), np.empty((0, 0), np.uint32)
         _draw_seeds(self._recipe, nothing, nothing, twister, cells)
         return cells.ravel()
@@ -151,7 +157,7 @@ class Drawer:
 
 @inlined
 def _letter(recipe: Recipe, high: int, low: int) -> int:
-    """`choices` over the alphabet, from two random numbers."""
+    """Return the letter that `Random.choices` would pick with these two random numbers."""
     last = len(recipe.cumulative) - 1
     point = (high >> 5 << 26 | low >> 6) * 2.0**-53 * recipe.cumulative[at(last)]
     letter = int(recipe.guide[at(high >> 32 - GUIDE_BITS)])
@@ -187,7 +193,7 @@ def _draw(recipe: Recipe, twister: Twister, cells: Bytes) -> None:
 def _draw_seeds(
     recipe: Recipe, keys: Numbers, states: Numbers, twister: Twister, cells: Bytes
 ) -> None:
-    """Each line of `cells` is one seed's. With no keys, the twister goes on from where it is."""
+    """Draw each seed's line of `cells`. With no keys, the twister goes on from where it is."""
     for seed in range(len(cells)):
         if len(keys):
             if seed % SIDE_BY_SIDE == 0:

@@ -104,7 +104,7 @@ class Report:
         )
 
     def _fold_counts(self, is_all: bool = False) -> None:
-        """Add up the counts of one list. If they are all there is, spell only the highest."""
+        """Add one list's counts to the totals. With `is_all`, spell only the most used."""
         if self._referee:
             uses, slots = self._counts, np.flatnonzero(self._counts)
             counts, lengths = uses[slots], self._referee.slots["length"][slots]

@@ -1,6 +1,8 @@
 """Scoring rows in bulk. A `Batch` says which rows, and gives a `Run`, which is one pass over them.
 
-A run hands its tasks to many threads, and takes their results in order.
+tasks.py cuts the rows into tasks. A run hands those to many threads, where each becomes a chunk of
+fills and then lines for a file. The run takes the chunks back in order, so nothing that it gives
+depends on the number of threads.
 """
 
 import time
@@ -14,8 +16,7 @@ from typing import Any, NamedTuple
 
 from rowsolver.alphabet import ENGLISH
 from rowsolver.batch.chunk import Chunk, Record, Subtotals, subtotals_of
-from rowsolver.batch.columns import Arrays, arrays_of, joined, table_of
-from rowsolver.batch.output import LineFormat
+from rowsolver.batch.output import Arrays, LineFormat, arrays_of, joined, table_of
 from rowsolver.batch.report import Report
 from rowsolver.batch.summary import FIGURES, Summary, breakdown_of
 from rowsolver.batch.tasks import Seeds, Task, TaskMaker, letter_counts
@@ -33,11 +34,9 @@ from rowsolver.scoring import Formula
 from rowsolver.seeded import Settings
 from rowsolver.sweeps import Combination, described, lists_of, with_words
 
-# One pass over a batch: its tasks on many threads, and their results in order.
-
 # The compiled referee checks every row, and the plain one a sample: it is a second opinion.
 SAMPLE_EVERY = 50_000  # rows
-MOST_THREADS = 16  # more would gain little, and each holds a chunk in memory
+MOST_THREADS = 16  # More would gain little, and each holds a chunk in memory.
 PARQUET_THREADS = 4  # One thread packs the file, and more than so many would only wait for it.
 
 Encode = Callable[[Chunk], object]
@@ -56,7 +55,7 @@ class Job(NamedTuple):
 
 
 def recorded(setting: Combination) -> dict[str, int | str]:
-    """The columns that are the same for all rows of a setting."""
+    """Return the columns that are the same for all rows of a setting."""
     alphabet = setting.rules.alphabet
     return {**setting.swept, **({} if alphabet == ENGLISH else {"alphabet": alphabet.label})}
 
@@ -64,7 +63,8 @@ def recorded(setting: Combination) -> dict[str, int | str]:
 class Run:
     """One pass over a batch. Use one of its methods, once.
 
-    `summary` grows as it goes, and so do `summaries`: each setting of the sweep, with its own.
+    `summary` has the statistics of the rows so far. `summaries` pairs each setting of a sweep with
+    a summary of its own.
     """
 
     def __init__(self, job: Job, parts: Iterator[Part]) -> None:
@@ -73,17 +73,17 @@ class Run:
         self._kept = [name for name, kind in job.columns.items() if kind is object]
 
     def records(self) -> Iterator[Record]:
-        """Every row."""
+        """Yield every row."""
         chunks = self._chunks(self._parts())
-        return chain.from_iterable(chunk.full_records(setting.swept) for setting, chunk in chunks)
+        return chain.from_iterable(chunk.records({**setting.swept}) for setting, chunk in chunks)
 
     def totals(self) -> Iterator[tuple[int | None, float]]:
-        """Each seed and its total. Patterns have one total, with None for a seed."""
+        """Yield each seed and its total. Patterns have one total, with None for a seed."""
         subtotals = self._subtotals(self._chunks(self._parts()))
         return chain.from_iterable(map(Subtotals.pairs, subtotals))
 
     def columns(self) -> Arrays:
-        """The columns that a file would have, as arrays that pandas and Polars take as they are."""
+        """Return the columns that a file would have, as arrays for pandas or Polars."""
         columns, parts = self._job.columns, list[Arrays]()
 
         def encoder(setting: Combination) -> Encode:
@@ -99,9 +99,10 @@ class Run:
         report: str | Path | None = None,
         on_subtotals: Callable[[Subtotals], object] = id,
     ) -> Summary:
-        """Run to the end, writing records and a report if asked to.
+        """Run to the end, and return the summary.
 
-        `on_subtotals` is called every few thousand rows, with the seeds that have just finished.
+        `output` names a file for the rows, and `report` one for a page or a figure. `on_subtotals`
+        is called every few thousand rows, with the seeds that have just finished.
         """
         job, to = self._job, None if output is None else Destination.of(output)
         if report is not None:
@@ -128,12 +129,14 @@ class Run:
         return breakdown_of(self.summaries).table(FIGURES)
 
     def _subtotals(self, chunks: Iterator[tuple[Combination, Chunk]]) -> Iterator[Subtotals]:
+        """Yield the seeds' totals as they finish, and add them to their setting's summary."""
         for subtotals in subtotals_of(chunks, self._job.seeds is not None):
             if self._job.seeds is not None and subtotals.seeds:
                 self.summaries[-1][1].add_seeds(subtotals)
             yield subtotals
 
     def _encoder(self, to: Destination, setting: Combination) -> Encode:
+        """Return the function that puts a chunk into the form that this file takes."""
         columns, same = self._job.columns, recorded(setting)
         if to.format == PARQUET:
             return partial(table_of, columns=columns, same=same)
@@ -141,6 +144,7 @@ class Run:
         return lambda chunk: to.packed(form.lines(chunk))
 
     def _parts(self) -> Iterator[Part]:
+        """Hand over the rows, which can be had only once."""
         if not self._unused:
             raise InputError("a Run is good for one pass only: ask the Batch for another")
         return self._unused.pop()
@@ -152,10 +156,15 @@ class Run:
         append: Callable[[Any], object] = id,
         report: Report | None = None,
     ) -> Generator[tuple[Combination, Chunk], None, None]:
+        """Run all the tasks, and yield each chunk in order, with its setting.
+
+        `encoder` gives a function that the threads apply to each chunk, and `append` takes its
+        results.
+        """
         began, jobs = time.perf_counter(), self._job.jobs
         with threads(jobs) as pool:
             if report and jobs > 1:
-                pool.submit(report.load_charts)  # on the core that is idle during the set-up
+                pool.submit(report.load_charts)  # The other cores are idle during the set-up.
             for setting, maker, tasks in parts:
                 self.summaries.append((setting, Summary() if setting.swept else self.summary))
                 encode = encoder(setting) if encoder else None
@@ -171,9 +180,10 @@ class Run:
                         report.add(setting, chunk)
                     yield setting, chunk
                     self.summary.seconds = time.perf_counter() - began
-                del maker, tasks, work, done, count  # and the look-up table with them
+                del maker, tasks, work, done, count  # This frees the look-up table.
 
     def _count(self, chunk: Chunk, referee: Referee) -> None:
+        """Have the plain referee check its share of a chunk, and add that to the summaries."""
         own, every = self.summaries[-1][1], 1 if self._job.verify else SAMPLE_EVERY
         for row in range(-self.summary.rows % every, len(chunk), every):
             self.summary.checked += _check(referee, chunk.record(row))
@@ -184,7 +194,7 @@ class Run:
 
 
 def _work(task: Task, encode: Encode | None, count: Encode) -> tuple[Chunk, object]:
-    """All that can be done on any thread: the chunk, and what the files need of it."""
+    """Do all that any thread can: solve a chunk, count its words, and encode it for the file."""
     chunk = task()
     count(chunk)
     encoded = encode and encode(chunk)
@@ -193,20 +203,17 @@ def _work(task: Task, encode: Encode | None, count: Encode) -> tuple[Chunk, obje
 
 
 def _check(referee: Referee, record: Record) -> bool:
-    """Whether there was a fill to check."""
+    """Have the referee confirm a row's fill. Return whether it had one."""
     if record.fill is None or record.score is None:
         return False
     return bool(referee.confirm(Fill(record.pattern, record.fill, record.score, ())))
 
 
-# Bulk scoring: a Batch says which rows, and gives a Run.
-
-
 class Batch:
-    """Scores rows in bulk on `jobs` threads (all cores).
+    """Scores rows in bulk, with these `words` and `rules`.
 
-    A compiled referee checks every row. `verify` has the plain referee check them all too, and
-    `greedy` adds greedy's score.
+    It uses `jobs` threads, or one for each core. A compiled referee checks every row, and `verify`
+    has the plain referee check them all too. `greedy` adds greedy's score.
     """
 
     def __init__(
@@ -224,22 +231,25 @@ class Batch:
         self._maker = TaskMaker(self._words, rules, greedy)
 
     def seeded(self, seeds: Seeds, settings: Settings | None = None) -> Run:
-        """The rounds that the course tester draws for each seed: numbers, or `"1-1000,4444"`."""
+        """Return a run of the tester's rounds for each seed: numbers, or "1-1000,4444"."""
         return self.sweep([Combination(self._rules, settings or Settings())], seeds)
 
     def patterns(self, patterns: Iterable[str]) -> Run:
-        """Patterns from any source, read only as they are needed."""
+        """Return a run of these patterns, which are read only as they are needed."""
         return self.sweep([Combination(self._rules, Settings())], patterns=patterns)
 
     def sweep(
         self, sweep: Sequence[Combination], seeds: Seeds | None = None, patterns: Iterable[str] = ()
     ) -> Run:
-        """Each combination that `rowsolver.sweep` gave, with these seeds or else these patterns."""
+        """Return a run of each combination that `rowsolver.sweep` gave.
+
+        Each is played on the rounds of `seeds`, or without those on `patterns`.
+        """
         sweep = with_words(sweep, self._words)
         counts = cache(lambda rules: letter_counts(as_word_list(lists_of(sweep)[0], rules), rules))
         file = patterns if isinstance(patterns, PatternFile) and patterns.keep else None
         kept: Iterable[Sequence[Any]] = iter(file.kept.popleft, None) if file else ()
-        if len(sweep) > 1:  # each needs them all again
+        if len(sweep) > 1:  # Each setting needs all the rows again, so they cannot be streamed.
             patterns, seeds = list(patterns), list(seeds) if isinstance(seeds, Iterator) else seeds
             kept = file.kept if file else ()
 
@@ -256,7 +266,8 @@ class Batch:
             )
 
         parts = map(part, sweep)
-        first = iter([next(parts)])  # refuses bad input now; a bare list would keep its memory
+        # This refuses bad input now. A bare list would keep the first part's memory to the end.
+        first = iter([next(parts)])
         columns = self._columns(sweep)
         for name in file.keep if file else ():
             columns[f"input_{name}" if name in (*columns, "greedy") else name] = object
@@ -264,13 +275,15 @@ class Batch:
         return Run(job, chain(first, parts))
 
     def _columns(self, sweep: Sequence[Combination]) -> dict[str, type]:
+        """Return the name and the type of each column that a file of this sweep has."""
         rules = {each.rules for each in sweep}
         is_whole = all(isinstance(each.score, Formula) for each in rules)
         is_whole |= (
             rules == {self._maker.rules}
-            and not lists_of(sweep)[1:]
+            and len(lists_of(sweep)) == 1
             and self._maker.dp.vocabulary.has_whole_scores
         )
-        scores = dict.fromkeys(["score", *["greedy"] * self._greedy], int if is_whole else float)
+        names = ["score", "greedy"] if self._greedy else ["score"]
+        scores = dict.fromkeys(names, int if is_whole else float)
         same = {name: type(value) for name, value in recorded(sweep[0]).items()}
         return {"seed": int, "round": int, "pattern": str, "fill": str, **scores, **same}

@@ -1,4 +1,8 @@
-"""Exact statistics of a batch. Scores are counted by value, so memory does not grow with them."""
+"""Exact statistics of a batch.
+
+Only how often each score has come is kept, and not the rows' scores one by one. That is enough for
+the mean and for any quantile, and takes no more memory for a billion rows than for a million.
+"""
 
 import math
 from collections import Counter
@@ -56,13 +60,13 @@ class Distribution:
 
     @property
     def deviation(self) -> float:
-        """The standard deviation of these rows (divided by n)."""
+        """The standard deviation of these scores as a whole population."""
         mean = self.mean
         squares = sum((score - mean) ** 2 * rows for score, rows in self._counts.items())
         return math.sqrt(squares / self.count) if self._counts else math.nan
 
     def quantile(self, share: float) -> float:
-        """The lowest score that at least this share of the rows do not exceed."""
+        """Return the lowest score that at least this share of the rows do not exceed."""
         wanted = round(share * self.count, 6)
         seen = 0
         for score, rows in sorted(self._counts.items()):
@@ -72,7 +76,7 @@ class Distribution:
         return math.nan
 
     def histogram(self, most_bins: int) -> list[tuple[int, int, int]]:
-        """(lowest score, highest score, rows) for bins of one round width."""
+        """Return (lowest score, highest score, rows) for bins of one round width."""
         if not self._counts:
             return []
         low, high = math.floor(min(self._counts)), math.floor(max(self._counts))
@@ -93,16 +97,17 @@ class Distribution:
 
 
 class Summary(Distribution):
-    """The scores of the rows that have a legal fill. `totals` has those of the seeds.
+    """The statistics of a batch's rows. Those with no legal fill count only as `unfillable`.
 
-    With greedy's scores, `widest_gap` is the most that greedy loses on a seed, and that seed.
+    `best` and `worst` are records, and `totals` has the statistics of the seeds' totals. With
+    greedy's scores, `widest_gap` is the most that greedy loses on a seed, and that seed.
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.rows = 0
         self.unfillable = 0
-        self.checked = 0  # by the referee
+        self.checked = 0  # rows that the plain referee has checked too
         self.seconds = 0.0
         self.best: Record | None = None
         self.worst: Record | None = None
@@ -111,6 +116,7 @@ class Summary(Distribution):
         self.widest_gap: tuple[float, int | None] | None = None
 
     def add(self, chunk: Chunk) -> None:
+        """Count a chunk's rows. Of equally good or bad ones, the first is kept."""
         scores, is_filled = chunk.best.scores, chunk.best.is_filled
         rows = None if is_filled.all() else np.flatnonzero(is_filled)
         scores = scores if rows is None else scores[rows]
@@ -130,6 +136,7 @@ class Summary(Distribution):
         self.include(scores)
 
     def add_seeds(self, finished: Subtotals) -> None:
+        """Count the totals of some seeds that have finished."""
         totals = np.array(finished.totals)
         self.totals.include(
             totals if totals.dtype == np.int64 else np.array(finished.totals, object)
@@ -145,6 +152,7 @@ class Summary(Distribution):
 
     @property
     def greedy_loss(self) -> float:
+        """The share of the optimal total that greedy does not get."""
         return float(1 - (self.greedy_total or 0) / self.total) if self.total else 0.0
 
     @property
@@ -176,6 +184,7 @@ class Summary(Distribution):
 
 
 def breakdown_of(parts: Sequence[tuple[Combination, Summary]]) -> Breakdown[Summary]:
+    """Return the summaries of a sweep's settings, ready for a table or a chart."""
     groups = [(setting.swept, summary) for setting, summary in parts]
     return Breakdown(groups, lists_of(setting for setting, _ in parts))
 

@@ -1,4 +1,8 @@
-"""Cutting a batch into tasks. The cuts never depend on the number of jobs, so no result does."""
+"""Cutting a batch into tasks. A task is a call that solves one chunk, and any thread may make it.
+
+The cuts never depend on the number of threads, so no result does. Before the first task, the engine
+is told how many cells to expect, so that it can choose a way that suits the size of the job.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -24,14 +28,15 @@ from rowsolver.vocabulary import Vocabulary
 Task = Callable[[], Chunk]
 Seeds = str | Iterable[int]
 
-# Short enough for Ctrl-C and for many threads' memory, and long enough to hide Python's share.
+# A chunk is short enough for Ctrl-C and for many threads' memory, and long enough that Python's
+# share of the time is small.
 CHUNK_CELLS = 320_000
 CHUNK_ROWS = 8_000
 _SAMPLE_CELLS = 50_000  # that tell which shapes a job's rows have
 
 
 def letter_counts(words: WordList, rules: Rules) -> list[int]:
-    """Return what `count_letters` does. That may not use numpy, so takes as long as 20,000 rows."""
+    """Return what `count_letters` does, but sooner: that one must work without numpy."""
     codes = np.frombuffer(words.codes, np.uint8)
     sizes = np.diff(np.flatnonzero(codes == BLANK_CODE), prepend=-1)
     in_range = (sizes > rules.minlen) & (sizes <= rules.maxlen + 1)
@@ -42,12 +47,13 @@ def letter_counts(words: WordList, rules: Rules) -> list[int]:
 
 
 class TaskMaker:
-    """Makes the tasks for one set of rules."""
+    """Makes the tasks for one word list and one set of rules, and owns their engine."""
 
     def __init__(self, words: WordList, rules: Rules, greedy: bool) -> None:
         self.rules, self.greedy, self._alphabet = rules, greedy, rules.alphabet
         self.words, self.dp = words, DpEngine(Vocabulary(words, rules))
-        self._chunk_cells = CHUNK_CELLS >> greedy  # Two fills take twice the memory.
+        self._fills_to_a_row = 2 if greedy else 1  # Each takes its own time and memory.
+        self._chunk_cells = CHUNK_CELLS // self._fills_to_a_row
 
     def ready_for_threads(self) -> bool:
         """Get ready for tasks to run side by side, and return whether they may.
@@ -62,17 +68,23 @@ class TaskMaker:
         return self.dp.vocabulary.has_whole_scores
 
     def seeded(self, seeds: Seeds, settings: Settings, counts: list[int]) -> Iterator[Task]:
+        """Return the tasks for the rounds of these seeds. `counts` weigh the given letters."""
         if isinstance(seeds, str):
             ranges = parse_seeds(seeds)
             seeds, count = chain(*ranges), sum(each.stop - each.start for each in ranges)
-        else:  # at least so many
+        else:  # There may be more than this, and for a generator it is 0.
             count = length_hint(seeds[: 1 << 30] if isinstance(seeds, range) else seeds)
         return self._seeded(map(index, seeds), settings, count, counts)
 
     def _seeded(
         self, seeds: Iterator[int], settings: Settings, seed_count: int, letter_counts: list[int]
     ) -> Iterator[Task]:
-        chunk_rows = max(1, min(CHUNK_ROWS >> self.greedy, self._chunk_cells // settings.patlen))
+        """Yield a task for each group of seeds, or several for a seed with many rounds.
+
+        A very small job is drawn in plain Python, so that it need not load numba.
+        """
+        most_rows = CHUNK_ROWS // self._fills_to_a_row
+        chunk_rows = max(1, min(most_rows, self._chunk_cells // settings.patlen))
         rounds, group_size = range(1, settings.rounds + 1), chunk_rows // max(1, settings.rounds)
         groups = iter(lambda: list(islice(seeds, max(1, group_size))), [])
         if not (first := next(groups, None)):
@@ -84,7 +96,7 @@ class TaskMaker:
                 for seed in first
                 for row in seeded_patterns(seed, letter_counts, settings, self._alphabet)
             ]
-            self.dp.expect(cells << self.greedy)
+            self.dp.expect(cells * self._fills_to_a_row)
             yield partial(self._solve, first, rounds, Rows.of(rows, self._alphabet))
             return
 
@@ -112,7 +124,10 @@ class TaskMaker:
                 yield partial(self._solve, group, part, as_rows(drawer.draw_on(twister, len(part))))
 
     def given(self, patterns: Iterable[str], kept: Iterator[Sequence[Any]]) -> Iterator[Task]:
-        """`kept` has a row of the input's other columns for each pattern, or is empty."""
+        """Yield the tasks for these patterns.
+
+        `kept` has a row of the input's other columns for each pattern, or is empty.
+        """
         remaining, done, expected = iter(patterns), 0, 0
         for group in _groups(remaining, self._alphabet, self._chunk_cells):
             rows = len(group.starts) - 1
@@ -137,8 +152,13 @@ class TaskMaker:
 
 
 def _groups(patterns: Iterator[str], alphabet: Alphabet, most_cells: int) -> Iterator[Rows]:
+    """Yield the patterns, cleaned, in groups of about so many cells at most.
+
+    Once a file's first lines have shown its form, a kernel reads on for as long as the lines fit
+    that.
+    """
     group: list[str] = []
-    cells, most, as_rows = 0, -(-CHUNK_ROWS // 2), partial(Rows.of, alphabet=alphabet)
+    cells, most, as_rows = 0, (CHUNK_ROWS + 1) // 2, partial(Rows.of, alphabet=alphabet)
     file = patterns if isinstance(patterns, PatternFile) and patterns.alphabet == alphabet else None
     try:
         for pattern in file or (pattern_in(cell, alphabet) for cell in patterns):
@@ -154,6 +174,6 @@ def _groups(patterns: Iterator[str], alphabet: Alphabet, most_cells: int) -> Ite
                         yield block
                         most = CAREFUL_ROWS if len(block.starts) > CAREFUL_ROWS else most
     except InputError:
-        yield from map(as_rows, filter(None, [group]))  # the rows before a bad line still count
+        yield from map(as_rows, filter(None, [group]))  # The rows before a bad line still count.
         raise
     yield from map(as_rows, filter(None, [group]))

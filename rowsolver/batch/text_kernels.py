@@ -33,12 +33,12 @@ MOST_CHARACTERS = 1_000_000  # in a block
 
 NUMBER, ROW = 1, 2  # In a template to read by, these stand beside PATTERN, which is 3.
 DIGITS = tuple(b"090")  # a range of bytes, and one more
-_FOREIGN = 128  # other alphabets lie from here on, apart from the letters of titles and keys
+_FOREIGN = 128  # Other alphabets lie from here on, apart from the letters of titles and keys.
 PADDING = "\0" * 64  # so that a vector can be read from any place, and every run ends
 
 
 def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Rows]:
-    """The patterns, in blocks of about so many cells."""
+    """Yield the file's next patterns in blocks of about so many cells, while its lines fit."""
     sample, letters = file.sample(), file.alphabet.letters
     if not sample or (form := _template(*sample, letters)) is None:
         return
@@ -48,7 +48,7 @@ def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Rows]:
     table = codecs.charmap_build((others + letters).ljust(256, "\ufffe"))
 
     def as_bytes(text: str) -> Bytes:
-        """One for each character. What is neither ASCII nor a letter becomes a `?`."""
+        """Return a byte for each character. What is neither ASCII nor a letter is a `?`."""
         if first == A:
             return np.frombuffer(text.encode("ascii", "replace"), np.uint8)
         return np.frombuffer(codecs.charmap_encode(text, "replace", table)[0], np.uint8)
@@ -71,6 +71,7 @@ def read_blocks(file: PatternFile, block_cells: int) -> Iterator[Rows]:
 
 
 def _template(line: str, pattern: str, letters: str) -> str | None:
+    """Return a line's template, or None if the place of its pattern is in doubt."""
     runs = re.findall(f"[-{letters}]+", line)
     if runs.count(pattern) != 1 or not line.replace("\t", "").isprintable():
         return None
@@ -86,6 +87,7 @@ def _template(line: str, pattern: str, letters: str) -> str | None:
 
 @helper
 def _end_of_run(text: Bytes, place: int, kind: tuple[int, ...]) -> int:
+    """Return the first place from here on whose byte is not of this kind."""
     low, high, other = kind
     while True:
         inside = bytes_between(text, place, np.uint8(low), np.uint8(high))
@@ -99,7 +101,7 @@ def _end_of_run(text: Bytes, place: int, kind: tuple[int, ...]) -> int:
 def _match(
     text: Bytes, template: Bytes, low: int, high: int, cells: Bytes, starts: Ints
 ) -> tuple[int, int]:
-    """Copy out the patterns of the lines that fit. Returns how many, and the bytes they take."""
+    """Copy out the patterns of the lines that fit. Return how many, and the bytes they take."""
     rows = used = starts[0] = 0
     in_word, in_row = (low, high, low), (low, high, BLANK_CODE)
     while True:
@@ -118,7 +120,7 @@ def _match(
                     cells[at(first + n)] = cell - (cell >> 7) * (_FOREIGN - A)
                 has_a_blank = _end_of_run(text, place, in_word) < end
             place = end
-        if not has_a_blank:  # it may be a header again
+        if not has_a_blank:  # It may be a header again.
             return rows, used
         starts[rows + 1] = starts[rows] + size
         rows, used = rows + 1, place
@@ -130,6 +132,8 @@ _LONGEST_NUMBER = 20
 
 
 class _Columns(NamedTuple):
+    """A chunk as the kernel sees it, with its rows in UTF-8."""
+
     seeds: Ints
     first_round: int
     rounds: int
@@ -166,6 +170,7 @@ def _as_bytes(text: str) -> Bytes:
 
 @helper
 def _put_number(out: Bytes, place: int, number: int) -> int:
+    """Write a number in decimal, and return the place after it."""
     if number < 0:
         out[place] = ord("-")
         place, number = place + 1, -number
@@ -179,6 +184,7 @@ def _put_number(out: Bytes, place: int, number: int) -> int:
 
 @helper
 def _put_bytes(out: Bytes, place: int, text: Bytes, first: int, last: int) -> int:
+    """Copy a stretch of text, and return the place after it."""
     for n in range(last - first):
         out[np.uint64(place + n)] = text[np.uint64(first + n)]
     return place + last - first
@@ -186,7 +192,7 @@ def _put_bytes(out: Bytes, place: int, text: Bytes, first: int, last: int) -> in
 
 @kernel
 def _write(columns: _Columns, filled: Bytes, unfilled: Bytes, out: Bytes) -> int:
-    """Returns how many bytes it wrote."""
+    """Fill in a template for each row, and return how many bytes that took."""
     place = 0
     for row in range(len(columns.scores)):
         seed, turn = divmod(row, columns.rounds)

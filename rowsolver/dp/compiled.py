@@ -52,6 +52,7 @@ class _Job:
             self._calls.append(partial(fill_rows, index.arrays, starts, *result, self.scratch))
 
     def run(self) -> None:
+        """Fill the rows. The table goes first if there is one, and the index does what is left."""
         self._cells[:], self._totals[:] = self.patterns.cells, UNSOLVED
         for call in self._calls:
             call()
@@ -80,7 +81,7 @@ class CompiledDp:
         raise no_legal_fill(pattern, int(np.argmax(job.scratch.best != NO_FILL)))
 
     def _job_for(self, pattern: str, greedy: bool) -> "_Job":
-        """Making a job takes longer than filling one short row, so each thread reuses one."""
+        """Return a job for one row. Making one is slow, so each thread reuses its own."""
         kept: dict[Any, _Job] = vars(self._kept)
         alphabet = self.index.alphabet
         if len(pattern) > _KEPT_CELLS:
@@ -110,7 +111,7 @@ class CompiledDp:
             while block and block[0] == number:
                 _, first, length, _, points = block
                 word = text[first : first + length], first - start, points
-                words.append(tuple.__new__(PlacedWord, word))  # twice as fast as calling the class
+                words.append(tuple.__new__(PlacedWord, word))  # Calling the class is slower.
                 block = next(blocks, None)
             row = text[start : (start := start + len(pattern))]
             if total == NO_FILL:
@@ -139,6 +140,7 @@ class CompiledDp:
 
     @cached_property
     def _new_table(self) -> "TableSearch | None":
+        """The look-up table, still without shapes, or None if these words allow none."""
         from rowsolver.dp.table import why_no_table
         from rowsolver.dp.table_search import TableSearch
 

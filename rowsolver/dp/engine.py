@@ -65,6 +65,7 @@ class DpEngine:
         return self._fill(pattern, greedy)
 
     def _fill(self, pattern: str, greedy: bool) -> Fill:
+        """Fill a row with the kernels if they are loaded and can add its scores."""
         if self.compiled and self.compiled.index.adds_points:
             return self.compiled.solve(pattern, greedy)
         row = Recurrence(pattern, self.vocabulary, self._finder, greedy).row()
@@ -91,6 +92,7 @@ class DpEngine:
         return [self._one_by_one(patterns, greedy) for greedy in ways]
 
     def _one_by_one(self, patterns: Rows, greedy: bool) -> Fills:
+        """Do as `solve_all` does, for a job that the kernels cannot or need not do."""
         import numpy as np
 
         from rowsolver.rows import Fills

@@ -217,6 +217,7 @@ def pair_number(index: IndexArrays, gap: int, first: int, second: int) -> int:
 
 @kernel
 def _fill_pairs(index: IndexArrays) -> None:
+    """Set each block's bit for every pair of letters that one of its words has."""
     for offset, blocks in enumerate(index.blocks_above):  # This order keeps the writes in cache.
         for gap in range(MIN_GAP, min(offset, index.max_gap) + 1):
             for block in range(blocks):

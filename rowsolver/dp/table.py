@@ -100,12 +100,8 @@ class Table:
     """
 
     def __init__(self, index: Index) -> None:
-        self.index, lengths, points, letters = (
-            index,
-            index.lengths,
-            index.points,
-            len(index.alphabet),
-        )
+        self.index, lengths, points = index, index.lengths, index.points
+        letters = len(index.alphabet)
         plane = ENTRY * (1 + REACH * letters + REACH * (REACH + 1) // 2 * letters**2)
         room = int(thresholds.LOOKUP_BYTES * max(1, (letters / len(ENGLISH)) ** 2)) // 64 * 64
         order = falling_order(lengths)
@@ -191,11 +187,12 @@ def _shapes_in(rows: Rows) -> Ints:
 
 
 def _rank_bits(points: Ints) -> int:
+    """Return how many bits it takes to give each word a rank, and no word one too."""
     return (len(points) + 1).bit_length()
 
 
 def _values_of(points: Ints) -> Any:
-    """The highest rank is kept for a step with no word, which wins every tie."""
+    """Return each word's value. The highest rank is for no word, which so wins every tie."""
     return np.uint32((points.clip(0) + 1 << _rank_bits(points)) - 2 - np.arange(len(points)))
 
 
@@ -270,11 +267,13 @@ def letter_number(cells: Bytes, cell: int) -> int:
 
 @helper
 def one_letter_entry(table: TableArrays, offset: int, spelling: int) -> int:
+    """Return where the entry lies for one given letter at this offset."""
     return ENTRY * (1 + table.letters * offset + spelling)
 
 
 @helper
 def two_letter_entry(table: TableArrays, one: int, two: int, spelling: int) -> int:
+    """Return where the entry lies for two given letters at these offsets."""
     shape = (two * (two + 1) >> 1) + one
     return one_letter_entry(table, REACH + shape * table.letters, spelling)
 
@@ -284,6 +283,7 @@ def two_letter_entry(table: TableArrays, one: int, two: int, spelling: int) -> i
 
 @kernel
 def _spell_words(text: Bytes, starts: Ints, lengths: Ints, words: Bytes) -> None:
+    """Copy each word and its blank into its own WORD_BYTES of `words`."""
     for word in range(len(starts)):
         for offset in range(lengths[word] + 1):
             words[at(WORD_BYTES * word + offset)] = text[at(starts[word] + offset)]

@@ -145,6 +145,7 @@ def highest_bit(bits: Any) -> int:
 
 @_compiled_as(lambda builder, bits: builder.ctpop(bits))
 def count_bits(bits: Any) -> int:
+    """Return how many bits are set."""
     return int(bits).bit_count()
 
 
@@ -277,9 +278,10 @@ def eight_holding(sets: Ints32, place: int, members: Bytes, start: int) -> int:
 
 
 def _best_sum(builder: Any, values: _Array, rests: _Array, runs: Any) -> Any:
-    """Processors have no maximum of 64-bit integers, but read as floats these keep their order.
+    """Emit `best_sum`. Processors have no maximum of 64-bit integers, so it compares floats.
 
-    The bias keeps them from being denormal, which some libraries have the processor take for 0.
+    Read as floats, these numbers keep their order. The bias keeps them from being denormal, which
+    some libraries have the processor take for 0.
     """
     longs, floats = ir.VectorType(_INT64, 4), ir.VectorType(ir.DoubleType(), 4)
     most = lowest = builder.bitcast(longs(_LOWEST), floats)
@@ -341,6 +343,7 @@ def shortage(needed: Bytes, place: int, held: Bytes, start: int) -> int:
 
 @helper
 def _sink(heap: Ints, size: int, place: int) -> None:
+    """Move an item down until neither of those below it is larger."""
     key = heap[place]
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -353,13 +356,14 @@ def _sink(heap: Ints, size: int, place: int) -> None:
 
 @helper
 def heapify(heap: Ints, size: int) -> None:
+    """Put the first `size` items into the order of a heap."""
     for place in range(size // 2 - 1, -1, -1):
         _sink(heap, size, place)
 
 
 @helper
 def pop(heap: Ints, size: int) -> int:
-    """Take out the largest. The heap then has one less."""
+    """Take out the largest item and return it. The heap then has one less."""
     top, heap[0] = heap[0], heap[size - 1]
     _sink(heap, size - 1, 0)
     return int(top)

@@ -1,4 +1,9 @@
-"""Running tasks on many cores, with results in order and memory flat."""
+"""Running tasks on many cores, with their results in order.
+
+Only a few tasks are handed out ahead of the one whose result is awaited, so memory does not grow
+with the job. Threads serve for kernels, which do not hold Python's lock, and processes for all
+else.
+"""
 
 import os
 import pickle
@@ -27,7 +32,7 @@ _WINDOWS_WORKERS = 61  # the most that a pool may have there
 
 
 def job_count(jobs: int | None) -> int:
-    """The number asked for, or one for each core that this process may use."""
+    """Return the number asked for, or else one for each core that this process may use."""
     if jobs is not None:
         return limits.require_between("jobs", jobs, 1, limits.JOBS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -37,13 +42,13 @@ def job_count(jobs: int | None) -> int:
 def in_order(
     pool: Executor, tasks: Iterable[Callable[[], Result]], ahead: int
 ) -> Generator[Result, None, None]:
-    """Each task's result, with at most `ahead` tasks under way."""
+    """Yield each task's result, with at most `ahead` tasks under way."""
     pending: deque[Future[Result]] = deque()
     remaining = iter(tasks)
     while True:
         try:
             task = next(remaining, None)
-        except Exception:  # bad input further on must not lose the work before it
+        except Exception:  # Bad input further on must not lose the work before it.
             yield from (future.result() for future in pending)
             raise
         if task is None:
@@ -56,7 +61,7 @@ def in_order(
 
 @contextmanager
 def threads(jobs: int, name: str = "") -> Iterator[Executor]:
-    """A pool that Ctrl-C leaves at once, without waiting for a kernel to return."""
+    """Give a pool that Ctrl-C leaves at once, without waiting for a kernel to return."""
     pool = ThreadPoolExecutor(jobs, name)
     try:
         yield pool
@@ -67,7 +72,10 @@ def threads(jobs: int, name: str = "") -> Iterator[Executor]:
 def in_processes(
     work: Callable[[Item], Result], items: Iterator[Item], jobs: int, to_a_task: int
 ) -> Iterator[Result]:
-    """`map(work, items)`. Each process gets one copy of `work`, which keeps what it sets up."""
+    """Do as `map(work, items)` does, in `jobs` processes, `to_a_task` items at a time.
+
+    Each process gets one copy of `work`, which keeps whatever it sets up.
+    """
     groups = iter(lambda: list(islice(items, to_a_task)), [])
     with _processes(jobs, work) as pool:
         for results in in_order(pool, (partial(_work_on, group) for group in groups), 4 * jobs):
@@ -76,16 +84,16 @@ def in_processes(
 
 @contextmanager
 def _processes(jobs: int, work: object) -> Iterator[Executor]:
-    """A pool whose workers leave Ctrl-C to this process, and end with it."""
+    """Give a pool whose workers leave Ctrl-C to this process, and end with it."""
     with TemporaryDirectory(prefix="rowsolver-") as folder:
-        # Through a file: a large argument would make the workers start one after another.
+        # A large argument would make the workers start one after another, so it goes in a file.
         path = Path(folder, "set-up")
         path.write_bytes(pickle.dumps(work))
         jobs = min(jobs, _WINDOWS_WORKERS) if sys.platform == "win32" else jobs
         others = set(active_children())
         pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (path,))
         try:
-            with _ctrl_c_held():  # workers inherit this, which covers their imports
+            with _ctrl_c_held():  # Workers inherit this, which covers their imports.
                 for _ in range(jobs):
                     pool.submit(int)
             yield pool
@@ -93,7 +101,8 @@ def _processes(jobs: int, work: object) -> Iterator[Executor]:
             cause = "code of your own ended it, or memory ran out"
             raise InputError(f"a worker process died: {cause}") from None
         except BaseException:
-            for worker in set(active_children()) - others:  # or each would finish its task first
+            # Left alone, each worker would finish its task first.
+            for worker in set(active_children()) - others:
                 worker.kill()
             raise
         finally:
@@ -102,6 +111,7 @@ def _processes(jobs: int, work: object) -> Iterator[Executor]:
 
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
+    """Make Ctrl-C wait until this block has ended, where the system allows that."""
     if sys.platform == "win32":
         yield
         return
@@ -120,17 +130,19 @@ def _work_on(items: list[Any]) -> list[Any]:
 
 
 def _start_worker(set_up_file: Path) -> None:
+    """Set a new worker process up, and load its copy of the work."""
     global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)  # what a user's code prints is no result
+    os.dup2(2, 1)  # What a user's code prints is no result.
     sys.stdout = sys.stderr
     with suppress(OSError):
-        sys.stdin = os.fdopen(0, closefd=False)  # it may ask its user, too
+        sys.stdin = os.fdopen(0, closefd=False)  # It may ask its user, too.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _work = pickle.loads(set_up_file.read_bytes())
 
 
 def _end_with_parent() -> None:
+    """Wait until the parent process has gone, and then end this one."""
     if parent := parent_process():
         parent.join()
         os._exit(1)

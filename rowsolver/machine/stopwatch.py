@@ -8,6 +8,8 @@ SHORTEST_CPU_SECONDS = 0.25 if sys.platform == "win32" else 0
 
 
 class Stopwatch:
+    """Tells the time since it was made: on the clock, and as CPU time over all threads."""
+
     def __init__(self) -> None:
         self._began, self._cpu_began = time.perf_counter(), time.process_time()
 
@@ -21,4 +23,5 @@ class Stopwatch:
 
 
 def trusted(cpu_seconds: float, seconds: float) -> float:
+    """Return the CPU time, or the clock's for a run too short for this system to count."""
     return cpu_seconds if seconds >= SHORTEST_CPU_SECONDS else seconds

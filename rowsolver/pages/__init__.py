@@ -34,7 +34,7 @@ def write_report(path: Path, main_chart: Any, template: str, **values: Any) -> N
 
 
 def render(template: str, alphabet: Alphabet = ENGLISH, **values: Any) -> str:
-    """A template of templates/, filled in. Every value is escaped, so text stays text."""
+    """Return a template of templates/, filled in. Every value is escaped, so text stays text."""
     try:
         return f"{_environment(alphabet).get_template(template).render(values)}\n"
     except OverflowError:
@@ -43,6 +43,7 @@ def render(template: str, alphabet: Alphabet = ENGLISH, **values: Any) -> str:
 
 @cache
 def _environment(alphabet: Alphabet) -> Any:
+    """Return Jinja's set-up, with the functions that our templates may call."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -60,11 +61,12 @@ def _environment(alphabet: Alphabet) -> Any:
 
 
 def _chart(kind: str, *data: Any, **how: Any) -> Any:
-    """One of charts.py's. matplotlib is slow to import, and most pages do without it."""
+    """Call a function of charts.py. matplotlib is slow to import, and most pages need none."""
     return getattr(import_module(f"{__name__}.charts"), kind)(*data, **how)
 
 
 def _number(value: float, places: int | None = None) -> str:
+    """Write a number with commas between its thousands, and so many decimal places if given."""
     if places is None:
         return f"{value:,}" if isinstance(value, int) else f"{float(value):,.10g}"
     return f"{float(value):,.{places}f}"

@@ -14,7 +14,7 @@ _LETTERS_TO_A_CELL = 3.6  # of an arc's label
 
 
 class Arc(NamedTuple):
-    """From cell `start` to before cell `end` of its line. Higher levels stand further up."""
+    """A word's arc, from cell `start` to before cell `end`. Higher levels stand further up."""
 
     start: int
     end: int
@@ -24,6 +24,8 @@ class Arc(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One line of the picture, which begins at the row's cell `first`."""
+
     first: int
     pattern: str
     row: str
@@ -31,7 +33,7 @@ class Line(NamedTuple):
 
 
 def lines_of(fill: Fill, given: Fill | None, rivals: Rivals) -> list[Line]:
-    """The row in lines that break between the best fill's words, where they can."""
+    """Return the row in lines, which break between the best fill's words where they can."""
     first = 0
     lines: list[Line] = []
     while first < len(fill.row) and len(lines) < MOST_LINES:
@@ -47,7 +49,7 @@ def lines_of(fill: Fill, given: Fill | None, rivals: Rivals) -> list[Line]:
 def _words_in(
     best: Fill, given: Fill | None, rivals: Rivals, first: int, end: int
 ) -> Iterator[tuple[int, str, str, str]]:
-    """Each word's start, letters, kind and label."""
+    """Yield the start, letters, kind and label of each word to draw from `first` to `end`."""
     drawn = set()
     for kind, fill in (("best", best), ("given", given)):
         for word, start, score in fill.words if fill else ():
@@ -61,7 +63,7 @@ def _words_in(
 
 
 def _stacked(words: Iterator[tuple[int, str, str, str]], first: int, end: int) -> list[Arc]:
-    """Each arc on the lowest level where neither it nor its label meets another."""
+    """Return the words' arcs, each on the lowest level where it and its label meet no other."""
     arcs: list[Arc] = []
     taken: list[tuple[int, float, float]] = []
     for start, word, kind, label in words:

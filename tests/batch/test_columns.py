@@ -55,7 +55,9 @@ def test_a_sweeps_records_and_columns_have_what_its_file_has():
     run().finish("o.jsonl")
     rows, records = read("o.jsonl"), [*run().records()]
     assert pandas.DataFrame(run().columns()).to_dict("records") == rows
-    assert [{**r._asdict(), "greedy": r.greedy, **r.swept} for r in records] == rows
+    assert [r._asdict() | r.swept for r in records] == [
+        row | {"swept": {"minlen": row["minlen"], "patlen": row["patlen"]}} for row in rows
+    ]
     assert records[-1].place == "minlen 5, patlen 12, seed 2, round 2"
     assert len({record.place for record in records}) == 16
 

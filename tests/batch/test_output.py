@@ -22,7 +22,9 @@ def test_both_formats_hold_the_records_and_read_back():
         batch.patterns(patterns).finish(name)
         assert list(read_patterns(name)) == patterns
     lines = Path("rows.jsonl").read_text().splitlines()
-    assert [json.loads(line) for line in lines] == [record._asdict() for record in records]
+    assert [json.loads(line) | {"greedy": None, "swept": {}} for line in lines] == [
+        record._asdict() for record in records
+    ]
     assert list(csv.reader(Path("rows.csv").read_text().splitlines()))[:3] == [
         ["seed", "round", "pattern", "fill", "score"],
         ["", "1", "'-a--", "'jazz", "45"],

@@ -34,7 +34,7 @@ def test_rows_and_totals_wherever_the_chunks_are_cut(everyday, small_chunks, rou
     solver, batch = Solver(everyday), Batch(everyday, jobs=jobs)
     fills = [list(solver.solve_many(course_patterns(s, weights, 25, rounds, 3, 60))) for s in seeds]
     assert list(batch.seeded(seeds, settings).records()) == [
-        (seed, turn, fill.pattern, fill.row, fill.score)
+        (seed, turn, fill.pattern, fill.row, fill.score, None, {})
         for seed, played in zip(seeds, fills, strict=True)
         for turn, fill in enumerate(played, 1)
     ]
@@ -61,8 +61,8 @@ def test_patterns_with_no_legal_fill_are_counted_apart(small_chunks, scoring):
     run = Batch(FEW_WORDS, Rules(scoring=scoring), verify=True).patterns(["Q...", "xx"] * 5)
     records = list(run.records())
     assert records[-2:] == [
-        (None, 9, "q---", "quiz", scoring("quiz")),
-        (None, 10, "xx", None, None),
+        (None, 9, "q---", "quiz", scoring("quiz"), None, {}),
+        (None, 10, "xx", None, None, None, {}),
     ]
     assert (run.summary.rows, run.summary.unfillable, run.summary.checked) == (10, 5, 5)
 

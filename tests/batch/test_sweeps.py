@@ -199,7 +199,7 @@ def test_an_interrupt_names_the_seeds_that_are_left(
 def test_a_list_need_not_be_told_its_alphabet_again():
     words = WordList(["grösse", "käse"], alphabet="german")
     # In German, K is worth 4 and Ä 6.
-    assert next(Batch(words).patterns(["-ä--"]).records())[3:] == ("käse", 16 + 12)
+    assert next(Batch(words).patterns(["-ä--"]).records())[3:5] == ("käse", 16 + 12)
     assert [*Batch(words).sweep(sweep(minlen=[4, 5]), patterns=["-ä--"]).totals()] == [
         (None, 28),
         (None, 0),
