@@ -87,8 +87,9 @@ class Chunk:
         greedy = self.greedy.scores.tolist() if self.greedy else repeat(None)
         results = zip(best.rows.texts(), best.scores.tolist(), greedy, strict=False)
         rows = zip(places, self.patterns.texts(), results, best.is_filled.tolist(), strict=True)
-        for place, pattern, result, is_filled in rows:
-            yield Record(*place, pattern, *(result if is_filled else (None, None, None)), swept)
+        for (seed, turn), pattern, result, is_filled in rows:
+            fill, score, greedy_score = result if is_filled else (None, None, None)
+            yield Record(seed, turn, pattern, fill, score, greedy_score, swept)
 
     def by_seed(self, fills: Fills) -> list[float]:
         """Return each seed's total over this chunk's rounds."""
