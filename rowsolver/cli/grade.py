@@ -1,4 +1,8 @@
-"""The `grade` command: its options, and how it prints the students, ranking and account."""
+"""The `grade` command, which grades one hand-in or a whole class.
+
+It turns its options into `GradeOptions`. When it goes on with a saved job, it first takes from
+there the options that were not typed. Then it prints the ranking and the account.
+"""
 
 from dataclasses import fields, replace
 from pathlib import Path
@@ -83,29 +87,30 @@ def grade(
       rowsolver grade hand-in --output ranking.csv --feedback pages
     """
     from rowsolver import course
-    from rowsolver.course import Interrupted, parse_deadline, require_room, saved_flags
 
     if file is not None:
         arg.refuse_with(context, "with --input", "seed", "rounds", "patlen", "mb", "bp")
-    if not hand_ins and not (output and (resume or only)):
-        raise InputError("name a download to grade, or go on with --output FILE --resume")
-    told = dict(context.params)
+    told = dict(context.params)  # This has every option by its name, with those of `options`.
     if output and (resume or only):
-        saved = saved_flags(output)
+        saved = course.saved_flags(output)
         told |= {name: saved[name] for name in saved if not arg.was_typed(context, name)}
-    options = RuleOptions(*(told[each.name] for each in fields(options)))
+    elif not hand_ins:
+        raise InputError("name a download to grade, or go on with --output FILE --resume")
+    options = _made_from(told, RuleOptions)
+    # The saved results have the numbers among their settings, but these only as checksums.
     flags = {name: told[name] for name in ("fold_accents", "alphabet", "scoring", "ban", "jobs")}
-    flags["words"] = options.words or default_source()
-    wanted = course.GradeOptions(
-        rules=options.rules(), seed=seed if arg.was_typed(context, "seed") else None,
-        settings=Settings(*(told[each.name] for each in fields(Settings))), flags=flags,
-        time_limit=told["time_limit"], memory_limit=told["memory_limit"], jobs=told["jobs"],
-        output=output, resume=resume, only=only or (), half_marks=half_marks, feedback=feedback,
-        roster=roster, gradebook=gradebook, assignment=assignment, decisions=decisions,
-        deadline=None if deadline is None else parse_deadline(deadline), dry_run=dry_run,
-        unconfined=unconfined,
-    )  # fmt: skip
-    require_room(wanted, ("--input", file), *options.files_read())
+    told |= {
+        "flags": flags | {"words": options.words or default_source()},
+        "words": None,
+        "rules": options.rules(),
+        "seed": seed if arg.was_typed(context, "seed") else None,
+        "settings": _made_from(told, Settings),
+        "only": only or (),
+        "deadline": None if deadline is None else course.parse_deadline(deadline),
+        "patterns": None,
+    }
+    wanted = _made_from(told, course.GradeOptions)
+    course.require_room(wanted, ("--input", file), *options.files_read())
     if not dry_run:
         patterns = None if file is None else tuple(options.patterns(None, file))
         wanted = replace(wanted, words=options.load(), patterns=patterns)
@@ -113,9 +118,9 @@ def grade(
         with finishing_every_output():
             with progress("Students", None, not dry_run) as show_done:
                 grading = course.grade(hand_ins or (), wanted, show_done)
-            print_grading(grading, as_json)
-    except Interrupted as stop:
-        print_ranking(stop.exam, stop.places, as_json, in_detail=False)
+            _print_grading(grading, as_json)
+    except course.Interrupted as stop:
+        _print_ranking(stop.exam, stop.places, as_json, in_detail=False)
         advice = " Add --resume to go on from here." if output else ""
         notice(f"That is {len(stop.places)} of {counted(stop.students, 'student')}.{advice}")
         raise KeyboardInterrupt from None
@@ -124,75 +129,70 @@ def grade(
     raise typer.Exit(0 if grading.is_settled else 1)
 
 
-# What `grade` prints: who was found, the ranking, and the account.
+def _made_from(told: dict[str, Any], kind: Any) -> Any:
+    """Return a dataclass of this kind, with each field set to the option of the same name."""
+    return kind(**{each.name: told[each.name] for each in fields(kind)})
 
 
-def print_grading(grading: "Grading", as_json: bool) -> None:
+def _print(line: str) -> None:
+    """Print a line that may hold a student's text, which must not steer the terminal."""
+    print(printable(line))
+
+
+def _print_grading(grading: "Grading", as_json: bool) -> None:
+    """Print the ranking, or after a dry run who was found, and then the account."""
     places, unowned, account = grading.places, grading.unowned, grading.account
-    tell = notice if as_json else lambda line: print(printable(line))
+    tell = notice if as_json else _print
     if grading.exam:
         if unowned:
             notice(
                 f"No student owns {counted(len(unowned), 'file')}, such as {listed(unowned[:3])}."
             )
-        print_ranking(grading.exam, places, as_json, in_detail=len(places) == 1)
+        _print_ranking(grading.exam, places, as_json, in_detail=len(places) == 1)
     else:
         for place in places:
             _print_student(place, as_json)
         for name in unowned:
             tell(f"No student owns {name}")
-    if places[1:] or account.has_roster or account.doubts or account.warnings:
-        for line in [""] * (not as_json) + [*account.lines()]:
+    # One hand-in with nothing to remark on needs no account.
+    if places[1:] or account.has_roster or account.remarks:
+        if not as_json:
+            print()
+        for line in account.lines():
             tell(line)
 
 
 def _print_student(place: "Place", as_json: bool) -> None:
-    from rowsolver.course import student_record
+    """Print what a dry run found of one student."""
+    from rowsolver.course import dry_run_record
 
-    record: dict[str, Any] = student_record(place.student) | {"late": place.is_late}
-    record["notes"] = [*place.changes, *record["notes"]]
+    record, student = dry_run_record(place), place.student
     if as_json:
         print_json(**record)
         return
-    print(printable(place.student.key + " (in doubt)" * bool(place.student.doubts)))
-    record["late"] = "yes" if place.is_late else ""
+    _print(f"{student.key} (in doubt)" if student.doubts else student.key)
+    record["late"] = student.is_late and "yes"
     for name in ("listed_as", "file", "late", "problem", "helpers", "earlier", "notes"):
-        for value in [record[name]] if isinstance(record[name], str) else record[name] or []:
-            if value:
-                print(printable(f"  {name.replace('_', ' '):10} {value}"))
+        values = record[name] or []
+        for value in [values] if isinstance(values, str) else values:
+            _print(f"  {name.replace('_', ' '):10} {value}")
 
 
-def print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
-    from rowsolver.course import (
-        cause_of,
-        feedback_lines,
-        finding_record,
-        hints,
-        place_record,
-        ranking_table,
-        round_record,
-    )
+def _print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
+    """Print the ranking and its notes. With `in_detail`, the first student's feedback leads."""
+    from rowsolver.course import feedback_lines, full_record, hints, ranking_table
 
     if as_json:
         for place in places:
-            smallest = place.grade.smallest_loss
-            print_json(
-                **place_record(place),
-                greedy=exam.greedy,
-                same_as=place.same_as,
-                smallest_loss=smallest
-                and round_record(smallest.played)
-                | finding_record(cause_of(smallest, place.grade.transcript.needs), smallest, exam),
-                rows=[round_record(played) for played in place.grade.rounds],
-                word_list=exam.paper.words.name,
-            )
+            print_json(**full_record(place, exam))
         return
     print_words(exam.paper.words)
     print(f"{exam}.\n")
-    for line in feedback_lines(exam, places[0].grade) if in_detail else ():
-        print(printable(line))
+    if in_detail:
+        for line in feedback_lines(exam, places[0].grade):
+            _print(line)
     print_table(*ranking_table(places))
-    notes = [f"{p.student.shown}: {note}" for p in places for note in p.own_notes]
+    notes = [f"{place.student.shown}: {note}" for place in places for note in place.own_notes]
     notes += hints(places)
-    for line in ["", *notes] if notes else ():
-        print(printable(line))
+    if notes:
+        print("", *map(printable, notes), sep="\n")

@@ -1,23 +1,20 @@
 # What this package offers. Each name is imported only when it is first used.
 
-from .causes import cause_of as cause_of
-from .causes import finding_record as finding_record
 from .exam import Exam as Exam
 from .exam import Paper as Paper
-from .grading.feedback import feedback_lines as feedback_lines
-from .grading.options import GradeOptions as GradeOptions
-from .grading.options import parse_deadline as parse_deadline
-from .grading.options import require_room as require_room
 from .grading.ranking import Place as Place
 from .grading.ranking import hints as hints
-from .grading.records import grade_record as grade_record
-from .grading.records import place_record as place_record
-from .grading.records import ranking_table as ranking_table
-from .grading.records import round_record as round_record
-from .grading.records import student_record as student_record
+from .grading.reports import dry_run_record as dry_run_record
+from .grading.reports import feedback_lines as feedback_lines
+from .grading.reports import full_record as full_record
+from .grading.reports import grade_record as grade_record
+from .grading.reports import ranking_table as ranking_table
+from .grading.run import GradeOptions as GradeOptions
 from .grading.run import Grading as Grading
 from .grading.run import Interrupted as Interrupted
 from .grading.run import grade as grade
+from .grading.run import parse_deadline as parse_deadline
+from .grading.run import require_room as require_room
 from .grading.saved import saved_flags as saved_flags
 from .student.checkup import check_up as check_up
 from .student.hand_in import submit_ours as submit_ours

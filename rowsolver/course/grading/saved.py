@@ -1,8 +1,12 @@
 """The results that `grade` saves beside its ranking. docs/grading.md has the format.
 
-They hold no conclusion: no owner, no score and no mark. They remember the job, so that a second run
-need not be told it again. They record the work that has been seen, so that a download may be
-deleted. And they are a cache of what each program answered, so that none is run twice.
+They serve three ends. They remember the *job*, so that a second run need not be told it again. They
+record the work that has been seen, so that a download may be deleted. And they keep what each
+program answered, so that none is run twice. They hold no conclusion, such as an owner, a score or
+a mark, since each run works those out afresh.
+
+Each line has a checksum, so that damage costs only that line. A line of an earlier version is
+turned into one of the next, until it is of the present version.
 """
 
 import hashlib
@@ -10,18 +14,16 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cattrs import Converter
 
-from rowsolver.course.grading.options import JOB_PATHS, Job, results_file
-from rowsolver.course.grading.submission import Download, Source, Submission
-from rowsolver.course.grading.systems import BLACKBOARD, BRIGHTSPACE
+from rowsolver.course.grading.systems import BLACKBOARD, BRIGHTSPACE, Source, Submission
 from rowsolver.course.hand_ins.listing import File
 from rowsolver.course.people import Signature
 from rowsolver.course.results import HandIn, Transcript
@@ -35,6 +37,9 @@ log = logging.getLogger(__name__)
 VERSION = 4
 Record = dict[str, Any]
 
+JOB_PATHS = ("feedback", "roster", "gradebook", "decisions")  # the fields of `Job` that are paths
+
+# Reading damaged JSON, or JSON of another shape, may raise any of these.
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, RecursionError, ExceptionGroup
 _FILE_FLAGS = ("words", "alphabet", "scoring", "ban")
 _NUMBER_FLAGS = ("rounds", "patlen", "mb", "bp", "minlen", "maxlen", "time-limit", "memory-limit")
@@ -48,7 +53,36 @@ _converter.register_structure_hook_func(
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """The options that saved results remember. One that is None is as it was in the last run."""
+
+    patterns: Sequence[str] | None = None
+    half_marks: str | None = None
+    feedback: Path | None = None
+    roster: Path | None = None
+    gradebook: Path | None = None
+    assignment: str | None = None
+    decisions: Path | None = None
+    deadline: datetime | None = None
+    flags: Mapping[str, Any] | None = None  # how the command line named the words and the rules
+
+
+class Download(NamedTuple):
+    """A folder, archive or file that the instructor named."""
+
+    name: str  # as it was first typed
+    path: Path
+    arrival: int = 0  # A later download has a greater number. They are equal if that is unknown.
+
+
+def results_file(ranking: Path) -> Path:
+    """Return the file in which the results behind this ranking are saved."""
+    return ranking.with_suffix(".results.jsonl")
+
+
 def _check(value: object) -> str:
+    """Return a short checksum of anything that can be written as JSON."""
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:16]
 
 
@@ -57,15 +91,15 @@ class Saved:
     """All that the file holds. Its first line has the first four fields."""
 
     settings: Record = field(default_factory=dict)  # as `Exam.summary` gives them
-    job: Job = field(default_factory=Job)
+    job: Job = Job()
     downloads: list[Download] = field(default_factory=list)
-    is_class: bool = False  # as `Found` has it
+    is_class: bool = False  # whether a download holds a class, and not just one student's work
     work: dict[str, Submission] = field(default_factory=dict)  # in the order in which it came
     hand_ins: dict[str, HandIn] = field(default_factory=dict)  # by `hand_in_key`
     transcripts: dict[str, Transcript] = field(default_factory=dict)  # by `transcript_key`
 
     def require_settings(self, settings: Record, ranking: Path) -> None:
-        """Refuse settings under which the saved answers would mean something else."""
+        """Take these settings, but refuse them if the saved answers were given under others."""
         old, self.settings = self.settings or settings, settings
         if changed := [name for name in settings | old if old.get(name) != settings.get(name)]:
             raise InputError(
@@ -102,42 +136,47 @@ class Saved:
             os.fsync(file.fileno())
 
     def _line(self, table: str, key: str, value: Any) -> str:
+        """Return the line for one entry. Its checksum also ties it to the settings."""
         record = {table: {key: asdict(value)}}
         return json.dumps({**record, "check": _check([self.settings, record])}) + "\n"
 
 
 def hand_in_key(path: str, checksum: str, later: str = "", picked: str = "") -> str:
-    """Name a hand-in by its submission, the later attempts, and the instructor's choice of file."""
+    """Return the key under which a hand-in is saved.
+
+    It depends on its submission's `path` and `checksum`, on the checksums of `later` attempts, and
+    on the file that the instructor `picked`.
+    """
     return _check([path, checksum, later, picked])
 
 
 def transcript_key(path: str, checksum: str, seconds: float | None) -> str:
-    """Name a run by its submission, the checksum of its files, and its own time limit if any."""
+    """Return the key of a run, from its submission, its files and its own time limit, if any."""
     return _check([path, checksum, seconds])
 
 
-def read_saved(ranking: Path, is_quiet: bool = False) -> Saved:
+def read_saved(ranking: Path, only_the_job: bool = False) -> Saved:
     """Return the results that are saved beside this ranking, in whichever version they are.
 
-    A damaged line is passed over, with a notice unless `is_quiet`.
+    A damaged line is passed over with a notice. With `only_the_job`, just the first line is read.
     """
-    path, notices = results_file(ranking), []
+    path = results_file(ranking)
     if not path.exists():
         return Saved()
-    first, *lines = path.read_text("utf-8-sig", "replace").split("\n")
     try:
-        header = json.loads(first)
-        if (version := header["version"]) > VERSION:
-            raise InputError(f"{path} has format version {version}: upgrade rowsolver")
-        if version > 1 and header.pop("check") != _check(header):
-            raise ValueError
-        tables: Record = {"work": {}, "hand_ins": {}, "transcripts": {}}
-        for number, line in enumerate(lines, 2):
-            try:
-                for table, entries in _entries(line, header):
-                    tables[table] |= entries
-            except _DAMAGE:
-                notices.append(f"{path}, line {number} is cut off or damaged, so is redone.")
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            header = json.loads(file.readline())
+            if (version := header["version"]) > VERSION:
+                raise InputError(f"{path} has format version {version}: upgrade rowsolver")
+            if version > 1 and header.pop("check") != _check(header):
+                raise ValueError
+            tables: Record = {"work": {}, "hand_ins": {}, "transcripts": {}}
+            for number, line in enumerate(() if only_the_job else file, 2):
+                try:
+                    for table, entries in _entries(line, header).items():
+                        tables[table] |= entries
+                except _DAMAGE:
+                    log.warning(f"{path}, line {number} is cut off or damaged, so is redone.")
         saved = _converter.structure(header | tables, Saved)
     except InputError:
         raise
@@ -146,35 +185,33 @@ def read_saved(ranking: Path, is_quiet: bool = False) -> Saved:
             f"{path} is damaged, or does not hold results of `rowsolver grade`: "
             "leave out --resume to start afresh"
         ) from None
-    if version < VERSION:
-        notices.append(
-            f"{path} is too old to remember its sheet or gradebook: name them once more."
-        )
-    for notice in () if is_quiet else notices:
-        log.warning(notice)
+    if version < VERSION and not only_the_job:
+        log.warning(f"{path} is too old to remember its sheet or gradebook: name them once more.")
     return _seen_from_here(saved, _way_to(ranking.parent / header.get("folder", ""), Path()))
 
 
 def saved_flags(ranking: Path) -> Record:
     """Return the command line's options that chose the words, rules and limits of the last run."""
-    saved = read_saved(ranking, is_quiet=True)
+    saved = read_saved(ranking, only_the_job=True)
     numbers = {n.replace("-", "_"): saved.settings[n] for n in _NUMBER_FLAGS if n in saved.settings}
     return {**numbers, **(saved.job.flags or {})}
 
 
-def _entries(line: str, header: Record) -> Iterator[tuple[str, Record]]:
-    """Yield what a line adds to each table."""
-    if line.strip():
-        record, version = json.loads(line), header["version"]
-        if version > 1 and record.pop("check") != _check([header["settings"], record]):
-            raise ValueError
-        if version < 3:
-            record = _from_version_1(record) if version == 1 else _from_version_2(record)
-        yield from (record if version == VERSION else _from_version_3(record)).items()
+def _entries(line: str, header: Record) -> Record:
+    """Return what a line adds to each table, by the table's name."""
+    if not line.strip():
+        return {}
+    record: Record = json.loads(line)
+    version = header["version"]
+    if version > 1 and record.pop("check") != _check([header["settings"], record]):
+        raise ValueError
+    if version < 3:
+        record = _from_version_1(record) if version == 1 else _from_version_2(record)
+    return record if version == VERSION else _from_version_3(record)
 
 
 def _way_to(folder: Path, start: Path) -> str:
-    """Return a relative path, so that a term's folder can be moved or copied as a whole."""
+    """Return the path from `start` to `folder`. It is relative, so both can be moved together."""
     with suppress(ValueError):  # On Windows, there is none to another drive.
         return os.path.relpath(folder.resolve(), start.resolve())
     return str(folder.resolve())
@@ -187,6 +224,7 @@ def _seen_from_here(saved: Saved, folder: str) -> Saved:
         return Path(os.path.normpath(Path(folder, path)))
 
     def moved(flag: Any) -> Any:
+        """Return a flag's value as seen from here. It may be a name or a word, and not a file."""
         if isinstance(flag, list):
             return [*map(moved, flag)]
         is_file = flag and here(file_in(flag) or flag).is_file()
@@ -197,6 +235,9 @@ def _seen_from_here(saved: Saved, folder: str) -> Saved:
         job["flags"] = {n: moved(flag) if n in _FILE_FLAGS else flag for n, flag in flags.items()}
     downloads = [each._replace(path=here(each.path)) for each in saved.downloads]
     return replace(saved, job=replace(saved.job, **job), downloads=downloads)
+
+
+# Earlier versions
 
 
 def _from_version_1(old: Record) -> Record:
@@ -232,11 +273,10 @@ def _from_version_2(old: Record) -> Record:
 def _from_version_3(old: Record) -> Record:
     """Return the entries for one line of version 3, which had all about one submission."""
     hand_in, transcript, path = old["hand_in"], old["transcript"], old["submission"]["path"]
-    checksum, names = (
-        hand_in["checksum"],
-        [hand_in.get("own_name", ""), *hand_in.get("helpers", ())],
-    )
+    checksum = hand_in["checksum"]
+    names = [hand_in.get("own_name", ""), *hand_in.get("helpers", ())]
     latest = old["submission"] | {"files": (), "file": hand_in["file"], "names": names}
+    # It also had the checksums of the versions that this one replaced, which count as older.
     work = {
         f"{age} {path}": latest | {"checksum": each, "download": -age, "arrival": -age}
         for age, each in enumerate([checksum, *old.get("replaced", ())], 1)

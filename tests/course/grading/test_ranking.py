@@ -9,12 +9,12 @@ import pytest
 from rowsolver import InputError, Rules, WordList
 from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.grading.decisions import Decision
-from rowsolver.course.grading.ranking import Place, anchor_of, may_move, ranked, with_marks
-from rowsolver.course.grading.records import place_record, ranking_csv, ranking_table, round_record
+from rowsolver.course.grading.ranking import Place, half_marks_place, may_move, ranked, with_marks
+from rowsolver.course.grading.reports import place_record, ranking_csv, ranking_table, round_record
 from rowsolver.course.grading.roster import Entry
 from rowsolver.course.grading.students import Doubt, Student, student_named
-from rowsolver.course.grading.submission import Submission
-from rowsolver.course.hand_ins.likeness import fingerprint
+from rowsolver.course.grading.systems import Submission
+from rowsolver.course.hand_ins.programs import fingerprint
 from rowsolver.course.results import HandIn, Transcript
 from rowsolver.running.answers import Status, Trouble
 from rowsolver.running.driver import Allowance
@@ -201,9 +201,9 @@ def test_code_that_points_at_nobody_does_not_set_the_top(places):
 
 def test_the_one_submission_that_may_be_the_half_marks_students_stands_in(places):
     half = places[-1].student
-    assert anchor_of(places, half) is None
-    assert anchor_of(one := changed(places, 3, suspects=(half.entry,)), half) == one[3]
-    assert anchor_of(changed(one, 2, suspects=(half.entry,)), half) is None
+    assert half_marks_place(places, half) is None
+    assert half_marks_place(one := changed(places, 3, suspects=(half.entry,)), half) == one[3]
+    assert half_marks_place(changed(one, 2, suspects=(half.entry,)), half) is None
 
 
 def test_when_the_other_marks_may_move(places):

@@ -1,6 +1,6 @@
 """A term in each system: its download, late work, class list and import form.
 
-`python -m tests.course.terms` takes a class of 120 through each.
+`python -m tests.course.grading.terms` takes a class of 120 through each.
 """
 
 import csv
@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rowsolver import cli
-from tests.course.classes import zipped
+from tests.course.grading.classes import zipped
 from tests.oracles import plain_score
 
 FORMS = [

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from rowsolver import WordList
 from rowsolver.course import GradeOptions, grade
 from rowsolver.course.results import Transcript
-from tests.course import terms
-from tests.course.classes import zipped
-from tests.course.test_decisions import (
+from tests.course.grading import terms
+from tests.course.grading.classes import zipped
+from tests.course.grading.test_decisions import (
     ANN,
     BOOK,
     ED,
@@ -31,7 +31,7 @@ from tests.course.test_decisions import (
     uploaded,
     write_a_class,
 )
-from tests.course.test_finding import write
+from tests.course.grading.test_finding import write
 from tests.oracles import plain_score
 from tests.support import CASES
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from rowsolver import Fill
-from rowsolver.course.hand_ins.likeness import fingerprint, is_rowsolvers_own
+from rowsolver.course.hand_ins.programs import fingerprint, own_fingerprints
 from rowsolver.course.results import Grade, HandIn, Round, Transcript
 from rowsolver.files.writing import alone_with
-from tests.course.classes import NAMES, program
+from tests.course.grading.classes import NAMES, program
 from tests.pages import reading
 from tests.support import CASES, ROOT, ROWSOLVER, wait_until
 
@@ -223,8 +223,8 @@ def test_likeness_sees_through_names_comments_and_layout_only():
     assert of(source) != of(source.replace("len(row) <", "max(row) <"))
     assert of("from h import fill_words", h=source) != of("from h import fill_words", h=program(3))
     for own in (ROOT / "scrabblerow.py", CASES / "released/scrabblerow.py.txt"):
-        assert is_rowsolvers_own(of(own.read_text().replace("Lastname", "Ng")))
-    assert not is_rowsolvers_own(of(source)) and not is_rowsolvers_own(of("def ("))
+        assert of(own.read_text().replace("Lastname", "Ng")) in own_fingerprints()
+    assert own_fingerprints().isdisjoint([of(source), of("def (")])
 
 
 @pytest.mark.parametrize(

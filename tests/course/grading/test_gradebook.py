@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from rowsolver import InputError
 from rowsolver.course.grading.gradebook import Gradebook
 from rowsolver.course.grading.roster import Roster
-from tests.course import terms
-from tests.course.classes import zipped
-from tests.course.test_finding import students_in
+from tests.course.grading import terms
+from tests.course.grading.classes import zipped
+from tests.course.grading.test_finding import students_in
 from tests.support import CASES
 
 REPLIES = {

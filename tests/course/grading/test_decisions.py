@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 from rowsolver.course import GradeOptions, grade
-from tests.course import terms
-from tests.course.test_finding import write
+from tests.course.grading import terms
+from tests.course.grading.test_finding import write
 from tests.support import CASES
 
 BOOK = "Student,ID,SIS User ID,Section,Row (8)\nPoints Possible,,,,20\n" + "".join(

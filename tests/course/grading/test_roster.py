@@ -11,8 +11,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rowsolver.course import GradeOptions, grade
-from tests.course import terms
-from tests.course.test_finding import signed, write
+from tests.course.grading import terms
+from tests.course.grading.test_finding import signed, write
 from tests.support import CASES
 
 DOUBTS = json.loads((CASES / "grading" / "doubts.json").read_text("utf-8"))
@@ -83,13 +83,15 @@ def test_an_id_whose_zeros_were_stripped_still_matches():
 def test_github_classrooms_roster():
     table = (CASES / "as_saved/classroom.csv").read_text()
     sure, found = owners(table, {"row-puzzle-octo2/scrabblerow.py": signed("")})
-    assert ([*sure], found.account.students, found.is_settled) == ([3], 2, True)
+    assert ([*sure], found.is_settled) == ([3], True)
+    assert next(found.account.lines()).startswith("2 enrolled")
 
 
 def test_a_roster_with_a_title_above_it():
     shutil.copy(CASES / "as_saved/titled.csv", "list.csv")
     write({"a.py": signed("")})
-    assert grade("a.py", GradeOptions(roster=Path("list.csv"), dry_run=True)).account.students == 3
+    found = grade("a.py", GradeOptions(roster=Path("list.csv"), dry_run=True))
+    assert next(found.account.lines()).startswith("3 enrolled")
 
 
 SPOILS = ["", "", "swapped", "borrowed ID", "wrong digit", "unsigned", "stray", "second file"]

@@ -1,20 +1,21 @@
+"""Sorting a download into submissions, in each learning system's form and in plain folders."""
+
 import re
 import shutil
 import sys
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 
 from rowsolver import InputError
 from rowsolver.course.grading.decisions import Decisions
-from rowsolver.course.grading.finding import find_submissions
+from rowsolver.course.grading.finding import all_downloads, find_submissions, latest_work
 from rowsolver.course.grading.saved import Saved
-from rowsolver.course.grading.students import students_of
+from rowsolver.course.grading.students import choose_hand_in, students_of
 from rowsolver.course.grading.systems import FORMS, read_label
-from rowsolver.course.grading.work import all_downloads, latest_work, with_hand_in
-from tests.course import classes
-from tests.course.classes import program, zipped
+from tests.course.grading import classes
+from tests.course.grading.classes import program, zipped
 from tests.support import ROOT, run
 
 GOOD = program(1)
@@ -30,7 +31,10 @@ def write(files, folder="."):
 def students_in(paths, scratch):
     saved = Saved(downloads=all_downloads([*map(Path, paths)], Saved()))
     work = latest_work(find_submissions(saved.downloads, scratch).submissions, saved)
-    return [with_hand_in(s, saved, scratch) for s in students_of(work, None, Decisions(None))]
+    students = students_of(work, None, Decisions(None))
+    for student in students:
+        choose_hand_in(student, saved, scratch)
+    return students
 
 
 def found(*paths):
@@ -39,7 +43,7 @@ def found(*paths):
 
 
 def label_of(entry):
-    return next(label for form in FORMS if (label := read_label(form, entry)))
+    return next(label for form in FORMS if (label := read_label(form, PurePosixPath(entry))))
 
 
 def total_from_the_tester(student, *flags):
@@ -89,7 +93,7 @@ def test_a_class_in_each_form_gets_the_totals_of_the_tester(cli):
 )
 def test_names(entry, label):
     read = label_of(entry)
-    assert (read.student, read.lms_id, read.name) == label
+    assert (read.sender, read.lms_id, read.name) == label
 
 
 def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
@@ -101,7 +105,7 @@ def test_the_latest_attempt_is_told_by_the_clock_and_not_the_alphabet():
         "Jan 10, 2025 100 AM",
         "Feb 1, 2025 100 AM",
     ]
-    attempts = [label_of(f"1-2 - Jo - {time}").time for time in times]
+    attempts = [label_of(f"1-2 - Jo - {time}").origin.when for time in times]
     assert attempts == sorted(set(attempts))
     write({f"1-2 - Jo - {times[0]}/a.py": GOOD, f"1-2 - Jo - {times[1]}/a.pdf": ""}, "class")
     assert found("class")["Jo"].notes == (
