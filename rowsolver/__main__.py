@@ -1,4 +1,7 @@
-"""The `rowsolver` command. Until the command line is loaded, Ctrl-C has nothing to save."""
+"""Where the `rowsolver` command starts. The command line itself is in cli/.
+
+This file imports no library, so it can answer Ctrl-C and a broken installation from the start.
+"""
 
 import os
 import signal
@@ -6,6 +9,8 @@ import sys
 
 
 def main() -> None:
+    """Load the command line and run it."""
+    # While it loads there is nothing to save, so Ctrl-C ends the process at once.
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, lambda number, _: os._exit(128 + number))
     try:

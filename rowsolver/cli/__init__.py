@@ -1,5 +1,17 @@
-"""The command line. It parses and prints, and decides nothing."""
+"""The command line. A command reads its arguments, calls the library as a user could, and prints.
 
+This file runs one command, and turns each way in which it can end into an exit status: an answer,
+an error, or a signal such as Ctrl-C. The commands share these modules:
+
+    arguments.py  How the typed words are read, the shared options, and the checks on them.
+    groups.py     Options that come together, such as those that choose the word list.
+    console.py    Printing: results, notices, colour and progress bars.
+    streams.py    Standard streams that are closed, or whose reader has gone.
+
+Every other module holds commands. A command's docstring is its `--help`.
+"""
+
+import _thread
 import gc
 import os
 import signal
@@ -7,20 +19,19 @@ import sys
 import threading
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rowsolver import __version__
-from rowsolver.cli import signals, streams, windows
-from rowsolver.cli.arguments import new_app
+from rowsolver.cli.arguments import RowCommand, as_a_unix_shell_would, new_app
 from rowsolver.cli.console import notice, show_notices
-from rowsolver.cli.rows import RowCommand
+from rowsolver.cli.streams import Output, prepare_streams
 from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.writing import finishing_every_output
 from rowsolver.machine import LONG_CALL
 
-_READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you are:
+_ABOUT = """Fill One-Dimensional Scrabble rows optimally. Begin with what you are:
 
 \b
   A student      test finds the faults of your solver; then explain and submit
@@ -29,21 +40,96 @@ _READERS = """Fill One-Dimensional Scrabble rows optimally. Begin with what you 
   A data person  batch scores millions of rows
   A club player  board finds the best move, and reviews a game"""
 
-# Each is a module here. It has a function of its name, or an `app` with commands of its own.
+# Three commands are in one_row.py, and each of the others has a module of its own name. That has a
+# function of the same name, or else an `app` with commands of its own.
 _COMMANDS = "test explain submit grade solve check compare verify batch words board".split()
-_TAKE_ROWS = ("explain", "solve", "check", "compare")
+_IN_ONE_ROW = ("explain", "solve", "check")
+
+# These are the signals that have come. An import or the compiler may turn KeyboardInterrupt into
+# another error, so only this list tells for certain that a command was interrupted.
+_signals_heard: list[int] = []
+
+
+def main() -> None:
+    """Set the process up, run the command in `sys.argv`, and exit with its status."""
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # numpy would start threads that we never use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own holds on to 45 MB more.
+    gc.set_threshold(100_000)  # Imports and word lists make many objects, and little garbage.
+    prepare_streams()
+    show_notices()
+    try:
+        _listen_for_signals()
+        status = run(sys.argv[1:])
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    except KeyboardInterrupt:
+        status = _interrupted_status()
+    with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    others = [thread.name for thread in threading.enumerate()[1:]]
+    if others and (_signals_heard or any(LONG_CALL in name for name in others)):
+        os._exit(status)  # All is saved, and Python would wait for a thread that is in a search.
+    gc.freeze()  # This spares a last collection over all of numba's objects.
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and return its exit status. No failure that a user can cause escapes."""
+    with redirect_stdout(Output(sys.stdout)), redirect_stderr(Output(sys.stderr)):
+        try:
+            with finishing_every_output():
+                return _invoke(arguments)
+        except KeyboardInterrupt:
+            notice("Interrupted.")
+            return _interrupted_status()
+        except typer.TyperException as error:
+            message = error.format_message()
+            print(message if message.startswith("Usage:") else f"Error: {message}", file=sys.stderr)
+        except RowsolverError as error:
+            notice(f"Error: {error}.")
+            if not isinstance(error, InputError):
+                return 1
+        except OSError as error:
+            notice(f"Error: {error.filename or 'cannot go on'}: {error.strerror}.")
+        except OverflowError:
+            notice("Error: the scores are too large for this, which needs them to fit a float.")
+        except MemoryError:
+            notice("Error: there is not enough memory for this job.")
+    return 2
+
+
+def _invoke(arguments: list[str]) -> int:
+    """Have typer parse the arguments and call the command. Return the status that it chose."""
+    command = typer.main.get_command(app_for(arguments))
+    if sys.platform == "win32":
+        arguments = as_a_unix_shell_would(arguments)
+    try:
+        # `RowCommand` calls `obj` only if it needs the options of all the commands.
+        with command.make_context("rowsolver", arguments, obj=app_for) as context:
+            command.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except Exception:
+        if _signals_heard:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        sys.stdout.flush()
+    return 0
 
 
 def app_for(arguments: list[str]) -> typer.Typer:
     """Return the command line. To start sooner, it has only the named command, if there is one."""
-    app = new_app(_READERS, "solve -o----v---c---i--b-l--i-n-u-y-")
+    app = new_app(_ABOUT, "solve -o----v---c---i--b-l--i-n-u-y-")
     app.callback()(_rowsolver)
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
-        module = import_module(f"{__name__}.{name}")
+        module = import_module(".one_row" if name in _IN_ONE_ROW else f".{name}", __name__)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
-            app.command(cls=RowCommand if name in _TAKE_ROWS else None)(getattr(module, name))
+            takes_rows = name in (*_IN_ONE_ROW, "compare")
+            app.command(cls=RowCommand if takes_rows else None)(getattr(module, name))
     return app
 
 
@@ -59,78 +145,40 @@ def _rowsolver(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """The options that come before any command."""
+    """Declare the options that come before any command."""
 
 
-def run(arguments: list[str]) -> int:
-    """Run one command, and return its exit status. No failure that a user can cause escapes."""
-    with redirect_stdout(streams.Output(sys.stdout)), redirect_stderr(streams.Output(sys.stderr)):
-        return _status_of(arguments)
+# Ctrl-C and every other request to end become KeyboardInterrupt, so that unfinished files are kept
+# or removed in one way.
 
 
-def _invoke(arguments: list[str]) -> int:
-    command = typer.main.get_command(app_for(arguments))
-
-    def every_command() -> object:
-        """`RowCommand` needs them all, but only to tell a mistyped option from a row."""
-        return typer.main.get_command(app_for([]))
-
-    try:
-        typed = windows.as_meant(arguments) if sys.platform == "win32" else arguments
-        with command.make_context("rowsolver", typed, obj=every_command) as context:
-            command.invoke(context)
-    except typer.Exit as stop:
-        return stop.exit_code
-    except Exception:
-        if signals.heard:
-            raise KeyboardInterrupt from None
-        raise
-    finally:
-        sys.stdout.flush()
-    return 0
+def _listen_for_signals() -> None:
+    """From now on, each request to end raises KeyboardInterrupt, unless it is being ignored."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    sys.unraisablehook = _interrupt_again
 
 
-def _status_of(arguments: list[str]) -> int:
-    try:
-        with finishing_every_output():
-            return _invoke(arguments)
-    except KeyboardInterrupt:
-        notice("Interrupted.")
-        return signals.exit_status()
-    except typer.TyperException as error:
-        message = error.format_message()
-        print(message if message.startswith("Usage:") else f"Error: {message}", file=sys.stderr)
-        return 2
-    except RowsolverError as error:
-        notice(f"Error: {error}.")
-        return 2 if isinstance(error, InputError) else 1
-    except OSError as error:
-        notice(f"Error: {error.filename or 'cannot go on'}: {error.strerror}.")
-        return 2
-    except OverflowError:
-        notice("Error: the scores are too large for this, which needs them to fit a float.")
-        return 2
-    except MemoryError:
-        notice("Error: there is not enough memory for this job.")
-        return 2
+def _interrupt(number: int, frame: object) -> None:
+    _signals_heard.append(number)
+    raise KeyboardInterrupt
 
 
-def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, but numpy would start them
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own holds on to 45 MB more.
-    gc.set_threshold(100_000)  # imports and word lists make many objects, and little garbage
-    streams.prepare()
-    show_notices()
-    try:
-        signals.listen()
-        status = run(sys.argv[1:])
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    except KeyboardInterrupt:
-        status = signals.exit_status()
-    with suppress(OSError):  # Python flushes again at exit, and would report a closed pipe
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    others = [thread.name for thread in threading.enumerate()[1:]]
-    if others and (signals.heard or any(LONG_CALL in name for name in others)):
-        os._exit(status)  # all is saved, and a thread may be deep in a long search
-    gc.freeze()  # spares a last collection over all of numba
-    sys.exit(status)
+def _interrupt_again(unraisable: Any) -> None:
+    """Repeat a signal whose KeyboardInterrupt was lost.
+
+    Python drops an exception that comes during a callback, and numba's compiler has many of those.
+    """
+    if not _signals_heard:
+        sys.__unraisablehook__(unraisable)
+    elif unraisable.exc_type is KeyboardInterrupt:
+        again = threading.Timer(0.01, _thread.interrupt_main, _signals_heard[:1])
+        again.daemon = True
+        again.start()
+
+
+def _interrupted_status() -> int:
+    """Return 128 plus the number of the first signal, as a shell does. That is 130 for Ctrl-C."""
+    return 128 + (_signals_heard[0] if _signals_heard else signal.SIGINT)

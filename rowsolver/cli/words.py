@@ -1,4 +1,4 @@
-"""rowsolver words."""
+"""The `words` commands, which show the lists that have names, search one, and download one."""
 
 from typing import Annotated
 
@@ -6,14 +6,13 @@ import typer
 
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
-from rowsolver.cli.arguments import argument, option
+from rowsolver.cli.arguments import RowCommand, argument, option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import ScoringOptions, with_groups
-from rowsolver.cli.rows import RowCommand
 from rowsolver.errors import InputError
 from rowsolver.files.catalog import BUNDLED, CREDIT, SIZES, default_source, load_words
 from rowsolver.files.columns import printable
-from rowsolver.files.download import DOWNLOADS, fetch
+from rowsolver.files.download import DOWNLOADS
 from rowsolver.patterns import abbreviate
 from rowsolver.solver import fitting_words
 
@@ -29,20 +28,19 @@ def list_words(as_json: arg.Json = False) -> None:
       rowsolver words list
     """
     default = default_source()
-    sources = {name: (bundled.about, True) for name, bundled in BUNDLED.items()}
-    sources |= {name: (item.about, item.is_present()) for name, item in DOWNLOADS.items()}
-    table: list[tuple[str, ...]] = [("name", "words", "")]
-    for name, (about, present) in sources.items():
-        count = len(load_words(name)) if present else None
+    table = [("name", "words", "")]
+    for name, source in (BUNDLED | DOWNLOADS).items():
+        count = len(load_words(name)) if name in BUNDLED or DOWNLOADS[name].is_present() else None
         if as_json:
-            print_json(name=name, words=count, about=about, default=name == default)
-        advice = "" if present else f"; run `rowsolver words get {name}`"
-        table.append((name, "-" if count is None else f"{count:,}", about + advice))
+            print_json(name=name, words=count, about=source.about, default=name == default)
+        elif count is None:
+            table.append((name, "-", f"{source.about}; run `rowsolver words get {name}`"))
+        else:
+            table.append((name, f"{count:,}", source.about))
     if not as_json:
         print_table(table, "<><")
         print(f"\nscowl-N is SCOWL up to size N: {', '.join(map(str, SIZES))}.")
-        print(f"The default here is {printable(default)}.")
-        print(f"\n{CREDIT}")
+        print(f"The default here is {printable(default)}.\n\n{CREDIT}")
 
 
 @app.command(cls=RowCommand)
@@ -78,7 +76,7 @@ def fit(
 
 @app.command()
 def get(
-    name: Annotated[str, typer.Argument(metavar="NAME", help=" or ".join(DOWNLOADS))],
+    name: Annotated[str, argument("NAME", " or ".join(DOWNLOADS))],
     as_json: arg.Json = False,
 ) -> None:
     """Download a list from its publisher to your data folder.
@@ -92,7 +90,7 @@ def get(
     download = DOWNLOADS[name]
     if not download.is_intact():
         with progress("Bytes", download.size) as show_done:
-            fetch(download, show_done)
+            download.fetch(show_done)
     if as_json:
         print_json(name=name, path=str(download.path))
     else:

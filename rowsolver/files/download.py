@@ -1,8 +1,11 @@
-"""Fetching the lists that cannot be shipped. Nothing else in rowsolver uses the network."""
+"""Fetching the word lists that we cannot ship. Nothing else in rowsolver uses the network.
 
-import hashlib
-from collections.abc import Callable, Iterator
+Each comes from a fixed commit of its publisher's, and is kept only if its checksum is right.
+"""
+
+from collections.abc import Callable
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +14,8 @@ from rowsolver.files.writing import write_file
 
 
 class Download(NamedTuple):
+    """A published list: what it is, where it comes from, and its checksum and size in bytes."""
+
     about: str
     url: str
     sha256: str
@@ -18,16 +23,53 @@ class Download(NamedTuple):
 
     @property
     def path(self) -> Path:
-        """Its place in the user's data folder."""
+        """The list's place in the user's data folder."""
         from platformdirs import user_data_path
 
         return user_data_path("rowsolver", appauthor=False) / self.url.rpartition("/")[2]
 
     def is_present(self) -> bool:
+        """Return whether there is a file in the list's place."""
         return self.path.is_file()
 
     def is_intact(self) -> bool:
-        return self.is_present() and _sha256(self.path.read_bytes()) == self.sha256
+        """Return whether that file is just what was published."""
+        return self.is_present() and sha256(self.path.read_bytes()).hexdigest() == self.sha256
+
+    def fetch(self, on_bytes: Callable[[int], object]) -> None:
+        """Download, check and store the list. `on_bytes` is told how many bytes have come."""
+        from http.client import HTTPException
+        from ssl import SSLCertVerificationError
+        from urllib.request import urlopen
+
+        try:
+            response = urlopen(self.url, timeout=30)
+        except (OSError, HTTPException) as error:
+            reason = getattr(error, "reason", error)
+            advice = "if you are offline,"
+            if isinstance(reason, SSLCertVerificationError):
+                advice = (
+                    "the server's certificate could not be checked. On a Mac with Python from "
+                    "python.org, run `Install Certificates.command` in its Applications folder; or"
+                )
+            raise InputError(
+                f"cannot download {self.url} ({reason}): {advice} fetch it elsewhere and save it "
+                f"as {self.path}"
+            ) from error
+        content = b""
+        with response, suppress(OSError, HTTPException):  # A broken line leaves it too short.
+            while len(content) <= self.size and (piece := response.read(1 << 16)):
+                content += piece
+                on_bytes(len(content))
+        if len(content) < self.size:
+            raise InputError(
+                f"the download was cut off after {len(content):,} of {self.size:,} bytes, "
+                "and was not kept: try again"
+            )
+        if sha256(content).hexdigest() != self.sha256:
+            raise InputError(f"the download from {self.url} failed its checksum and was not kept")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(self.path, content)
 
 
 DOWNLOADS = {
@@ -46,49 +88,3 @@ DOWNLOADS = {
         1_916_146,
     ),
 }
-
-
-def fetch(download: Download, on_bytes: Callable[[int], object]) -> None:
-    """Download, verify and store a list, telling `on_bytes` how much has come."""
-    content = b""
-    for piece in _pieces(download):
-        content += piece
-        on_bytes(len(content))
-        if len(content) > download.size:
-            break
-    if len(content) < download.size:
-        raise InputError(
-            f"the download was cut off after {len(content):,} of {download.size:,} bytes, "
-            "and was not kept: try again"
-        )
-    if _sha256(content) != download.sha256:
-        raise InputError(f"the download from {download.url} failed its checksum and was not kept")
-    download.path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(download.path, content)
-
-
-def _pieces(download: Download) -> Iterator[bytes]:
-    from http.client import HTTPException
-    from ssl import SSLCertVerificationError
-    from urllib.request import urlopen
-
-    try:
-        response = urlopen(download.url, timeout=30)
-    except (OSError, HTTPException) as error:
-        reason = getattr(error, "reason", error)
-        advice = "if you are offline,"
-        if isinstance(reason, SSLCertVerificationError):
-            advice = (
-                "the server's certificate could not be checked. On a Mac with Python from "
-                "python.org, run `Install Certificates.command` in its Applications folder; or"
-            )
-        raise InputError(
-            f"cannot download {download.url} ({reason}): {advice} fetch it elsewhere and save it "
-            f"as {download.path}"
-        ) from error
-    with response, suppress(OSError, HTTPException):  # the caller sees that it was cut off
-        yield from iter(lambda: response.read(1 << 16), b"")
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

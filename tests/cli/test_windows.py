@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError
-from rowsolver.cli import streams, windows
+from rowsolver.cli import arguments, streams
 from rowsolver.machine import pools
 
 
@@ -27,12 +27,12 @@ def test_arguments_are_read_as_a_unix_shell_would(monkeypatch, typed, meant):
         monkeypatch.setenv(name, "/home")
     for name in ("a.py", "b [1].py"):
         Path(name).touch()
-    assert windows.as_meant(typed.split()) == meant
+    assert arguments.as_a_unix_shell_would(typed.split()) == meant
 
 
 def test_a_row_that_powershell_split_is_refused():
     with pytest.raises(InputError, match=r"split -a\.\.b--c- at its first dot"):
-        windows.as_meant(["solve", "-a", "..b--c-"])
+        arguments.as_a_unix_shell_would(["solve", "-a", "..b--c-"])
 
 
 def test_a_closed_pipe_is_einval(cli, few_words, monkeypatch):
@@ -50,7 +50,7 @@ def test_pipes_are_utf_8(monkeypatch):
         patch.delenv("PYTHONIOENCODING", raising=False)
         for name, value in {"platform": "win32", "stdout": pipe, "stderr": pipe}.items():
             patch.setattr(sys, name, value)
-        streams.prepare()
+        streams.prepare_streams()
         print("李", end="", flush=True)
     assert pipe.buffer.getvalue() == "李".encode()
 

@@ -1,3 +1,5 @@
+"""`words get`, against a server of the test's own."""
+
 import hashlib
 import ssl
 import threading
