@@ -14,22 +14,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rowsolver import (
-    Alphabet,
-    InputError,
-    NoLegalFill,
-    Referee,
-    Rules,
-    SideRules,
-    Solver,
-    WordList,
-    load_words,
-    verify,
-)
+from rowsolver import Alphabet, InputError, NoLegalFill, Referee, Rules, SideRules, Solver, verify
 from rowsolver.alphabet import ENGLISH
-from rowsolver.files.alphabets import load_alphabet
 from rowsolver.proof import checker
-from tests.support import CASES, FEW_WORDS, ROOT, SEEDED_RUNS, run
+from tests.support import FEW_WORDS, ROOT, SEEDED_RUNS, run
 
 # Out of Unicode's order, so that only the alphabet's own can give English's results.
 CYRILLIC = "щшчцхфутсрпонмлкйизжедгвба"
@@ -44,12 +32,6 @@ def write_cyrillic(words):
     Path("ru.csv").write_text("\n".join(["?,2,0,0", *lines]), "utf-8")
     Path("ru.txt").write_text("\n".join(words).translate(RESPELT), "utf-8")
     return ["--alphabet", "ru.csv", "--words", "ru.txt"]
-
-
-def test_the_built_in_alphabets():
-    for name, told in json.loads((CASES / "alphabets.json").read_text("utf-8")).items():
-        ours = json.loads(json.dumps(load_alphabet(name).record()))
-        assert {key: ours.get(key, told["source"]) for key in told} == told
 
 
 @st.composite
@@ -172,105 +154,9 @@ def test_hand_ins_are_graded_and_tested_in_it(cli):
     assert all(not finding["patterns"] for finding in record["findings"]) and record["rows"] > 100
 
 
-@pytest.mark.parametrize(
-    ("alphabet", "text", "fold", "words", "notice"),
-    [
-        ("turkish", "ISIK\nİKİ\nılık", False, ["ılık", "ısık", "iki"], ""),
-        ("german", "Maße\nmasse\nBär\nbar\ncafé", False, ["bar", "bär", "masse"], "merged 1 word"),
-        ("german", "bär\nbar\ncafé", True, ["bar", "bär", "cafe"], "merged 0 words"),
-        ("french", "côte\ncôté\ncote\nœuf", False, ["cote", "oeuf"], "merged 2 words"),
-        ("swedish", "a\u030ar\når\nära\nzoo", False, ["zoo", "år", "ära"], ""),
-        ("english", "résumé\nresume\nsoufflé", True, ["resume", "souffle"], "merged 1 word"),
-        ("english", "żółć\nłąka\nkot", False, ["kot"], "--alphabet polish would keep"),
-        ("english", "bär\nsüß\nhut\ntür", False, ["hut"], "--alphabet german would keep"),
-    ],
-)
-def test_lists_as_they_come(caplog, alphabet, text, fold, words, notice):
-    Path("w.txt").write_text(text, "utf-8")
-    assert [*load_words("w.txt", alphabet=alphabet, fold_accents=fold)] == words
-    assert notice in caplog.text
-
-
 def test_a_typed_row_may_have_capitals_and_be_decomposed():
     solver = Solver(["bären"], Rules(alphabet="german"))
     assert solver.solve(unicodedata.normalize("NFD", "-Ä---")).row == "bären"
     with pytest.raises(InputError, match="letter of the german alphabet"):
         solver.solve("-é---")
     assert Referee(["päivä"]).check("-----", "päivä").score == 25 + 3 + 1 + 4
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        "?,2,0,0\nÄ,3,5,1\nB,1,4,0",
-        "Letter;Value;Count;Is vowel\r\nä;5;3;TRUE\r\nb;4;1;FALSE\r\n?;0;2;",
-        "# from Quackle\nÄ ä 5 3 1\nB b 4 1 0\nblank 0 2",
-        "Ä\tä\t5\t3\t1\nB\tb\t4\t1\t0\nblank\t0\t2",
-    ],
-)
-def test_a_table_of_ones_own(table):
-    Path("own.csv").write_text(table, "utf-8-sig")
-    assert load_alphabet("own.csv") == Alphabet("äb", "ÄB", [5, 4], [3, 1], 2, "ä")
-
-
-@pytest.mark.parametrize(
-    ("table", "command", "cause"),
-    [
-        ("A,1,1,1\n[CH],1,5,0", "solve ----", "line 2: a tile must be one letter, not '[CH]'"),
-        ("A,1,x,1", "solve ----", "line 1: it needs"),
-        ("A,1,1\na,1,1", "solve ----", "twice"),
-        ("".join(f"{a},1,1\n" for a in MANY + "a"), "solve ----", "at most 64, not 65"),
-        ("".join(f"{a},1,1\n" for a in MANY[:33]), "board best empty А", "at most 32, not 33"),
-        ("Ä,1,1", "solve ----", "name one for the own.csv alphabet with --words"),
-    ],
-)
-def test_what_is_refused(cli, table, command, cause):
-    Path("own.csv").write_text(table, "utf-8")
-    result = cli(*command.split(), "--alphabet", "own.csv")
-    assert (result.status, cause in result.err) == (2, True)
-
-
-def test_a_cached_list_is_rebuilt_when_it_is_stale_or_damaged(monkeypatch, caplog):
-    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
-
-    def loaded():
-        caplog.clear()
-        return [*load_words("w.txt", alphabet="polish")], "skipped 1 entry" in caplog.text
-
-    Path("w.txt").write_text("łan\nlas\nmak\nvat", "utf-8")
-    first = loaded()
-    with monkeypatch.context() as patch:
-        patch.setattr("rowsolver.files.word_files.words_in", None)
-        assert loaded() == first == (["las", "łan", "mak"], True)
-    [cache] = Path(".cache").iterdir()
-    assert sys.platform == "win32" or cache.stat().st_mode & 0o777 == 0o600
-    cache.write_bytes(cache.read_bytes()[:-2] + b"a-")
-    assert loaded() == first
-    Path("w.txt").write_text("łan\nlis\nmak\nvat", "utf-8")
-    assert loaded()[0][0] == "lis"
-
-
-@pytest.mark.parametrize("changed", ["text.py", "tables.py", "limits.py", "chardet"])
-def test_a_cached_list_is_stale_once_anything_that_read_it_has_changed(monkeypatch, changed):
-    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
-    Path("w.txt").write_text("cat")
-    load_words("w.txt")
-    monkeypatch.setattr("rowsolver.files.word_files.words_in", lambda *_: ["anew"])
-    assert [*load_words("w.txt")] == ["cat"]
-    read = Path.read_bytes
-    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == changed))
-    if changed == "chardet":
-        monkeypatch.setattr("importlib.metadata.version", lambda _: "99")
-    assert [*load_words("w.txt")] == ["anew"]
-
-
-@pytest.mark.parametrize("alphabet", ["english", "dutch"])
-def test_a_few_accents_call_for_folding_and_not_for_other_tiles(alphabet, caplog):
-    Path("w.txt").write_text("kat\nhond\ncafé\nideeën\nruïne", "utf-8")
-    load_words("w.txt", alphabet=alphabet)
-    assert caplog.messages[0].endswith("; --fold-accents would keep 3 of them.")
-
-
-@given(st.lists(st.text("aąb", min_size=1, max_size=3)), st.text("aąbx-", max_size=3))
-def test_a_list_knows_its_words(words, word):
-    assert (word in WordList(words, alphabet="polish")) == (word in words)

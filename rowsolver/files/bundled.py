@@ -1,4 +1,7 @@
-"""Files that ship with the package: at the top of a checkout, or under _bundled/ in a wheel."""
+"""Where to find the files that ship with the package: the hand-in, the tester and the word list.
+
+They stand at the top of a checkout, and under _bundled/ in a wheel.
+"""
 
 import re
 from pathlib import Path
@@ -9,9 +12,9 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 HAND_IN = _ROOT / "scrabblerow.py"
 TESTER = _ROOT / "scrabblerun.py"
 SCOWL = _ROOT / "words" / "scowl.txt.gz"
-PACKAGE_FOLDER = _PACKAGE.parent  # what another process needs on its path
+PACKAGE_FOLDER = _PACKAGE.parent  # Another process needs this on its path to import us.
 
 
 def with_constant(source: str, name: str, value: object) -> str:
-    """The source of one of those two programs, with a setting at its top changed."""
+    """Return the source of the hand-in or the tester, with a new value for one of its settings."""
     return re.sub(f"(?m)^{name}(: .*)? = .*", lambda _: f"{name} = {value!r}", source, count=1)

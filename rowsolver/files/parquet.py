@@ -1,7 +1,11 @@
-"""Parquet, through pyarrow."""
+"""Writing and opening Parquet files, through pyarrow.
+
+A Parquet file is a run of "row groups", each with many rows stored column by column, and then a
+footer that says where they are. pyarrow is optional, so import this only after `require_pyarrow`.
+"""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,19 +17,20 @@ from pyarrow import parquet
 from rowsolver.errors import InputError
 from rowsolver.files.writing import Draft
 
-VERSION = 1
-GROUP_BYTES, GROUP_TABLES = 8_000_000, 2_000  # what is held before it is written
-_COLUMN_BYTES = 1_000  # at most, of headers and footer, for each column of a row group
+VERSION = 1  # This is the version of what we store in a file's metadata.
+GROUP_BYTES, GROUP_TABLES = 8_000_000, 2_000  # So much is held before it is written as a row group.
+_COLUMN_BYTES = 1_000  # Each column of a row group takes at most so much in headers and the footer.
 _TYPES = {int: pa.int64(), float: pa.float64(), str: pa.string(), bool: pa.bool_()}
 
 
 def as_table(values: Mapping[str, Any], columns: Mapping[str, type]) -> Any:
-    """Each column is a list, or what `numbers` or `texts` gave."""
-    return pa.Table.from_arrays([_column(n, values[n], k) for n, k in columns.items()], [*columns])
+    """Return a table with these `columns`. Their `values` are lists, or `numbers` or `texts`."""
+    arrays = [_column(name, values[name], kind) for name, kind in columns.items()]
+    return pa.Table.from_arrays(arrays, [*columns])
 
 
 def _column(name: str, values: Any, kind: Any) -> Any:
-    """`kind` is a type of Python's, or one of pyarrow's if the column came from Parquet."""
+    """Return the values as an array of this `kind`, which is a type of Python's or pyarrow's."""
     stored = _TYPES.get(kind, kind)
     if not isinstance(values, list):
         return values if values.type == stored else values.cast(stored)
@@ -40,17 +45,22 @@ def _column(name: str, values: Any, kind: Any) -> Any:
 
 
 def numbers(values: Any, is_known: Any = None) -> Any:
-    """Unlike `pyarrow.array`, this does not import pandas."""
+    """Return a column of whole numbers, which has nulls wherever `is_known` is false.
+
+    `pyarrow.array` would do the same, but it takes the time to import pandas.
+    """
     data = pa.py_buffer(np.ascontiguousarray(values, np.int64))
     return pa.Array.from_buffers(pa.int64(), len(values), [_validity(is_known), data])
 
 
 def texts(cells: Any, starts: Any, is_known: Any = None) -> Any:
+    """Return a column of strings, which are the bytes of `cells` from each start to the next."""
     buffers = [_validity(is_known), pa.py_buffer(starts.astype(np.int32)), pa.py_buffer(cells)]
     return pa.Array.from_buffers(pa.string(), len(starts) - 1, buffers)
 
 
 def _validity(is_known: Any) -> Any:
+    """Return a bit for each value that is not null, or None if no value is null."""
     return None if is_known is None else pa.py_buffer(np.packbits(is_known, bitorder="little"))
 
 
@@ -65,6 +75,7 @@ def parquet_writer(
     """
     metadata = {"rowsolver": json.dumps({"version": VERSION, **about})}
     schema = pa.schema([(name, _TYPES.get(kind, kind)) for name, kind in columns.items()], metadata)
+    # Patterns and fills hardly ever repeat, so a dictionary or statistics would only cost time.
     repeating = [name for name in columns if name not in ("pattern", "fill")]
     writer = parquet.ParquetWriter(
         draft, schema, compression="zstd", use_dictionary=repeating, write_statistics=repeating
@@ -72,6 +83,7 @@ def parquet_writer(
     held, groups, size = list[Any](), 0, 0
 
     def has_room(group: Any) -> bool:
+        """Return whether this group and a footer fit. Raise if not even one table does."""
         footer = (
             10_000 + 3 * len(metadata["rowsolver"]) + (groups + 2) * len(columns) * _COLUMN_BYTES
         )
@@ -87,7 +99,7 @@ def parquet_writer(
         return True
 
     def flush() -> None:
-        """Where there is no room for all that is held, smaller groups may still fit."""
+        """Write all that is held. If there is no room for it as one group, try smaller ones."""
         nonlocal groups, size
         count, size = len(held), 0
         while held:
@@ -117,28 +129,11 @@ def parquet_writer(
         draft.worth_keeping = draft.tell() if groups else 0
 
 
-class ParquetReader:
-    """Some columns of a file, row by row. `choose` picks their places from all the titles."""
-
-    def __init__(self, path: str | Path, choose: Callable[[Sequence[str]], list[int]]) -> None:
-        self._path, self.number = path, 0
-        self.length: int
-        with self._opened() as file:
-            schema, self.length = file.schema_arrow, file.metadata.num_rows
-            self._names = [schema.names[place] for place in choose(schema.names)]
-        self.types = [schema.field(name).type for name in self._names]
-
-    def __iter__(self) -> Iterator[Sequence[Any]]:
-        with self._opened() as file:
-            for batch in file.iter_batches(4_000, columns=[*{*self._names}], use_threads=False):
-                for row in zip(*(batch[name].to_pylist() for name in self._names), strict=True):
-                    self.number += 1
-                    yield row
-
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
-        try:
-            with parquet.ParquetFile(self._path, pre_buffer=False, buffer_size=1 << 20) as file:
-                yield file
-        except (OSError, ValueError, InputError, pa.ArrowException) as error:
-            raise InputError(f"cannot read {self._path} as Parquet: {error}") from None
+@contextmanager
+def open_parquet(path: str | Path) -> Iterator[Any]:
+    """Open a file for reading. Any fault in this block becomes a sentence that names it."""
+    try:
+        with parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
+            yield file
+    except (OSError, ValueError, pa.ArrowException) as error:  # An InputError is a ValueError.
+        raise InputError(f"cannot read {path} as Parquet: {error}") from None

@@ -2,12 +2,15 @@
 
 The format is told from the first lines. The rest is read only as it is needed, so a file may be of
 any length, and a bad line is refused by its number.
+
+Each format has a method that yields the file's rows as they are written. One loop then cleans the
+pattern of each row, and sets aside the values of the columns that are to be kept.
 """
 
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from numbers import Integral
@@ -22,15 +25,16 @@ from rowsolver.files.columns import counted
 from rowsolver.files.records import PARQUET, require_pyarrow
 from rowsolver.files.tables import DELIMITERS, RULE, Table, is_remark, only_column
 from rowsolver.files.text import (
-    COMMENT,
     SPREADSHEET_ERROR,
     Lines,
+    Say,
     can_be_read_twice,
     display_name,
     format_suffix,
     notices_about,
     say_nothing,
     stream_text,
+    without_comments,
     without_marks,
 )
 from rowsolver.files.writing import TEXT_MARK
@@ -44,7 +48,6 @@ _TESTER_LINE = re.compile(
     r"(?i)[\s>]*(?:pattern\s*:(?P<pattern>.*)|settings.*?patlen=(?P<patlen>\d{1,9}))"
 )
 _TESTER_RESULT = re.compile(r"(?i)[\s>]*result\s*:")
-_WESTERN_LETTERS = "\u00f1\u00fe"  # Only Windows-1252 can spell both of these.
 
 
 def read_patterns(
@@ -54,9 +57,10 @@ def read_patterns(
     alphabet: Alphabet | str = ENGLISH,
     keep: Sequence[str] = (),
 ) -> "PatternFile":
-    """Stream the patterns of a file, or of standard input for `-`. A bad line raises InputError.
+    """Return an iterator over the patterns of a file, or of standard input if `path` is "-".
 
-    A batch carries the columns named in `keep` to its output.
+    A bad line raises InputError when it is reached. `alphabet` is an Alphabet, or its name or file.
+    `fold_accents` reads é as e, and so on. A batch carries the columns in `keep` to its output.
     """
     kind = ParquetPatterns if format_suffix(path) == PARQUET else PatternFile
     return kind(path, fold_accents, load_alphabet(alphabet), keep)
@@ -70,18 +74,22 @@ def pattern_in(cell: Any, alphabet: Alphabet) -> str:
 
 
 class PatternFile(Iterator[str]):
-    """The patterns of a file. `kept` has the values to keep of each, until a batch takes them."""
+    """The patterns of a file of text, as `read_patterns` describes them.
+
+    For each pattern that has been read, `kept` has its values to keep, until a batch takes them.
+    """
+
+    _is_json = False
+    _patlen: int | None = None  # Tester output tells how long its patterns are.
+    _has_like_lines = False  # This is true if each pattern has a line, and nothing else is kept.
+    _sample: tuple[str, str] | None = None
 
     def __init__(
         self, path: str | Path, fold_accents: bool, alphabet: Alphabet, keep: Sequence[str]
     ) -> None:
+        self.path, self._fold_accents, self.alphabet = path, fold_accents, alphabet
         self.keep = [*{_key(name): name.strip() for name in keep}.values()]
         self.kept: deque[Row] = deque()
-        self.path, self._fold_accents, self.alphabet = path, fold_accents, alphabet
-        self._places = lru_cache(self._places_in)  # Each line of JSON has its own titles.
-        self._patlen: int | None = None  # Tester output tells it.
-        self._is_json = self._has_like_lines = False
-        self._sample: tuple[str, str] | None = None
         self._patterns = self._parsed(self._open())
 
     def __next__(self) -> str:
@@ -95,14 +103,13 @@ class PatternFile(Iterator[str]):
 
     def check(self) -> None:
         """Read the first pattern now, so that a bad file fails before a long job starts."""
-        self._patterns = chain([next(self._patterns)], self._patterns)
-
-    def close(self) -> None:
-        self._patterns = iter(())
-        self._stream.close()
+        self._patterns = chain([next(self)], self._patterns)
 
     def sample(self) -> tuple[str, str] | None:
-        """Return the last line and its pattern, if any line like it can be read in the same way."""
+        """Return the last line and its pattern, if any line like it can be read in the same way.
+
+        A batch makes a template of these, by which compiled code reads whole blocks of `lines`.
+        """
         return self._sample
 
     def kept_types(self) -> list[Any]:
@@ -112,19 +119,24 @@ class PatternFile(Iterator[str]):
         """
         seen = set[tuple[type, ...]]()
         if self._is_json and can_be_read_twice(self.path):
-            again = Lines(self.path, stream_text(self.path, self._letters, say=say_nothing))
-            seen = {tuple(map(_narrowest_type, row[1:])) for row in self._json_lines(again)}
+            rows = self._json_lines(self._new_lines(say_nothing))
+            seen = {tuple(map(_narrowest_type, row[1:])) for row in rows}
         return [_common_type({row[n] for row in seen}) for n in range(len(self.keep))]
 
-    def _open(self) -> Iterator[Row]:
+    def _new_lines(self, say: Say | None = None) -> Lines:
+        """Open the file at its start. A notice about its encoding goes to `say`, or to the user."""
+        letters = self.alphabet.written
         # A row is no prose from which to tell a language, so accents to fold count as Western ones.
-        is_western = self._fold_accents and self.alphabet.written.isascii()
-        self._letters = _WESTERN_LETTERS if is_western else self.alphabet.written
-        # A kept value keeps even the line endings inside it.
-        self._stream = stream_text(self.path, self._letters, "" if self.keep else None)
-        self.lines = lines = Lines(self.path, self._stream)
-        self._is_json = "".join(lines.telling).lstrip().startswith(("{", "["))
-        if any(map(_TESTER_LINE.match, lines.telling)) and not self._is_json:
+        if self._fold_accents and letters.isascii():
+            letters = "\u00f1\u00fe"  # Only Windows-1252 can spell both of these.
+        newline = "" if self.keep else None  # A kept value keeps even the line endings inside it.
+        return Lines(self.path, stream_text(self.path, letters, newline, say))
+
+    def _open(self) -> Iterator[Row]:
+        """Tell the file's format from its first lines, and return its rows."""
+        self.lines = lines = self._new_lines()
+        self._is_json = "".join(lines.samples).lstrip().startswith(("{", "["))
+        if any(map(_TESTER_LINE.match, lines.samples)) and not self._is_json:
             return self._tester_output()
         self._has_like_lines = not self.keep
         if self._is_json:
@@ -133,7 +145,8 @@ class PatternFile(Iterator[str]):
         return self._table(table) if table.header else self._one_to_a_line()
 
     def _parsed(self, rows: Iterator[Row]) -> Iterator[str]:
-        pattern, before = None, 0
+        """Yield the clean pattern of each row, and add the rest of the row to `kept`."""
+        pattern, lines_before = None, 0
         for cell, *values in rows:
             if len(values) < len(self.keep):
                 raise InputError(f"{display_name(self.path)} has no columns to keep")
@@ -144,17 +157,19 @@ class PatternFile(Iterator[str]):
             except InputError as error:
                 raise self._fault(error) from None
             if self._has_like_lines:
-                is_one_line = self.lines.number == before + 1
+                is_one_line = self.lines.number == lines_before + 1
                 self._sample = (self.lines.last.rstrip("\n"), pattern) if is_one_line else None
             yield pattern
-            before = self.lines.number if self._has_like_lines else 0
+            if self._has_like_lines:  # A batch may have taken a block of lines meanwhile.
+                lines_before = self.lines.number
         if pattern is None:
             raise InputError(f"{display_name(self.path)} has no patterns")
 
     def _parse(self, cell: Any) -> str:
+        """Return the pattern in a cell, without the quotes and marks that programs add."""
         if not isinstance(cell, str):
             raise InputError("the pattern is missing, or is not text")
-        if len(cell) <= ROW_CELLS and self.alphabet.is_row(cell):
+        if len(cell) <= ROW_CELLS and self.alphabet.is_row(cell):  # Most are clean already.
             return cell
         cell = without_marks(self.alphabet.folded(cell) if self._fold_accents else cell).strip()
         if SPREADSHEET_ERROR.match(cell):
@@ -168,10 +183,12 @@ class PatternFile(Iterator[str]):
         return [only_column(titles, [name], _key) for name in ("pattern", *self.keep)]
 
     def _fault(self, cause: object) -> InputError:
+        """Return an error that names the place in the file that was read last."""
         return self.lines.fault(cause)
 
     def _one_to_a_line(self) -> Iterator[Row]:
-        for line in _without_comments(self.lines):
+        """Yield the rows of a file that has nothing but a pattern on each line."""
+        for line in without_comments(self.lines):
             cell = line.rstrip(DELIMITERS)  # A spreadsheet leaves its empty columns.
             if len(cells := re.split(f"[{DELIMITERS}]", cell)) > 1:
                 raise self._fault(
@@ -179,15 +196,17 @@ class PatternFile(Iterator[str]):
                     f"but it has several columns: {str(cells)[1:-1][:200]}"
                 )
             if cell:
-                yield [cell]
+                yield cells
 
     def _json_lines(self, lines: Lines) -> Iterator[Row]:
-        for line in _without_comments(lines):
+        """Yield the rows of JSON Lines."""
+        places_in = lru_cache(self._places_in)  # Each line has its own titles, but most are alike.
+        for line in without_comments(lines):
             try:
                 if not line.startswith("{"):
                     raise InputError("JSON Lines has one object on each line, and no array")
                 record = json.loads(line)
-                places, values = self._places(tuple(record)), [*record.values()]
+                places, values = places_in(tuple(record)), [*record.values()]
             except InputError as error:
                 raise lines.fault(error) from None
             except (ValueError, RecursionError) as error:
@@ -195,27 +214,31 @@ class PatternFile(Iterator[str]):
             yield [values[place] for place in places]
 
     def _tester_output(self) -> Iterator[Row]:
-        is_answered, others, first_other = False, 0, 0
-        for line in _without_comments(self.lines):
+        """Yield the rows of what the tester printed, where each Pattern line has a Result line."""
+        has_result, others, first_other = False, 0, 0
+        for line in without_comments(self.lines):
             if found := _TESTER_LINE.match(line):
                 if found["patlen"]:
                     self._patlen = int(found["patlen"])
                 else:
-                    is_answered = False
+                    has_result = False
                     yield [found["pattern"]]
             elif not _TESTER_RESULT.match(line):
                 others, first_other = others + 1, first_other or self.lines.number
-            elif is_answered:
+            elif has_result:  # A second result means that a pattern was lost.
                 raise self._fault("a Result line with no readable Pattern line before it")
             else:
-                is_answered = True
+                has_result = True
         if others:
-            passed = f"{counted(others, 'other line')}, from line {first_other} on"
-            notices_about(self.path)(f"read as tester output; passed over {passed}")
+            notices_about(self.path)(
+                f"read as tester output; passed over {counted(others, 'other line')}, "
+                f"from line {first_other} on"
+            )
 
     def _table(self, table: Table) -> Iterator[Row]:
+        """Yield the rows of a table that has a column titled "pattern"."""
         say, header = notices_about(self.path), [*map(_key, table.header)]
-        if not all(map(RULE.fullmatch, _without_comments(self.lines.head[: len(table.above)]))):
+        if not all(map(RULE.fullmatch, without_comments(self.lines.head[: len(table.above)]))):
             say(f"passed over the title, down to line {len(table.above)}")
         places = [table.column([name], _key) for name in ("pattern", *self.keep)]
         for row in table:
@@ -234,26 +257,37 @@ class PatternFile(Iterator[str]):
 
 
 class ParquetPatterns(PatternFile):
-    """The patterns of a Parquet file, which has rows and types where others have lines."""
+    """The patterns of a Parquet file, which has rows and types where other files have lines."""
+
+    _rows_read = 0
 
     def _open(self) -> Iterator[Row]:
         require_pyarrow()
-        from rowsolver.files.parquet import ParquetReader
+        from rowsolver.files.parquet import open_parquet
 
-        self._reader = ParquetReader(self.path, self._places_in)
-        return iter(self._reader)
+        with open_parquet(self.path) as file:
+            schema, self._length = file.schema_arrow, int(file.metadata.num_rows)
+            places = self._places_in(schema.names)
+        names = [schema.names[place] for place in places]
+        self._types = [schema.types[place] for place in places]
+
+        def rows() -> Iterator[Row]:
+            with open_parquet(self.path) as file:
+                for batch in file.iter_batches(4_000, columns=[*{*names}], use_threads=False):
+                    for row in zip(*(batch[name].to_pylist() for name in names), strict=True):
+                        self._rows_read += 1
+                        yield row
+
+        return rows()
 
     def __length_hint__(self) -> int:
-        return self._reader.length - self._reader.number
-
-    def close(self) -> None:
-        self._patterns = iter(())
+        return self._length - self._rows_read
 
     def kept_types(self) -> list[Any]:
-        return self._reader.types[1:]
+        return self._types[1:]
 
     def _fault(self, cause: object) -> InputError:
-        return InputError(f"{self.path}, row {self._reader.number}: {cause}")
+        return InputError(f"{self.path}, row {self._rows_read}: {cause}")
 
 
 def _key(title: str) -> str:
@@ -261,14 +295,11 @@ def _key(title: str) -> str:
     return without_marks(title).strip().strip('"').strip().lower()
 
 
-def _without_comments(lines: Iterable[str]) -> Iterator[str]:
-    """Yield the lines that are neither blank nor comments, without the spaces around them."""
-    stripped = (line.strip().strip("\ufeff\u200b\x1a") for line in lines)
-    return (line for line in stripped if line and not COMMENT.match(line))
-
-
 def _narrowest_type(value: Any) -> type:
-    """Return the value's type, or `Integral` for a whole number that a float would round."""
+    """Return the value's type, or `Integral` for a whole number that a float would round.
+
+    A whole number of more than 64 bits can be stored only as text.
+    """
     if type(value) is int and abs(value) > 2**53:
         return Integral if abs(value) < 2**63 else str
     return type(value)

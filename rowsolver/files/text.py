@@ -1,7 +1,10 @@
-"""The one way in: from a file's bytes to its text.
+"""Turning a file's bytes into text. Every reader begins here.
 
 Any file may be gzipped, a workbook, or standard input. The chardet library names its encoding, and
 it is then decoded strictly, so that no character is ever replaced in silence.
+
+`read_text` returns a whole file, and `stream_text` reads one that may be too long to hold. `Lines`
+takes either, and counts the lines so that an error can name one.
 """
 
 import gzip
@@ -10,7 +13,7 @@ import logging
 import re
 import sys
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import filterfalse, islice
@@ -22,7 +25,7 @@ from rowsolver.errors import InputError
 
 log = logging.getLogger(__name__)
 
-Say = Callable[[str], object]  # It gives the user a notice about a file.
+Say = Callable[[str], object]  # Such a function gives the user a notice about a file.
 
 STANDARD_INPUT = "-"
 
@@ -45,6 +48,11 @@ def display_name(path: str | Path) -> str:
 def format_suffix(path: str | Path) -> str:
     """Return the ending that tells a file's format, which is .csv for both a.CSV and a.csv.gz."""
     return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def is_workbook(path: str | Path) -> bool:
+    """Return whether the file is named as one of Excel's."""
+    return str(path).lower().endswith(".xlsx")
 
 
 def can_be_read_twice(path: str | Path) -> bool:
@@ -71,7 +79,7 @@ def read_bytes(path: str | Path, most: int) -> bytes:
 
 
 def read_text(path: str | Path, most: int, letters: str = "", say: Say | None = None) -> str:
-    """Return a whole file's text, as `decode` gives it."""
+    """Return the text of a file of at most `most` bytes. `decode` explains the other arguments."""
     return decode(read_bytes(path, most), path, letters, say)
 
 
@@ -79,9 +87,10 @@ def decode(data: bytes, path: str | Path, letters: str = "", say: Say | None = N
     """Return the text of these bytes, with every line ending in a plain newline.
 
     `letters` are those of the alphabet, if it is known: the encoding must be able to spell them.
+    If the encoding had to be guessed, a notice goes to `say`, or else to the user.
     """
     encoding = _encoding_of(io.BytesIO(data), path, letters, say)
-    with _explaining_faults(path):
+    with explaining_faults(path):
         return without_marks(io.TextIOWrapper(io.BytesIO(data), encoding).read())
 
 
@@ -90,43 +99,53 @@ def without_marks(text: str) -> str:
     return text.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "")
 
 
+def without_comments(lines: Iterable[str]) -> Iterator[str]:
+    """Yield the lines that are neither blank nor comments, without the spaces around them."""
+    stripped = (line.strip().strip("\ufeff\u200b\x1a") for line in lines)
+    return (line for line in stripped if line and not COMMENT.match(line))
+
+
 def _encoding_of(file: Any, path: str | Path, letters: str, say: Say | None) -> str:
     """Ask the library for the encoding of an open file, and give a notice unless it is Unicode."""
     from chardet import detect
 
     # The library holds all that it is given, and weighs only the start. So the stretches of plain
     # ASCII, which read the same in each encoding, are left out, and a late accent counts too.
-    start, rest = file.read(1024), filterfalse(bytes.isascii, iter(partial(file.read, 1024), b""))
-    telling = start + b"".join(islice(rest, 1023))
+    stretches: Iterator[bytes] = iter(partial(file.read, 1024), b"")
+    with_accents = filterfalse(bytes.isascii, stretches)
+    sample = file.read(1024) + b"".join(islice(with_accents, 1023))
     able = [name for name in _WINDOWS if len(letters.encode(name, "ignore")) == len(letters)]
     found = detect(
         # DOS's end of file, and a terminal's colours, do not make a file binary.
-        telling.translate(bytes.maketrans(b"\x1a\x1b", b"  ")),
+        sample.translate(bytes.maketrans(b"\x1a\x1b", b"  ")),
         include_encodings=[*_UNICODE.split(), *able],
         max_bytes=_BUFFER_BYTES,
         no_match_encoding=None,
     )
     encoding = found["encoding"]
-    if encoding is None or telling.startswith(b"{\\rtf"):
+    if encoding is None or sample.startswith(b"{\\rtf"):
         raise InputError(f"{display_name(path)} is not plain text: {_HOW_TO_SAVE}, or as .xlsx")
     if encoding in _WINDOWS:
-        [example, *_] = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}|$", str(telling, encoding))
+        example = re.findall(r"\w{0,20}[^\0-\x7f]\w{0,20}|$", str(sample, encoding))[0]
         (say or notices_about(path))(
             f"it is not Unicode, so it was read as {encoding}, which gives {example!r}. "
             f"If that is wrong, {_HOW_TO_SAVE}"
         )
-    return encoding.replace("ascii", "utf-8")
+    return encoding.replace("ascii", "utf-8")  # A pipe that starts as ASCII may not stay so.
 
 
 @contextmanager
 def _opened(path: str | Path, most: int = limits.LIST_BYTES) -> Iterator[Any]:
-    """Open a file for its bytes. A gzipped one is unpacked, and a workbook is turned into CSV."""
+    """Open a file for its bytes. A gzipped one is unpacked.
+
+    A workbook is turned into CSV, unless that would plainly be far longer than `most` bytes.
+    """
     if path == STANDARD_INPUT and sys.stdin is None:
         raise InputError("standard input is closed")
     if path != STANDARD_INPUT and Path(path).is_dir():
         raise InputError(f"{path} is a folder, not a file")
     source = sys.stdin.fileno() if path == STANDARD_INPUT else path
-    with _explaining_faults(path), open(source, "rb", _BUFFER_BYTES, closefd=source is path) as raw:
+    with explaining_faults(path), open(source, "rb", _BUFFER_BYTES, closefd=source is path) as raw:
         file: Any = raw
         if is_workbook(path):
             from rowsolver.files.workbooks import first_sheet_as_csv
@@ -137,12 +156,8 @@ def _opened(path: str | Path, most: int = limits.LIST_BYTES) -> Iterator[Any]:
         yield file
 
 
-def is_workbook(path: str | Path) -> bool:
-    return str(path).lower().endswith(".xlsx")
-
-
 @contextmanager
-def _explaining_faults(path: str | Path) -> Iterator[None]:
+def explaining_faults(path: str | Path) -> Iterator[None]:
     """Turn whatever goes wrong in reading into a sentence that names the file."""
     name = display_name(path)
     try:
@@ -158,46 +173,46 @@ def _explaining_faults(path: str | Path) -> Iterator[None]:
 def stream_text(
     path: str | Path, letters: str, newline: str | None = None, say: Say | None = None
 ) -> Generator[str, int, None]:
-    """Return a reader for a file that may be too long to hold. `newline` is as for `open`.
+    """Yield a file's text in pieces, for `Lines`. `newline` is as for `open`.
 
-    Send it a number of characters, to get so many and the rest of their line. A file is judged by
-    all its bytes, and a pipe by its start.
+    The first piece is a line. After that, send a number of characters, to get so many and the rest
+    of their line. The encoding of a file is judged by all its bytes, and that of a pipe by its
+    start. `decode` explains `letters` and `say`.
     """
-
-    def pieces() -> Generator[str, int, None]:
-        with _opened(path) as file:
-            is_whole = can_be_read_twice(path)
-            encoding = _encoding_of(
-                file if is_whole else io.BytesIO(file.peek()), path, letters, say
-            )
-            if is_whole:
-                file.seek(0)
-            text, wanted = io.TextIOWrapper(file, encoding, newline=newline), (yield "")
-            while True:
-                wanted = yield text.read(wanted) + text.readline(limits.LINE_CHARACTERS + 1)
-
-    reader = pieces()
-    next(reader)
-    return reader
+    with _opened(path) as file:
+        if can_be_read_twice(path):
+            encoding = _encoding_of(file, path, letters, say)
+            file.seek(0)
+        else:
+            encoding = _encoding_of(io.BytesIO(file.peek()), path, letters, say)
+        text, wanted = io.TextIOWrapper(file, encoding, newline=newline), 0
+        while piece := text.read(wanted) + text.readline(limits.LINE_CHARACTERS + 1):
+            wanted = yield piece
+    while True:  # The file is closed now. As with a file, reading past the end gives nothing.
+        yield ""
 
 
 class Lines(Iterator[str]):
-    """The lines of a text, or of what `stream_text` reads, counted so that a fault can name one.
+    """The lines of a text, or of what `stream_text` yields, counted so that an error can name one.
 
-    `head` has the first lines, from which a reader tells the format before it takes any. `telling`
-    has those of them that are neither blank nor comments.
+    `head` has the first lines, from which a reader can tell the format before it takes any.
+    `samples` has those of them that are neither blank nor comments. `last` is the line that was
+    taken last, and `number` is its number.
     """
 
+    number, last = 0, ""
+
     def __init__(self, path: str | Path, source: str | Generator[str, int, None]) -> None:
-        self.path, self.number, self.last = path, 0, ""
-        self._held = io.StringIO(source if isinstance(source, str) else "", "")
+        self.path = path
+        # Text that has been read, but not yet taken, is held here.
+        self._held = io.StringIO(source if isinstance(source, str) else next(source), "")
         self._read = (lambda _: "") if isinstance(source, str) else source.send
-        self.head, self.telling = list[str](), list[str]()
+        self.head, self.samples = list[str](), list[str]()
         for line in islice(self, _HEAD_LINES_WITH_COMMENTS):
             self.head.append(line)
             if line.strip() and not COMMENT.match(line):
-                self.telling.append(line)
-            if len(self.telling) == _HEAD_LINES:
+                self.samples.append(line)
+            if len(self.samples) == _HEAD_LINES:
                 break
         self.give_back("".join(self.head) + self._held.read(), lines_taken=-self.number)
 
@@ -211,10 +226,11 @@ class Lines(Iterator[str]):
         return self.last
 
     def block(self, characters: int) -> str:
-        """Return about so many characters, in whole lines. `give_back` what you do not take."""
+        """Return about so many characters, in whole lines. `give_back` must be called next."""
         return self._held.read() or self._read(characters)
 
     def give_back(self, rest: str, lines_taken: int) -> None:
+        """Count the lines that were taken from a block, and put the `rest` of it back."""
         self._held = io.StringIO(rest, "")
         self.number += lines_taken
 

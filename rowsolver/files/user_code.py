@@ -1,4 +1,8 @@
-"""Loading a function from the user's own Python file, and saying where such code failed."""
+"""Loading a function from the user's own Python file, and saying where such code failed.
+
+A scoring or a player is named as FILE.py:FUNCTION. Its file is run in this process, as a module of
+its own, and what it prints as it loads goes to standard error so that it cannot mix with results.
+"""
 
 import sys
 import traceback
@@ -11,31 +15,32 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from rowsolver.errors import InputError
+from rowsolver.files.text import explaining_faults
 
 
 class FunctionName(NamedTuple):
+    """The two parts of FILE.py:FUNCTION."""
+
     file: str
     function: str
 
 
 def function_name(text: str) -> FunctionName | None:
-    """Reads FILE.py:FUNCTION, by its last colon: a Windows path has one too."""
-    file, _, function = text.rpartition(":")
+    """Return the parts of FILE.py:FUNCTION, or None if the text does not have that form."""
+    file, _, function = text.rpartition(":")  # A Windows path has a colon too.
     return FunctionName(file, function) if file and function.isidentifier() else None
 
 
 def file_in(text: str) -> str:
-    """The FILE of FILE.py:FUNCTION, if the text has that form."""
+    """Return the FILE of FILE.py:FUNCTION, or "" if the text does not have that form."""
     return (function_name(text) or FunctionName("", "")).file
 
 
 def load_function(path: Path, name: str) -> Callable[..., Any]:
-    """The function `name` of the file. The file is run once, and again only if it changes."""
-    try:
-        module = _run(path, path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    function: Callable[..., Any] | None = getattr(module, name, None)
+    """Return the file's function of this name. The file is run again only if it has changed."""
+    with explaining_faults(path):
+        source = path.read_bytes()
+    function: Callable[..., Any] | None = getattr(_run(path, source), name, None)
     if not callable(function):
         raise InputError(f"{path} has no function named {name!r}")
     return function
@@ -43,11 +48,12 @@ def load_function(path: Path, name: str) -> Callable[..., Any]:
 
 @lru_cache(maxsize=8)
 def _run(path: Path, source: bytes) -> ModuleType:
-    module = ModuleType(f"_user_code_{zlib.crc32(source):08x}")  # its own name could hide another
+    """Run the source as a module. It is not named after its file, as that could hide another."""
+    module = ModuleType(f"_user_code_{zlib.crc32(source):08x}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it
+        sys.path.append(str(path.parent))  # It may import the files beside it.
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(source, str(path), "exec"), vars(module))
@@ -57,10 +63,13 @@ def _run(path: Path, source: bytes) -> ModuleType:
 
 
 def failure(error: BaseException, path: Path) -> str:
-    """As in "mine.py, line 3: KeyError: 'q'", for the last line of that file that was running."""
+    """Describe an error in the user's file, as in "mine.py, line 3: KeyError: 'q'".
+
+    The line is the last one of that file that was running.
+    """
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if Path(frame.filename) == path and frame.lineno]
     if isinstance(error, SyntaxError) and not lines:
         return f"{path.name}, line {error.lineno or 1}: SyntaxError: {error.msg}"
     place = f"{path.name}, line {lines[-1]}" if lines else path.name
-    return f"{place}: {traceback.format_exception_only(type(error), error)[-1].strip()}"
+    return f"{place}: {traceback.format_exception_only(error)[-1].strip()}"

@@ -1,4 +1,9 @@
-"""A word list: distinct words of one alphabet, in its order."""
+"""A word list: distinct words of one alphabet, in that alphabet's order.
+
+The words are kept as one run of bytes, such as b"cat-dog-", with a byte for each letter. That is
+how the compiled code wants them, and it takes far less memory than a string for each word. The
+strings, and a set of them, are made only when they are needed.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +16,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rowsolver import limits
-from rowsolver.alphabet import ENGLISH, FIRST_CODE, Alphabet
+from rowsolver.alphabet import ENGLISH, Alphabet
 from rowsolver.errors import InputError
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import counted
@@ -21,42 +26,47 @@ _LETTERS_FOR_A_SEARCH = 1_000
 
 
 class WordList:
-    """An unchanging list of words, kept in lower case, and the name that reports give it.
+    """An unchanging list of `words`, which it puts in lower case and in order, each word once.
 
-    `codes` has them all as kernels see them, each with a `-` after it. A long list that was cached
-    has only those, until somebody asks for the words.
+    `name` is what reports call it. `alphabet` is an Alphabet, or its name or file, and must have
+    all the letters of the words. `codes` has the words as bytes, each with a `-` after it.
     """
 
-    _questions = 0  # how often it has been asked whether it has a word
+    _questions = 0  # This counts how often it has been asked whether it has a word.
 
     def __init__(
         self, words: Iterable[str], name: str = "custom", alphabet: Alphabet | str = ENGLISH
     ) -> None:
-        self.name, self.alphabet = name, load_alphabet(alphabet)
-        alphabet, listed = self.alphabet, list(islice(many_words(words), limits.LIST_WORDS + 1))
+        alphabet = load_alphabet(alphabet)
+        listed = list(islice(many_words(words), limits.LIST_WORDS + 1))
         if len(listed) > limits.LIST_WORDS:
             raise InputError(f"the list has more than the limit of {limits.LIST_WORDS:,} words")
-        text, own = "-".join([*listed, ""]), bytes(range(FIRST_CODE, FIRST_CODE + len(alphabet)))
+
+        # Each step takes all the words at once, which is many times as fast as a loop over them.
+        text = "-".join([*listed, ""])
         lower = alphabet.lower(text)
         try:
             codes = alphabet.encode(lower)
         except UnicodeError:
-            codes = b"?"
-        if codes.translate(None, own) != b"-" * len(listed):
+            codes = b"?"  # This fails the next check, which finds the word at fault.
+        if codes.translate(None, alphabet.encode(alphabet.letters)) != b"-" * len(listed):
             stray = next(w for w in listed if w and not alphabet.is_word(alphabet.lower(w)))
             raise InputError(f"the word {stray!r} has a character outside {alphabet}")
-        is_own_order = lower == text and [*alphabet.letters] == sorted(alphabet.letters)
-        if is_own_order and all(map(operator.lt, chain([""], listed), listed)):  # as most lists are
+
+        # Most lists are in order already, with no word twice.
+        sorts_as_text = lower == text and [*alphabet.letters] == sorted(alphabet.letters)
+        if sorts_as_text and all(map(operator.lt, chain([""], listed), listed)):
             self._words = tuple(listed)
         else:
-            del listed, text, lower
+            del listed, text, lower  # Sorting needs the memory.
             ordered = sorted(codes.split(b"-"))
             distinct = compress(ordered, map(operator.ne, ordered, chain([b""], ordered)))
             codes = b"-".join([*distinct, b""])
-        self.codes = codes
+        self.codes, self.name, self.alphabet = codes, name, alphabet
 
     @classmethod
     def of_codes(cls, codes: bytes, name: str, alphabet: Alphabet) -> WordList:
+        """Return the list that has these `codes`. They are trusted to be a WordList's."""
         words = cls.__new__(cls)
         words.codes, words.name, words.alphabet = codes, name, alphabet
         return words
@@ -75,12 +85,16 @@ class WordList:
 
     @cached_property
     def sha256(self) -> str:
+        """The checksum by which stored results name the words, whatever file they came from."""
         return hashlib.sha256("\n".join(sorted(self._words)).encode()).hexdigest()
 
     def place_of(self, word: str) -> int | None:
-        """Where its codes begin, by binary search."""
-        low, high = 0, len(self.codes) if self.alphabet.is_word(word) else 0
-        codes, wanted = self.codes, self.alphabet.encode(word) if high else b""
+        """Return where a word begins in `codes`, or None if it is not in the list."""
+        if not self.alphabet.is_word(word):
+            return None
+        codes, wanted = self.codes, self.alphabet.encode(word)
+        low, high = 0, len(codes)
+        # This is a binary search, which goes back from the middle byte to the start of its word.
         while low < high:
             start = codes.rfind(b"-", 0, (low + high) // 2) + 1
             found = codes[start : codes.index(b"-", start)]

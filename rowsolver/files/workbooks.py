@@ -1,4 +1,8 @@
-"""Excel's .xlsx files, through openpyxl. A sheet is read as the CSV that Excel would save."""
+"""Reading and writing Excel's .xlsx files, through openpyxl.
+
+A workbook's first sheet is turned into the CSV that Excel would save, so that no other reader needs
+to know about workbooks. Those that we write have only text in them.
+"""
 
 import logging
 import re
@@ -31,7 +35,8 @@ def first_sheet_as_csv(file: BinaryIO, path: str | Path, most: int) -> bytes:
             warnings.simplefilter("ignore")  # They are about styles that it does not know.
             first, *others = load_workbook(file, read_only=True, data_only=True).worksheets
             empty = set[str]()
-            text = csv_text(([_shown(c, empty) for c in r] for r in _rows(first)), verbatim=True)
+            rows = ([_shown(cell, empty) for cell in row] for row in _rows(first))
+            text = csv_text(rows, verbatim=True)
             if empty:
                 _refuse_formulas(empty, load_workbook(file, read_only=True).worksheets[0])
     except Exception as error:  # The library raises whatever its zip and XML readers do.
@@ -42,7 +47,8 @@ def first_sheet_as_csv(file: BinaryIO, path: str | Path, most: int) -> bytes:
 
 
 def _rows(sheet: Any) -> Any:
-    sheet.reset_dimensions()  # Some programs misstate them.
+    """Return all the rows of a sheet, whatever size it claims. Some programs misstate that."""
+    sheet.reset_dimensions()
     return sheet.iter_rows()
 
 
@@ -61,7 +67,10 @@ def _shown(cell: Any, empty: set[str]) -> str:
 
 
 def _refuse_formulas(empty: set[str], sheet: Any) -> None:
-    """A program that is no spreadsheet saves formulas without working them out."""
+    """Refuse the sheet if a cell that was read as `empty` really has a formula.
+
+    A program that is no spreadsheet saves formulas without working them out.
+    """
     for row in _rows(sheet):
         for cell in row:
             if cell.data_type == "f" and cell.coordinate in empty:
@@ -89,7 +98,8 @@ def holds_only(path: Path, rows: Sequence[Sequence[str]]) -> bool:
     """
 
     def parts(file: Path | BytesIO) -> dict[str, int]:
-        with ZipFile(file) as book:  # Only the time of writing is in core.xml.
+        """Return the checksum of each part, except the one that has the time of writing."""
+        with ZipFile(file) as book:
             return {p.filename: p.CRC for p in book.filelist if p.filename != "docProps/core.xml"}
 
     with suppress(IllegalCharacterError):

@@ -1,8 +1,9 @@
-"""The one way out: a file's name always holds either the old content or the whole new one.
+"""Writing files safely, so that a file's name always holds either its old content or all the new.
 
 All that we write goes to a draft beside the file, and the draft takes the file's name at the end.
 A long job also locks the name against a second run, and keeps its draft if it is cut short.
-The one writer of CSV is here too, with its rule for keeping text as text.
+
+CSV is written here too, in such a way that a spreadsheet does not run a user's text as a formula.
 """
 
 import csv
@@ -25,7 +26,7 @@ from rowsolver.errors import InputError
 
 log = logging.getLogger(__name__)
 
-TEXT_MARK = "'"
+TEXT_MARK = "'"  # A spreadsheet takes a cell that begins with this for text.
 _LIKE_A_FORMULA = re.compile(r"(?!-[\d.,]*\Z)\s*[-+=@]")  # A number such as -2 is none.
 
 # Inside `finishing_every_output`, this gathers what became of files that could not be replaced.
@@ -35,7 +36,7 @@ _misplaced: ContextVar[list[str] | None] = ContextVar("misplaced", default=None)
 def require_writable(path: Path) -> None:
     """Refuse a file that cannot be written, so that a long job does not fail at its end."""
     with _explaining_faults(path), suppress(FileNotFoundError, NotADirectoryError):
-        path.stat()
+        path.stat()  # This finds a name that is too long, or a loop of links.
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a file")
     if path.exists() and not path.is_file():
@@ -47,7 +48,10 @@ def require_writable(path: Path) -> None:
 
 
 def require_apart(written: Mapping[str, Path], *read: tuple[str, str | Path | None]) -> None:
-    """Refuse to write over a file that is read, or to write one file for two uses."""
+    """Refuse to write over a file that is read, or to write one file for two uses.
+
+    Each file comes with a name for its use, such as "--output", which the message shows.
+    """
     seen = {_identity(path): use for use, path in read if path}
     for use, path in written.items():
         require_writable(path)
@@ -65,13 +69,17 @@ def _identity(path: str | Path) -> object:
 
 
 def make_folder(folder: Path) -> None:
+    """Make a folder for output, and those above it, unless it is there already."""
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"{folder} is not a folder, but the output must be one")
     folder.mkdir(parents=True, exist_ok=True)
 
 
 class Draft(FileIO):
-    """A file on its way. If the job is cut short, its first `worth_keeping` bytes are kept."""
+    """A new file at `path`, which is to become `target` once it is finished.
+
+    If the job is cut short, its first `worth_keeping` bytes are kept.
+    """
 
     worth_keeping = 0
 
@@ -130,6 +138,7 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def _explaining_faults(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in writing into a sentence that names the file."""
     try:
         yield
     except OSError as error:
@@ -137,10 +146,11 @@ def _explaining_faults(path: Path) -> Iterator[None]:
 
 
 def copy_permissions(old: Path, new: Path) -> None:
-    """Replacing a private file must not publish it."""
+    """Give a new file the old one's mode and owners, so that a private file stays private."""
     with suppress(OSError):
         shutil.copymode(old, new)
         if sys.platform != "win32":
+            # Most users may change a file's group but not its owner, so the group comes first.
             os.chown(new, -1, old.stat().st_gid)
             os.chown(new, old.stat().st_uid, -1)
 
@@ -194,7 +204,8 @@ def alone_with(result: Path) -> Iterator[None]:
     """Keep a second run from writing this result. The system frees the lock if we die."""
     from filelock import FileLock
 
-    def takes(lock: Path) -> bool:
+    def take(lock: Path) -> bool:
+        """Hold a lock until the block ends, and return True, or return False if it is refused."""
         try:
             stack.enter_context(FileLock(lock).acquire(timeout=0))
         except (NotImplementedError, OSError):
@@ -204,26 +215,30 @@ def alone_with(result: Path) -> Iterator[None]:
 
     path = result.resolve().with_name(f".{result.resolve().name[-200:]}.lock")
     with ExitStack() as stack:
-        if not takes(path):
+        if not take(path):
             # A drive without locks refuses even one that nobody else can have.
-            if takes(path.with_suffix(f".{os.getpid()}.lock")):
+            if take(path.with_suffix(f".{os.getpid()}.lock")):
                 raise InputError(f"another run is writing {result}: wait for it to end")
             log.warning(f"The drive of {result} has no locks: start no second run on that file.")
         yield
 
 
 def _remove(path: Path) -> None:
+    """Remove a lock's file, so that it does not litter the user's folder."""
     with suppress(OSError):  # Windows keeps an open file, and the library removes it afterwards.
         path.unlink()
 
 
 def as_text(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    """Return the cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
     return TEXT_MARK + cell if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
 
 
 def csv_lines(rows: Iterable[Iterable[Any]], verbatim: bool = False, **dialect: Any) -> list[str]:
-    """Return each row as CSV, with text kept as text. The user's own cells can stay `verbatim`."""
+    """Return each row as a line of CSV. `dialect` has options for `csv.writer`.
+
+    Each cell goes through `as_text`, unless the cells are the user's own and must stay `verbatim`.
+    """
     lines: list[str] = []
     writer = csv.writer(SimpleNamespace(write=lines.append), **dialect)
     writer.writerows(rows if verbatim else (map(as_text, row) for row in rows))

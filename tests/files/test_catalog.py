@@ -1,3 +1,5 @@
+"""The lists that have names, and which one is the default."""
+
 from pathlib import Path
 
 import pytest

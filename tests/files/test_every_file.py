@@ -18,7 +18,6 @@ from rowsolver.course.grading.decisions import Decisions
 from rowsolver.course.grading.gradebook import Gradebook
 from rowsolver.course.grading.roster import Roster
 from rowsolver.files.alphabets import load_alphabet
-from rowsolver.files.writing import csv_text
 from tests.support import CASES, ROWSOLVER, run
 
 SAVED = CASES / "as_saved"
@@ -240,8 +239,3 @@ def test_a_workbooks_cells_are_read_as_they_are_shown():
     book.save("d.xlsx")
     with pytest.raises(InputError, match=r"d\.xlsx.* cell B4 has a formula with no saved value"):
         Decisions(Path("d.xlsx"))
-
-
-def test_only_what_could_be_a_formula_gets_an_apostrophe():
-    cells = ["=1+1", " @x", "+1", "-a--", "-1-1", "-2.5", -3, "-", "007", "Ann", None]
-    assert csv_text([cells]) == "'=1+1,' @x,'+1,'-a--,'-1-1,-2.5,-3,-,007,Ann,\r\n"

@@ -1,7 +1,10 @@
+"""Pattern files in each format, and the errors that name a bad line."""
+
 import gzip
 import re
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -104,3 +107,11 @@ def test_files_as_they_are_saved(name, patterns):
 
 def test_only_the_first_row_of_dashes_is_a_tables_rule():
     assert patterns_of("| pattern |\n|---|\n| ---- |") == ["----"]
+
+
+def test_a_file_is_closed_once_it_has_been_read():
+    """Windows cannot replace or remove a file that is still open."""
+    Path("rows").write_text("-a--\n" * 30)
+    file = read_patterns("rows")
+    assert (len([*file]), [*file]) == (30, [])
+    assert str(Path("rows").resolve()) not in [each.path for each in psutil.Process().open_files()]

@@ -1,5 +1,9 @@
+"""Word lists in each form that people save them in, and the cache of long ones."""
+# ruff: noqa: RUF001
+
 import gzip
 import json
+import sys
 from itertools import permutations
 from pathlib import Path
 
@@ -219,3 +223,63 @@ def test_of_two_columns_of_words_a_header_must_choose():
     Path("w.csv").write_text("english,n,german\ncat,1,katze\ndog,2,hund")
     with pytest.raises(InputError, match=r"columns 1 \('english'\) and 3 \('german'\)"):
         load_words("w.csv")
+
+
+@pytest.mark.parametrize(
+    ("alphabet", "text", "fold", "words", "notice"),
+    [
+        ("turkish", "ISIK\nİKİ\nılık", False, ["ılık", "ısık", "iki"], ""),
+        ("german", "Maße\nmasse\nBär\nbar\ncafé", False, ["bar", "bär", "masse"], "merged 1 word"),
+        ("german", "bär\nbar\ncafé", True, ["bar", "bär", "cafe"], "merged 0 words"),
+        ("french", "côte\ncôté\ncote\nœuf", False, ["cote", "oeuf"], "merged 2 words"),
+        ("swedish", "a\u030ar\når\nära\nzoo", False, ["zoo", "år", "ära"], ""),
+        ("english", "résumé\nresume\nsoufflé", True, ["resume", "souffle"], "merged 1 word"),
+        ("english", "żółć\nłąka\nkot", False, ["kot"], "--alphabet polish would keep"),
+        ("english", "bär\nsüß\nhut\ntür", False, ["hut"], "--alphabet german would keep"),
+    ],
+)
+def test_lists_as_they_come(caplog, alphabet, text, fold, words, notice):
+    Path("w.txt").write_text(text, "utf-8")
+    assert [*load_words("w.txt", alphabet=alphabet, fold_accents=fold)] == words
+    assert notice in caplog.text
+
+
+@pytest.mark.parametrize("alphabet", ["english", "dutch"])
+def test_a_few_accents_call_for_folding_and_not_for_other_tiles(alphabet, caplog):
+    Path("w.txt").write_text("kat\nhond\ncafé\nideeën\nruïne", "utf-8")
+    load_words("w.txt", alphabet=alphabet)
+    assert caplog.messages[0].endswith("; --fold-accents would keep 3 of them.")
+
+
+def test_a_cached_list_is_rebuilt_when_it_is_stale_or_damaged(monkeypatch, caplog):
+    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
+
+    def loaded():
+        caplog.clear()
+        return [*load_words("w.txt", alphabet="polish")], "skipped 1 entry" in caplog.text
+
+    Path("w.txt").write_text("łan\nlas\nmak\nvat", "utf-8")
+    first = loaded()
+    with monkeypatch.context() as patch:
+        patch.setattr("rowsolver.files.word_files.words_in", None)
+        assert loaded() == first == (["las", "łan", "mak"], True)
+    [cache] = Path(".cache").iterdir()
+    assert sys.platform == "win32" or cache.stat().st_mode & 0o777 == 0o600
+    cache.write_bytes(cache.read_bytes()[:-2] + b"a-")
+    assert loaded() == first
+    Path("w.txt").write_text("łan\nlis\nmak\nvat", "utf-8")
+    assert loaded()[0][0] == "lis"
+
+
+@pytest.mark.parametrize("changed", ["text.py", "tables.py", "limits.py", "chardet"])
+def test_a_cached_list_is_stale_once_anything_that_read_it_has_changed(monkeypatch, changed):
+    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
+    Path("w.txt").write_text("cat")
+    load_words("w.txt")
+    monkeypatch.setattr("rowsolver.files.word_files.words_in", lambda *_: ["anew"])
+    assert [*load_words("w.txt")] == ["cat"]
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == changed))
+    if changed == "chardet":
+        monkeypatch.setattr("importlib.metadata.version", lambda _: "99")
+    assert [*load_words("w.txt")] == ["anew"]
