@@ -1,4 +1,4 @@
-"""rowsolver submit."""
+"""`rowsolver submit`, which checks that a hand-in works alone, and puts it in a folder."""
 
 from pathlib import Path
 from typing import Annotated
@@ -63,7 +63,7 @@ def submit(
             if file
             else submit_ours(author or "", student_id or "", output, force, paper)
         )
-    told = grade.transcript
+    run = grade.transcript
     if as_json:
         record = grade_record(grade) | {"file": str(path or file)}
         print_json(**record, ready=not objections, objections=objections, word_list=words.name)
@@ -71,11 +71,11 @@ def submit(
         print_words(words)
         if path:
             done = f"Copied {file} to" if file else "Wrote"
-            print(printable(f"{done} {path} for {told.author} ({told.student_id})."))
+            print(printable(f"{done} {path} for {run.author} ({run.student_id})."))
         where = "Beside only the tester and the words" if file else "Alone in an empty folder"
         print(f"{where}, with no packages, it played {counted(len(grade.rounds), 'round')}:")
         print(f"  total {grade.total} of an optimum of {grade.optimum}")
-        print(f"  time  {told.seconds:.2f} s of the {paper.allowance.seconds:g} s allowed")
+        print(f"  time  {run.seconds:.2f} s of the {paper.allowance.seconds:g} s allowed")
         print("Do NOT hand it in yet:" if objections else "It is ready to hand in.")
         for objection in objections:
             print(printable(f"  {objection}"))

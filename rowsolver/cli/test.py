@@ -1,4 +1,4 @@
-"""rowsolver test."""
+"""`rowsolver test`, which finds the faults of a student's own solver."""
 
 import shutil
 from pathlib import Path
@@ -49,13 +49,11 @@ def test(
         if as_json:
             print_json(file=str(file))
         else:
-            again = "rowsolver test" + f" {file}" * (str(file) != "scrabblerow.py")
+            again = "rowsolver test" if str(file) == "scrabblerow.py" else f"rowsolver test {file}"
             print(printable(f"Wrote {file}. Put your name and ID in it, then run `{again}`."))
         return
-    rules, settings = (
-        Rules(minlen, maxlen, alphabet=options.letters),
-        Settings(patlen, rounds, mb, bp),
-    )
+    rules = Rules(minlen, maxlen, alphabet=options.letters)
+    settings = Settings(patlen, rounds, mb, bp)
     if not file.is_file():
         raise InputError(f"there is no file {file}: name yours, or write one with --start")
     words = options.load()

@@ -1,4 +1,9 @@
-"""What is wrong with a hand-in, in a student's words, for `test`, `submit` and `grade` alike."""
+"""Saying what is wrong with a hand-in, in words that a student can act on.
+
+`test`, `submit` and `grade` all take their sentences from here, so one fault reads the same in
+each. A *cause* says what happened and at which line, and gives a hint if the slip is a common one.
+The last functions show a counterexample: as text, as Python to paste, and as a record.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,8 +19,9 @@ from rowsolver.running.confinement import PROMPT
 from rowsolver.running.driver import CHANGES_WORDS
 from rowsolver.scoring import course_score
 
+_NAMES = {"author": 'your name, as in "Curie, Marie"', "student_id": "your student ID"}
 _LACKS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
-# The commonest slips, by what the error says.
+# These are hints for the commonest slips, each under a regular expression for its error.
 _HINTS = {
     "returned NoneType": "Does it print the row, or come to its end with no `return`?",
     "returned list": 'Make a string of the list with "".join(...).',
@@ -28,7 +34,7 @@ _HINTS = {
 
 
 def is_lack(answer: Answer) -> bool:
-    """Tell whether a package or a file was missing."""
+    """Tell whether the hand-in failed because a package or a file was missing."""
     return isinstance(answer, Trouble) and answer.detail.startswith(_LACKS)
 
 
@@ -40,7 +46,8 @@ def _at(place: str) -> str:
 
 def cause_of_trouble(trouble: Trouble) -> str:
     """Return what happened and where, with the line itself and a hint if there are any."""
-    at, (error, _, message) = _at(trouble.place), trouble.detail.partition(": ")
+    at = _at(trouble.place)
+    error, _, message = trouble.detail.partition(": ")
     if is_lack(trouble):
         name = "".join(re.findall(r"'.*'", message)[:1]) or message
         return (
@@ -68,18 +75,19 @@ def cause_of_trouble(trouble: Trouble) -> str:
 
 
 def cause_of_round(played: Round) -> str:
+    """Return why a fill was illegal, or else what it overlooked."""
     if played.fault:
         return as_sentence(f"The fill is illegal at {played.fault}")
     return as_sentence(f"The fill is legal, but {played.overlooked}")
 
 
 def cause_of(lost: Counterexample, needs: Mapping[str, str]) -> str:
-    """Return why a counterexample's last row was lost. `needs` are the driver's."""
+    """Return why a counterexample's last row was lost. `needs` are those that its driver noted."""
     answer = lost.answer
     cause = cause_of_trouble(answer) if isinstance(answer, Trouble) else cause_of_round(lost.played)
     if lost.is_endless:
         cause = cause.replace("It is too slow", "It never returned")
-    if not lost.example.patterns[1:]:
+    if not lost.example.earlier:
         return cause
     hint = "is something left over from it?"
     if CHANGES_WORDS in needs:
@@ -87,22 +95,21 @@ def cause_of(lost: Counterexample, needs: Mapping[str, str]) -> str:
     return f"{cause} This happens only after an earlier row: {hint}"
 
 
-def causes_of_names(names: Sequence[Answer], may_be_empty: bool = False) -> Iterator[str]:
-    """Yield what is wrong with `author()` and `student_id()`."""
-    texts = Signature(*(name if isinstance(name, str) else "" for name in names))
-    wanted = ('your name, as in "Curie, Marie"', "your student ID")
-    for function, name, own, what in zip(
-        Signature._fields, names, texts.own(), wanted, strict=True
-    ):
+def causes_of_names(names: Sequence[Answer], may_be_unsigned: bool = False) -> Iterator[str]:
+    """Yield what is wrong with `names`, which are the answers of `author()` and `student_id()`.
+
+    Unless the file `may_be_unsigned`, a name that is empty or a placeholder is wrong too.
+    """
+    for (function, wanted), name in zip(_NAMES.items(), names, strict=True):
         if isinstance(name, Trouble):
             cause = cause_of_trouble(name) if name.place else f"There is no function {function}()."
-            yield f"{cause} The course's tester calls {function}() for {what}."
-        elif not (own or may_be_empty):
-            yield f"{function}() returns {name!r}. Let it return {what}."
+            yield f"{cause} The course's tester calls {function}() for {wanted}."
+        elif not (may_be_unsigned or any(Signature(name).own())):
+            yield f"{function}() returns {name!r}. Let it return {wanted}."
 
 
 def causes_of_needs(needs: Mapping[str, str], is_refused: bool = False) -> Iterator[str]:
-    """Yield what it wanted from outside its folder."""
+    """Yield a sentence for each thing that a hand-in asked for from outside its folder."""
     why = "which the grader refused" if is_refused else "which is only on this computer"
     for need, place in needs.items():
         if need == PROMPT:
@@ -111,38 +118,41 @@ def causes_of_needs(needs: Mapping[str, str], is_refused: bool = False) -> Itera
             yield f"It {need}{_at(place)}, {why}."
 
 
-def warnings_about(told: Transcript, may_be_unsigned: bool = True) -> list[str]:
-    """Return what a run did that the course's tester or the grader would not let pass."""
-    found = [*causes_of_needs(told.needs, told.refused_from is not None)]
-    found += [
-        f"It uses {name}, which the course's tester would not have." for name in told.packages
-    ]
-    troubles = (each for each in told.answers if isinstance(each, Trouble))
-    found += [cause_of_trouble(each) for each in troubles if each.status == Status.NO_STRING][:1]
-    if told.answers or not told.stopped:
-        names = [name or told.nameless or "" for name in (told.author, told.student_id)]
+def warnings_about(run: Transcript, may_be_unsigned: bool = True) -> list[str]:
+    """Return what a hand-in did in a run that the course's tester or the grader would not allow."""
+    found = [*causes_of_needs(run.needs, run.refused_from is not None)]
+    found += [f"It uses {name}, which the course's tester would not have." for name in run.packages]
+    for answer in run.answers:
+        if isinstance(answer, Trouble) and answer.status == Status.NO_STRING:
+            found.append(cause_of_trouble(answer))
+            break
+    if run.answers or not run.stopped:
+        names = [name or run.nameless or "" for name in (run.author, run.student_id)]
         found += causes_of_names(names, may_be_unsigned)
     return found
 
 
 def objections_to(grade: Grade, may_be_unsigned: bool) -> list[str]:
-    """Return why a hand-in is not ready: those warnings, and each way in which a round scored 0."""
-    told = grade.transcript
-    troubles = [each for each in (told.stopped, *told.answers) if isinstance(each, Trouble)]
-    found = warnings_about(told, may_be_unsigned)
+    """Return why a hand-in is not ready: the warnings, and each way in which a round scored 0."""
+    run = grade.transcript
+    troubles = [each for each in (run.stopped, *run.answers) if isinstance(each, Trouble)]
+    found = warnings_about(run, may_be_unsigned)
     found += map(cause_of_trouble, {each.status: each for each in reversed(troubles)}.values())
     if illegal := [played for played in grade.rounds if played.fault and played.row is not None]:
-        example = f"On {illegal[0].best.pattern}: {cause_of_round(illegal[0])}"
-        found.append(f"{counted(len(illegal), 'round')} would score 0. {example}")
+        found.append(
+            f"{counted(len(illegal), 'round')} would score 0. "
+            f"On {illegal[0].best.pattern}: {cause_of_round(illegal[0])}"
+        )
     return [*dict.fromkeys(found)]
 
 
 def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
-    """Return Python that plays the example, and needs nothing installed.
+    """Return lines of Python that play the example with the student's `file`.
 
-    There is none for a scoring other than the course's, or with banned words.
+    They need nothing installed. So there are none for a scoring other than the course's, or if
+    words are banned.
     """
-    rules, list_name = exam.rules_of(example), exam.paper.words.name
+    rules = exam.rules_of(example)
     if rules.scoring != course_score or rules.banned:
         return []
     if file.suffix == ".ipynb":
@@ -151,10 +161,9 @@ def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
         lines = [f"from {file.stem} import fill_words"]
     else:
         lines = ["import runpy", f"fill_words = runpy.run_path({str(file)!r})['fill_words']"]
-    kept, list_file = (
-        f"{rules.minlen} <= len(w) <= {rules.maxlen}",
-        Path(list_name).name if "." in list_name else COURSE_FILE,
-    )
+    kept = f"{rules.minlen} <= len(w) <= {rules.maxlen}"
+    list_name = exam.paper.words.name
+    list_file = Path(list_name).name if "." in list_name else COURSE_FILE
     values = ",".join(map(str, rules.alphabet.values))
     whole_list = f"[w for w in open({list_file!r}, encoding='utf-8').read().split() if {kept}]"
     return [
@@ -170,21 +179,20 @@ def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
 
 
 def counterexample_lines(lost: Counterexample) -> Iterator[str]:
-    """Yield the example and the two fills, one under the other."""
-    (*earlier, last), played = lost.example.patterns, lost.played
-    lengths = (
-        "  (minlen {}, maxlen {})".format(*lost.example.lengths) if lost.example.lengths else ""
-    )
-    yield f"words    {' '.join(lost.example.words or ['the whole list'])}{lengths}"
-    yield from (f"before   {pattern}" for pattern in earlier)
-    yield f"pattern  {last}"
+    """Yield the words, the patterns, the hand-in's fill and the best one, one under the other."""
+    example, played = lost.example, lost.played
+    lengths = "  (minlen {}, maxlen {})".format(*example.lengths) if example.lengths else ""
+    yield f"words    {' '.join(example.words or ['the whole list'])}{lengths}"
+    for pattern in example.earlier:
+        yield f"before   {pattern}"
+    yield f"pattern  {played.best.pattern}"
     if played.row is not None:
         yield f"yours    {played.row} ({played.score})"
     yield f"best     {played.best}"
 
 
 def finding_record(cause: str, lost: Counterexample | None, exam: Exam) -> dict[str, object]:
-    """Return a fault for JSON, with its counterexample if it has one."""
+    """Return a fault's `cause` as a record for JSON, with its counterexample if it has one."""
     example = lost.example if lost else Example(())
     rules = exam.rules_of(example)
     return {

@@ -1,8 +1,13 @@
-"""The rounds that every hand-in plays, and scoring its answers outside its own process."""
+"""The rounds that every hand-in plays, and scoring its answers.
+
+The settings decide the patterns, and our own solver finds the best fill of each. Answers are scored
+here, by the referee, and never in the hand-in's process, where it could change the scoring.
+"""
 
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 
 from rowsolver import limits
 from rowsolver.alphabet import ENGLISH
@@ -22,72 +27,84 @@ from rowsolver.seeded import Settings, count_letters, seeded_patterns
 
 @dataclass(frozen=True)
 class Paper(Tester):
-    """All that decides a mark, apart from the hand-in. `patterns` replace the seeded ones."""
+    """All that decides a total, apart from the hand-in. `patterns` replace the seeded ones."""
 
     patterns: tuple[str, ...] | None = None
 
     @staticmethod
     def of_the_course(words: WordList, rules: Rules, seed: int, settings: Settings) -> "Paper":
+        """Return these settings, with the time and memory that the course allows."""
         allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
         return Paper(words, rules, seed, settings, allowance)
 
     def __post_init__(self) -> None:
-        most = min(limits.EXAM_ROUNDS, limits.EXAM_CELLS // self.settings.patlen)
-        most = limits.EXAM_ROUNDS if self.patterns else most
+        most = limits.EXAM_ROUNDS
+        if not self.patterns:
+            most = min(most, limits.EXAM_CELLS // self.settings.patlen)
         limits.require_between("rounds", self.settings.rounds, 1, most)
 
 
 class Judge:
     """Scores answers on one word list."""
 
-    def __init__(self, words: WordList, rules: Rules) -> None:
+    def __init__(self, words: Iterable[str], rules: Rules) -> None:
         self.engines = Engines(words, rules)
-        self.referee = self.engines.vocabulary.referee
+        self.best_fill = cache(self.engines.dp.solve)
 
-    def round(self, best: Fill, answer: Answer) -> Round:
+    def round(self, pattern: str, answer: Answer) -> Round:
+        """Score a hand-in's answer to a pattern, and say why it lost any points that it lost."""
+        best, vocabulary = self.best_fill(pattern), self.engines.vocabulary
         if isinstance(answer, Trouble):
             return Round(best, None, 0, answer.cause)
-        ruling = self.referee.check(best.pattern, answer)
+        ruling = vocabulary.referee.check(pattern, answer)
         played = Round(best, answer, ruling.score, ruling.reason, ruling.position)
         if ruling.legal and played.is_lost:
-            given = self.engines.vocabulary.as_fill(best.pattern, answer)
+            given = vocabulary.as_fill(pattern, answer)
             return replace(played, overlooked=cause_of_loss(given, best))
         return played
 
+    def outcome(self, example: Example, answer: Answer) -> Counterexample:
+        """Score a hand-in's answer to the last pattern of an example."""
+        return Counterexample(example, answer, self.round(example.patterns[-1], answer))
 
-class Exam:
-    """A paper's patterns, with their optimal and their greedy fills."""
+
+class Exam(Judge):
+    """The `patterns` of the graded run, with the `best` fill of each.
+
+    `optimum` is the total of those fills, and `greedy` that of the greedy ones.
+    """
 
     def __init__(self, paper: Paper) -> None:
+        rules = paper.rules
+        super().__init__(paper.words, rules)
         self.paper = paper
-        self.judge = Judge(paper.words, paper.rules)
-        self.engines = self.judge.engines
-        counts = count_letters(paper.rules.in_range(paper.words), alphabet := paper.rules.alphabet)
-        self.patterns = paper.patterns or (
-            *seeded_patterns(paper.seed, counts, paper.settings, alphabet),
+        counts = count_letters(rules.in_range(paper.words), rules.alphabet)
+        self.patterns = paper.patterns or tuple(
+            seeded_patterns(paper.seed, counts, paper.settings, rules.alphabet)
         )
-        self.best = [self._best(pattern) for pattern in self.patterns]
-        self.optimum = sum(fill.score for fill in self.best)
-        self.greedy = sum(self.engines.dp.solve(pattern, True).score for pattern in self.patterns)
-
-    def _best(self, pattern: str) -> Fill:
+        self.best: list[Fill] = []
         try:
-            return self.engines.dp.solve(pattern)
+            for pattern in self.patterns:
+                self.best.append(self.best_fill(pattern))
         except NoLegalFill as error:
             raise InputError(f"{abbreviate(pattern)} cannot be a round: it has {error}") from None
+        self.optimum = sum(fill.score for fill in self.best)
+        self.greedy = sum(self.engines.dp.solve(each, greedy=True).score for each in self.patterns)
 
     def __str__(self) -> str:
-        return f"Seed {self.paper.seed}, " * (not self.paper.patterns) + self.without_seed
+        if self.paper.patterns:
+            return self.without_seed
+        return f"Seed {self.paper.seed}, {self.without_seed}"
 
     @property
     def without_seed(self) -> str:
-        """For students: the seed may be used again."""
+        """A description for students. It leaves out the seed, which may be used again."""
         given = counted(len(self.patterns), "given pattern")
         rounds = given if self.paper.patterns else self.paper.settings
         return f"{rounds}; the optimum is {self.optimum}, and greedy gets {self.greedy}"
 
     def summary(self) -> dict[str, object]:
-        """The paper as JSON. Results are comparable only where this is the same."""
+        """Return the settings as JSON. Two results can be compared only if these are equal."""
         paper, rules = self.paper, self.paper.rules
         return {
             "words": _digest(paper.words),
@@ -104,25 +121,21 @@ class Exam:
         }
 
     def rules_of(self, example: Example) -> Rules:
-        if example.lengths is None:
+        """Return the rules under which an example is played."""
+        if not example.lengths:
             return self.paper.rules
-        return replace(self.paper.rules, minlen=example.lengths[0], maxlen=example.lengths[1])
+        minlen, maxlen = example.lengths
+        return replace(self.paper.rules, minlen=minlen, maxlen=maxlen)
 
     def judge_of(self, example: Example) -> Judge:
-        if example.words is None:
-            return self.judge
-        return Judge(
-            WordList(example.words, alphabet=self.paper.rules.alphabet), self.rules_of(example)
-        )
-
-    def counterexample(self, example: Example, answer: Answer) -> Counterexample:
-        judge = self.judge_of(example)
-        best = judge.engines.dp.solve(example.patterns[-1])
-        return Counterexample(example, answer, judge.round(best, answer))
+        """Return a judge for the example's own words, or this one if it has none."""
+        return self if example.words is None else Judge(example.words, self.rules_of(example))
 
     def grade(self, hand_in: HandIn, transcript: Transcript) -> Grade:
-        rounds = tuple(map(self.judge.round, self.best, transcript.answers))
-        smallest = transcript.smallest_loss and self.counterexample(*transcript.smallest_loss)
+        """Score all that a hand-in answered."""
+        rounds = tuple(map(self.round, self.patterns, transcript.answers))
+        saved = transcript.smallest_loss
+        smallest = saved and self.judge_of(saved[0]).outcome(*saved)
         return Grade(hand_in, transcript, rounds, smallest, self.optimum)
 
 

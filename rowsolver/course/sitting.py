@@ -1,4 +1,8 @@
-"""The graded run: a hand-in is imported, asked who wrote it, and given each round in turn."""
+"""The graded run: a hand-in is imported, asked who wrote it, and given each round in turn.
+
+All of that shares one time limit, as in the course. The answers are only written down here, as a
+Transcript, and are scored afterwards. A class's hand-ins are run side by side, one to a core.
+"""
 
 import logging
 import re
@@ -8,10 +12,9 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
-from rowsolver.course.counterexamples import Player, smallest
+from rowsolver.course.counterexamples import Player
 from rowsolver.course.exam import Exam
-from rowsolver.course.people import Signature
-from rowsolver.course.results import Counterexample, Example, HandIn, Transcript
+from rowsolver.course.results import Example, HandIn, Transcript
 from rowsolver.machine.pools import job_count
 from rowsolver.patterns import abbreviate
 from rowsolver.running.answers import Answer, NotGraded, Status, Trouble
@@ -36,63 +39,69 @@ def sit(
     seconds: float | None = None,
     shrinks: bool = False,
 ) -> Transcript:
-    """Return what a hand-in answers. `seconds` replaces the paper's time limit.
+    """Run a hand-in on the rounds of `exam`, and return all that it answered.
 
-    With `shrinks`, its worst round is then made into a small example.
+    It runs in a folder from `homes`, with the surroundings `around`. `seconds` replaces the usual
+    time limit. With `shrinks`, its costliest round is then made into a small counterexample.
     """
     if hand_in.trouble:
         return Transcript(stopped=hand_in.trouble)
     with closing(Driver(homes, hand_in.files, hand_in.own_name, around)) as driver:
         try:
-            told = _play(exam, driver, hand_in, seconds or exam.paper.allowance.seconds)
-        except Exception as error:  # No one student stops the class.
+            run = _play(exam, driver, hand_in, seconds or exam.paper.allowance.seconds)
+        except Exception as error:  # One student's failure must not stop the class.
             cause = str(error) if isinstance(error, NotGraded) else f"the grader failed: {error}"
             return Transcript(stopped=Trouble(Status.NOT_GRADED, cause))
         driver.close()
         with suppress(NotGraded, OSError):  # Nothing that happens here changes the mark.
-            if shrinks and (grade := exam.grade(hand_in, told)).costliest_rounds:
-                number = grade.costliest_rounds[0]
+            if shrinks and (costliest := exam.grade(hand_in, run).costliest_rounds):
+                number = costliest[0]
                 example = Example(exam.patterns[max(0, number - 100) : number + 1])
-                found = Counterexample(example, told.answers[number], grade.rounds[number])
-                if lost := smallest(found, Player(exam, driver), SHRINK_SECONDS):
-                    return replace(told, smallest_loss=(lost.example, lost.answer))
-    return told
+                found = exam.outcome(example, run.answers[number])
+                if lost := Player(exam, driver).smallest(found, SHRINK_SECONDS):
+                    return replace(run, smallest_loss=(lost.example, lost.answer))
+    return run
 
 
 def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transcript:
-    requests: list[Callable[[float], Reply]]
-    requests = [driver.load, *(partial(driver.call, name) for name in Signature._fields)]
-    requests += [partial(driver.fill, pattern) for pattern in exam.patterns]
-    said: list[Answer] = []
-    spent, stopped, refused_from = 0.0, None, None
+    """Make each request of the graded run, until the `allowed` seconds are spent."""
+    requests: list[Callable[[float], Reply]] = [
+        driver.load,
+        partial(driver.call, "author"),
+        partial(driver.call, "student_id"),
+        *(partial(driver.fill, pattern) for pattern in exam.patterns),
+    ]
+    said: list[Answer] = []  # an answer for each request, so the rounds are said[3:]
+    spent = 0.0
+    stopped = refused_from = None
     for request in requests:
         answer, seconds, *_ = request(allowed - spent)
-        spent, rounds = spent + seconds, len(said[3:])
-        # What only the kernel refuses is not noted, but may show as an error.
-        is_refused = driver.needs.keys() - {PROMPT, CHANGES_WORDS} or "PermissionError" in str(
-            answer
-        )
-        if is_refused and driver.is_confined and refused_from is None:
+        spent += seconds
+        rounds = len(said[3:])
+        # A need that only the kernel refuses is not noted, but it may show as an error.
+        refused = driver.needs.keys() - {PROMPT, CHANGES_WORDS} or "PermissionError" in str(answer)
+        if refused and driver.is_confined and refused_from is None:
             refused_from = rounds
         if isinstance(answer, Trouble) and not driver.is_running:
             stopped = answer
             if stopped.status == Status.TIMED_OUT:
-                doing = (
+                when = (
                     f"on {abbreviate(exam.patterns[rounds])}" if said else "while it was imported"
                 )
-                stopped = replace(stopped, detail=f"stopped after {allowed:g} s, {doing}")
+                stopped = replace(stopped, detail=f"stopped after {allowed:g} s, {when}")
             break
         said.append(answer)
 
     sources = " ".join(
-        f.read_text("latin-1") for name, f in hand_in.files.items() if name.endswith(".py")
+        path.read_text("latin-1") for name, path in hand_in.files.items() if name.endswith(".py")
     )
-    # Noting where it is when its time is over can crash it, and waiting brings that moment forward.
+    # A crash counts too: the worker notes its stack once the time on the clock is over, which can
+    # crash it, and on a busy computer that moment comes before the hand-in has had its time.
     is_cut_off = stopped and stopped.status in (Status.TIMED_OUT, Status.CRASHED)
     if driver.clock.is_starved and (is_cut_off or _READS_THE_CLOCK.search(sources)):
         raise NotGraded(TOO_BUSY)
-    names = [*said[1:3], "", ""][:2]
-    author, student_id = (name if isinstance(name, str) else "" for name in names)
+    names = said[1:3]
+    author, student_id, *_ = [name if isinstance(name, str) else "" for name in [*names, "", ""]]
     return Transcript(
         answers=tuple(said[3:]),
         author=author,
@@ -100,7 +109,7 @@ def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transc
         seconds=spent,
         stopped=stopped,
         nameless=next((name for name in names if isinstance(name, Trouble)), None),
-        # These are the ones that the student asked for, and not those that they import in turn.
+        # These are the packages that the student asked for, and not those that they import in turn.
         packages=tuple(sorted(driver.packages.intersection(re.findall(r"\w+", sources)))),
         printed=driver.printed(),
         needs=dict(driver.needs),
@@ -111,7 +120,10 @@ def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transc
 def sit_all(
     homes: Homes, sittings: Sequence[Callable[[], Transcript]], jobs: int
 ) -> Generator[tuple[int, Transcript], None, None]:
-    """Yield each sitting's number and transcript as it ends. Closing this ends those under way."""
+    """Call these functions, `jobs` at a time, and yield the number and result of each as it ends.
+
+    Each runs one hand-in from `homes`. Closing the generator ends those that are under way.
+    """
     if job_count(jobs) > job_count(None):
         jobs = job_count(None)
         log.warning(f"Running {jobs} at a time, one to a core: hand-ins race the clock.")

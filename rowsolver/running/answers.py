@@ -1,10 +1,12 @@
-"""What comes back from a hand-in: a string, or a trouble."""
+"""What comes back from a hand-in: the string that it returned, or why it returned none."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Status(StrEnum):
+    """How a request to a hand-in ended. The values are printed, and saved with results."""
+
     OK = "ok"
     # The round scores 0, and the run goes on.
     RAISED = "raised"
@@ -21,13 +23,17 @@ class Status(StrEnum):
     DOES_NOT_COMPILE = "does not compile"
     NO_HAND_IN = "no hand-in"
     UNREADABLE = "unreadable"
-    # The grader's own failure, so there is no total.
+    # The grader itself failed, so there is no total.
     NOT_GRADED = "not graded"
 
 
 @dataclass(frozen=True)
 class Trouble:
-    """`place` is the student's file and line, where that is known, and `code` is that line."""
+    """Why a hand-in gave no answer.
+
+    `detail` is the error's message, or else ours. If the student's line is known, `place` names it,
+    as in "helper.py, line 3", and `code` is its text.
+    """
 
     status: Status
     detail: str = ""
@@ -36,6 +42,7 @@ class Trouble:
 
     @property
     def cause(self) -> str:
+        """The detail, followed by the place if there is one."""
         return f"{self.detail}, in {self.place}" if self.place else self.detail
 
     def __str__(self) -> str:
@@ -46,4 +53,4 @@ Answer = str | Trouble
 
 
 class NotGraded(Exception):
-    """We failed, and not the hand-in. The message says how."""
+    """The grader failed, through no fault of the hand-in's. The message says how."""

@@ -18,29 +18,37 @@ MOST_WAITING = 10  # No hand-in is waited for longer than so many times its allo
 
 
 class Clock:
-    """Times a process and all that it starts, one request at a time."""
+    """Times the process `pid` and all that it starts, one request at a time."""
 
     def __init__(self, pid: int) -> None:
-        self._pid, self._family, self._next_census = pid, family_of(pid), 0.0
-        self._idle_at_first, self._waited, self._charged = _idle_seconds(), 0.0, 0.0
+        self._pid = pid
+        self._next_search = 0.0  # when to look for new child processes
+        self._idle_at_first = _idle_seconds()
+        self._waited = self._charged = 0.0  # over all requests
 
     def start(self) -> None:
+        """Begin to time a request."""
         self._began = self._stretch_began = time.monotonic()
         self._cpu_at_first = self._cpu_before_stretch = self._cpu_seconds()
         self._asleep = 0.0
 
     def seconds(self, own_cpu_seconds: float = 0.0) -> float:
-        """Return the charge since `start`. The process can measure its own part more finely."""
+        """Return the time that is charged since `start`.
+
+        `own_cpu_seconds` is the process's own measure of its work, which is finer than ours.
+        """
         now, cpu = time.monotonic(), self._cpu_seconds()
         if now > self._stretch_began + _STRETCH:
             if cpu == self._cpu_before_stretch:
                 self._asleep += now - self._stretch_began
-            self._stretch_began, self._cpu_before_stretch = now, cpu
-        wall, worked = now - self._began, max(own_cpu_seconds, cpu - self._cpu_at_first)
+            self._stretch_began = now
+            self._cpu_before_stretch = cpu
+        wall = now - self._began
+        worked = max(own_cpu_seconds, cpu - self._cpu_at_first)
         return min(wall, max(worked + self._asleep, wall / MOST_WAITING))
 
     def stop(self, own_cpu_seconds: float = 0.0) -> float:
-        """End a request, and return its charge."""
+        """End a request, and return the time that it is charged, as `seconds` does."""
         seconds = self.seconds(own_cpu_seconds)
         self._charged += seconds
         self._waited += time.monotonic() - self._began - seconds
@@ -48,14 +56,15 @@ class Clock:
 
     @property
     def is_starved(self) -> bool:
-        """Whether much of its time so far went on waiting, while no core was free for it."""
+        """Whether much of the time so far went on waiting, while no core was free."""
         is_much = self._waited > max(1, self._charged / 3)
         return is_much and _idle_seconds() - self._idle_at_first < self._waited / 2
 
     def _cpu_seconds(self) -> float:
-        """This includes children that have ended, where the system tells of those."""
-        if time.monotonic() > self._next_census:  # Finding the children takes milliseconds.
-            self._family, self._next_census = family_of(self._pid), time.monotonic() + _STRETCH / 2
+        """Return the processes' CPU time. Some systems include children that have ended."""
+        if time.monotonic() >= self._next_search:  # Finding the children takes milliseconds.
+            self._family = family_of(self._pid)
+            self._next_search = time.monotonic() + _STRETCH / 2
         total = 0.0
         for member in self._family:
             with suppress(psutil.Error):

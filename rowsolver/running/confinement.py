@@ -1,14 +1,16 @@
-"""Keeping a hand-in to its own folder. This runs in the hand-in's process, with nothing of ours.
+"""Keeping a hand-in to its own folder.
 
 A confined hand-in may read Python and its own folder, and write only to that folder. It may start
-no other program, and use no network. There are two guards:
+no other program, and use no network. Whatever else it asks for is a *need*. There are two guards:
 
-    An audit hook   Python tells it of each file, program and socket. It refuses the rest, and
+    An audit hook   Python tells it of each file, program and socket. It refuses each need, and
                     notes the student's line. It works everywhere, but compiled code can go round
                     it.
     Landlock        On Linux, the kernel holds the process and all its children to the same files.
 
 A student's own hand-in is not confined. The hook then only notes what another computer would lack.
+
+This file runs in the hand-in's process, so it imports nothing of rowsolver.
 """
 
 import ctypes
@@ -24,11 +26,15 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-PROMPT = "calls input()"
-NEEDS_FILE = "needs.jsonl"
+# Each process of the worker gets a fresh *home* folder, which holds these two.
+HAND_IN_FOLDER = "hand-in"  # the student's files; it is also the current folder
+NEEDS_FILE = "needs.jsonl"  # a line for each need, with the student's line that had it
 
+PROMPT = "calls input()"  # This need is noted but never refused: the input is simply empty.
+
+# These are the parts of a Python installation. Its folder may hold other things too.
 _IN_A_PREFIX = "lib lib64 Lib DLLs Library libs bin share pyvenv.cfg"
-# What Python and numpy need of the system. The rest of /proc would show the grader's command line.
+# Python and numpy need these. The rest of /proc would show the grader's command line.
 _SYSTEM = """/usr/lib /usr/lib64 /usr/local/lib /lib /lib64 /nix/store /usr/share/zoneinfo
     /etc/ld.so.cache /etc/localtime /dev/urandom /dev/zero /sys/devices/system /sys/fs/cgroup
     /proc/self /proc/cpuinfo /proc/meminfo /proc/stat"""
@@ -45,19 +51,24 @@ _NETWORK = "socket.connect", "socket.bind", "socket.send", "socket.getaddr", "so
 
 
 def own_line(frames: Iterable[tuple[FrameType, int]], folder: Path) -> str:
-    """Return the first of the frames that is in the student's code, as in "helper.py, line 3"."""
+    """Return the first of the frames whose file is in `folder`, as in "helper.py, line 3".
+
+    The frames come with their line numbers. The result is "" if none is the student's.
+    """
     for frame, line in frames:
         file = Path(frame.f_code.co_filename)
         if file.is_relative_to(folder) and file.name != "scrabblerun.py":
+            name = file.relative_to(folder).as_posix()
             # Some instructions belong to no line.
-            return (
-                f"{file.relative_to(folder).as_posix()}, line {line or frame.f_code.co_firstlineno}"
-            )
+            return f"{name}, line {line or frame.f_code.co_firstlineno}"
     return ""
 
 
 def readable_paths(more: list[str]) -> list[str]:
-    """Return where Python is, and `more`. A folder that is merely on `sys.path` may be anyone's."""
+    """Return the files and folders that a hand-in may read: Python, its packages, and `more`.
+
+    A folder that is merely on `sys.path` is left out, since it may hold anything.
+    """
     python = [
         f"{prefix}/{part}"
         for prefix in (sys.prefix, sys.base_prefix)
@@ -68,7 +79,8 @@ def readable_paths(more: list[str]) -> list[str]:
 
 
 def is_within(path: Any, places: list[str]) -> bool:
-    return f"{_real(path)}{os.sep}".startswith(tuple(place + os.sep for place in places))
+    """Tell whether the path is one of the `places`, or inside one, once links are followed."""
+    return (_real(path) + os.sep).startswith(tuple(place + os.sep for place in places))
 
 
 def _real(path: Any) -> str:
@@ -76,28 +88,32 @@ def _real(path: Any) -> str:
 
 
 def watch(home: Path, readable: list[str], refuses: bool) -> None:
-    """From now on, note in NEEDS_FILE what the hand-in needs from outside, and maybe refuse it."""
-    writable, noted = [_real(home), _real(os.devnull)], set[str]()
+    """Install the audit hook, which notes each need in NEEDS_FILE.
 
+    The hand-in may read the `readable` paths and write under `home`. If `refuses` is true, a need
+    also raises PermissionError.
+    """
+    writable = [_real(home), _real(os.devnull)]
+    noted: set[str] = set()
+    # Some process pools talk through a socket that is a file in the hand-in's own folder. And
+    # sending with no address goes to a socket that was already allowed to connect.
     own_socket = f"None$|{re.escape(str(home))}/"
 
     def is_outside(path: Any, places: list[str]) -> bool:
-        is_path = isinstance(path, str | bytes | os.PathLike)  # and not an open file's number
+        is_path = isinstance(path, str | bytes | os.PathLike)  # It may be an open file's number.
         return is_path and not is_within(path, places) and f"{_SHARED_MEMORY}/pym-" not in str(path)
 
     def need_of(event: str, arguments: tuple[Any, ...]) -> str:
         """Return what an event asks for from outside, or "" if it asks for nothing."""
-        is_writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT)
         if event == "builtins.input":
             return PROMPT
         if refuses:
+            is_writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT)
             for path in arguments[: 1 if is_writing else _CHANGES.get(event, 0)]:
                 if is_outside(path, writable):
                     return f"changes {path}"
             if event.startswith(_PROGRAMS):
                 return "runs another program"
-            # Some process pools talk through a socket that is a file in the hand-in's own folder.
-            # Sending with no address goes to one that was already allowed to connect.
             if event.startswith(_NETWORK) and not re.match(own_socket, str(arguments[-1])):
                 return "uses the network"
         if event == "open" or (refuses and event in ("os.listdir", "os.scandir")):
@@ -107,26 +123,31 @@ def watch(home: Path, readable: list[str], refuses: bool) -> None:
                 return f"opens {path}"
         return ""
 
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if need := need_of(event, arguments):
             stack = [*traceback.walk_stack(sys._getframe())]
+            # What the user's own scoring function opens is no fault of the hand-in's.
             is_scoring = any(
                 frame.f_globals.get("__name__") == "rowsolver.scoring" for frame, _ in stack
             )
             if len(noted) < 10 and need not in noted and (refuses or not is_scoring):
                 noted.add(need)
                 with (home / NEEDS_FILE).open("a") as file:
-                    print(json.dumps([need[:200], own_line(stack, home / "hand-in")]), file=file)
+                    print(
+                        json.dumps([need[:200], own_line(stack, home / HAND_IN_FOLDER)]), file=file
+                    )
             if refuses and need != PROMPT:
                 raise PermissionError(f"it {need}, which the grader does not allow")
 
-    sys.addaudithook(hear)
+    sys.addaudithook(hook)
 
 
-# Landlock, by its three system calls. `man 7 landlock` has the numbers.
+# Landlock is used through its three system calls. `man 7 landlock` has the numbers.
 
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF, _NO_NEW_PRIVILEGES = 444, 445, 446, 38
-_EXECUTE_AND_READ, _ON_A_FILE = 0b1101, 0b100_0000_0000_0111
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_NO_NEW_PRIVILEGES = 38
+_EXECUTE_AND_READ = 0b1101
+_ON_A_FILE = 0b100_0000_0000_0111  # The other rights can be given only on a folder.
 
 
 def _system_call(*arguments: int | bytes | None) -> int:
@@ -145,20 +166,22 @@ def landlock_version() -> int:
 
 
 def lock_in(home: Path, readable: list[str], version: int) -> None:
-    """Have the kernel hold this thread, and all that it starts, to these files."""
-    everything = (1 << 12 + min(version, 3)) - 1
-    # The other two fields forbid TCP, and signals to any process outside.
-    rules = struct.pack("QQQ", everything, 0b11 * (version >= 4), 0b11 * (version >= 6))
+    """Have the kernel confine this thread and all that it starts, with that `version` of Landlock.
+
+    They may then read the `readable` paths, and write under `home`.
+    """
+    everything = (1 << 12 + min(version, 3)) - 1  # Each early version added a right over files.
+    no_tcp = 0b11 if version >= 4 else 0
+    no_signals_to_others = 0b11 if version >= 6 else 0
+    rules = struct.pack("QQQ", everything, no_tcp, no_signals_to_others)
     ruleset = _system_call(_CREATE_RULESET, rules, len(rules), 0)
     allowed = dict.fromkeys(readable, _EXECUTE_AND_READ)
-    for path, rights in (
-        allowed | dict.fromkeys([str(home), os.devnull, _SHARED_MEMORY], everything)
-    ).items():
+    allowed |= dict.fromkeys([str(home), os.devnull, _SHARED_MEMORY], everything)
+    for path, rights in allowed.items():
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-            handle, rights = (
-                os.open(path, os.O_PATH),
-                rights if Path(path).is_dir() else rights & _ON_A_FILE,
-            )
+            handle = os.open(path, os.O_PATH)
+            if not Path(path).is_dir():
+                rights &= _ON_A_FILE
             _system_call(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0)
             os.close(handle)
     ctypes.CDLL(None).prctl(_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))

@@ -1,32 +1,32 @@
-"""Driving a hand-in: starting it in a fresh folder, asking it things, and holding it to its limits.
+"""Driving a hand-in: starting it in a fresh folder, sending it requests, and enforcing its limits.
 
-    with closing(Homes(tester)) as homes, closing(Driver(homes, files)) as driver:
+    with closing(Homes(tester)) as homes, closing(Driver(homes, files, name, around)) as driver:
         driver.load(seconds=60)
         reply = driver.fill("-a----u--", seconds=5)
 
-Whatever the hand-in does, a request gives a Reply. If it can answer no more, the process is ended,
-and the next `load` starts another. Only our own failure raises, as NotGraded.
+The hand-in runs inside worker.py. Whatever it does, a request gives a Reply. If it can answer no
+more, its process is ended, and the next `load` starts another. Only a failure of the grader's own
+raises an exception, which is NotGraded.
 """
 
 import json
-import math
 import os
 import re
 import shutil
 import site
 import subprocess
 import sys
-import threading
 import time
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, dataclass, replace
-from enum import Enum, auto
+from dataclasses import asdict, dataclass
+from enum import Enum
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import IO, Any, NamedTuple
+from threading import Event, Thread
+from typing import IO, NamedTuple
 
 from rowsolver import limits
 from rowsolver.files import bundled
@@ -44,18 +44,21 @@ from rowsolver.seeded import Settings
 WORKER = Path(__file__).with_name("worker.py")
 DISK_MEGABYTES = 1000
 START_UP_SECONDS = 120  # for the worker to read the words, which is not the hand-in's time
-CHANGES_WORDS = "changes the list `words`"
-_PRINTED_BYTES, _PRINTED_LINES = 2000, 20
+CHANGES_WORDS = "changes the list `words`"  # This is noted among a driver's `needs`.
+_PRINTED_BYTES = 2000
+_PRINTED_LINES = 20
 _LOOK_EVERY = 0.02  # seconds
-_LONGEST_REPORT = 12 * limits.ROW_CELLS + 50_000
+_LONGEST_REPORT = 12 * limits.ROW_CELLS + 50_000  # JSON can take 12 characters for one.
 _WINDOWS_CRASHES = 0xC0000000  # exit statuses from here on, such as an access violation
-# All that a confined hand-in is told of the grader's environment. Python needs these to start.
+# A confined hand-in is told only these of the grader's variables. Python needs them to start.
 _PASSED_ON = (
     "PATH LANG LC_ALL LC_CTYPE TZ SYSTEMROOT WINDIR LD_LIBRARY_PATH PYTHONHOME PYTHONNOUSERSITE"
 )
 
 
 class Allowance(NamedTuple):
+    """The time that a hand-in may take for a whole run, and the memory that it may hold."""
+
     seconds: float
     megabytes: int
 
@@ -90,51 +93,59 @@ class Tester:
 class Surroundings(Enum):
     """What a hand-in finds around it."""
 
-    NOTHING = auto()  # an empty folder
-    COURSE = auto()  # the tester and its word list, and no packages
-    OPEN = auto()  # those, and whatever is installed here
-    CONFINED = auto()  # the same, but it can reach nothing else: see confinement.py
+    NOTHING = "an empty folder"
+    COURSE = "the tester and its word list, and no packages"
+    OPEN = "those two, and whatever is installed here"
+    CONFINED = "the same, but it can reach nothing else"
 
 
 class Reply(NamedTuple):
-    """The answer to one request, which is "" for an import that went well."""
+    """The answer to one request, and what it cost. An import that went well answers ""."""
 
     answer: Answer
-    seconds: float  # that it is charged
-    busy_lines: Mapping[str, int] = {}  # their milliseconds, if the request was profiled
-    cpu_seconds: float = 0.0  # of its own process, if it got so far as to tell
+    seconds: float  # what the hand-in is charged
+    busy_lines: Mapping[str, float] = {}  # the seconds of each line, if the request was profiled
+    cpu_seconds: float = 0.0  # of the worker's own process, if it got so far as to report
 
 
 class Homes:
-    """Where hand-ins get their fresh folders. `close` it when you are done.
+    """What the drivers of one run share: the tester's files, a scratch folder and a watchdog.
 
-    Set `stop` to end the hand-ins that other threads are waiting for.
+    Each hand-in gets a fresh folder inside `scratch`, which is made here if none is given. Set the
+    event `stop` to end the hand-ins that other threads are waiting for. Call `close` when done.
     """
 
     def __init__(self, tester: Tester, scratch: Path | None = None) -> None:
-        self.tester, self._is_own_scratch, self.stop = tester, scratch is None, threading.Event()
-        self.ours = {
+        self.tester = tester
+        self.stop = Event()
+        self.tester_files = {
             COURSE_FILE: "\n".join([*tester.words, ""]),
             bundled.TESTER.name: tester.source(),
         }
+        self._is_own_scratch = not scratch
         self.scratch = scratch or Path(mkdtemp(prefix="rowsolver-"))
         self.watchdog = Watchdog(self.scratch)
 
     def close(self) -> None:
+        """End the watchdog, and remove the scratch folder if it was made here."""
         self.watchdog.close()
         if self._is_own_scratch:
             shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 class _Stopped(Exception):
-    """The hand-in can answer no more. The arguments are those of a Trouble."""
+    """The hand-in can answer no more. The arguments are the fields of a Trouble."""
 
 
 class Driver:
-    """Runs one hand-in. `files` are copied in, under the names that they are given by.
+    """Runs one hand-in, in the given `surroundings`.
 
-    Its lines are told under `own_name`, the name that the student gave it. `packages` gathers what
-    it imports beyond Python's own modules, and `needs` what confinement.py notes, with the lines.
+    `files` are copied to its folder, each under the name that is its key. The one that is called
+    scrabblerow.py is imported, and its `function` fills the rows. Messages call that file
+    `own_name`, as the student does.
+
+    Each request takes the `seconds` after which the hand-in is stopped. If it is `profiled`, the
+    reply tells which lines took the time.
     """
 
     def __init__(
@@ -146,10 +157,14 @@ class Driver:
         function: str = "fill_words",
     ) -> None:
         self._homes, self._files, self._own_name = homes, files, own_name
-        self._surroundings, self._function, self._running = surroundings, function, ExitStack()
-        self.packages, self.needs = set[str](), dict[str, str]()
-        self.is_running, self.is_confined = False, surroundings == Surroundings.CONFINED
-        self.hash_seed = 0  # for its next process; it decides the order of a set
+        self._surroundings = surroundings
+        self._function = function
+        self._clean_up = ExitStack()
+        self.is_running = False
+        self.is_confined = surroundings == Surroundings.CONFINED
+        self.packages: set[str] = set()  # what it has imported beyond Python's own modules
+        self.needs: dict[str, str] = {}  # what confinement.py has noted, each with its line
+        self.hash_seed = 0  # This decides the order of a set in its next process.
 
     def load(
         self,
@@ -158,39 +173,49 @@ class Driver:
         lengths: tuple[int, int] | None = None,
         profiled: bool = False,
     ) -> Reply:
-        """Import the hand-in afresh. Other `words` and `lengths` replace the tester's."""
+        """Import the hand-in afresh, in a new process if none is running.
+
+        `words` replace the tester's list, and `lengths` its minlen and maxlen.
+        """
         if not self.is_running:
             self._start()
+        rules = self._homes.tester.rules
+        lengths = lengths or (rules.minlen, rules.maxlen)
         return self._ask(seconds, words=words, lengths=lengths, profiled=profiled)
 
     def call(self, name: str, seconds: float) -> Reply:
-        """Ask for `author` or `student_id`."""
+        """Call the function of that name, which is `author` or `student_id`."""
         return self._ask(seconds, call=name)
 
     def fill(self, pattern: str, seconds: float, profiled: bool = False) -> Reply:
+        """Have the hand-in fill a pattern."""
         return self._ask(seconds, pattern=pattern, profiled=profiled)
 
     def printed(self) -> str:
-        """Return the end of what it has printed."""
-        time.sleep(_LOOK_EVERY)  # for the thread that reads it
-        lines = self._last_words.decode(errors="replace").splitlines()[-_PRINTED_LINES:]
-        return "\n".join(lines).replace(str(self._home / "hand-in") + os.sep, "")
+        """Return the last lines that the hand-in has printed."""
+        time.sleep(_LOOK_EVERY)  # This lets the thread that reads them catch up.
+        lines = self._printed.decode(errors="replace").splitlines()[-_PRINTED_LINES:]
+        return "\n".join(lines).replace(f"{self._folder}{os.sep}", "")
 
     def close(self) -> None:
-        """End its processes, and remove its folder."""
+        """End the hand-in's processes, and remove its folder."""
         self.is_running = False
-        self._running.close()
+        self._clean_up.close()
 
     def _start(self) -> None:
+        """Start a worker in a fresh folder, and wait until it has read the words."""
         homes, around = self._homes, self._surroundings
-        folder = TemporaryDirectory("", "", homes.scratch, ignore_cleanup_errors=True)
-        self._home = home = Path(self._running.enter_context(folder)).resolve()
+        has_tester = around != Surroundings.NOTHING
+        temporary = TemporaryDirectory("", "", homes.scratch, ignore_cleanup_errors=True)
+        self._home = home = Path(self._clean_up.enter_context(temporary)).resolve()
+        self._folder = folder = home / confinement.HAND_IN_FOLDER
         for name, path in self._files.items():
-            (home / "hand-in" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, home / "hand-in" / name)
-        for name, text in homes.ours.items():
-            for place in [home] if around == Surroundings.NOTHING else [home, home / "hand-in"]:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+        for name, text in homes.tester_files.items():
+            for place in [home, folder] if has_tester else [home]:
                 (place / name).write_bytes(text.encode())
+
         has_packages = around in (Surroundings.OPEN, Surroundings.CONFINED)
         mark = homes.watchdog.mark + uuid.uuid4().hex
         self._process = process = subprocess.Popen(
@@ -198,66 +223,89 @@ class Driver:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            cwd=home / "hand-in",
-            env={**_environment(home, around), MARK: mark, "PYTHONHASHSEED": str(self.hash_seed)},
-            start_new_session=True,  # so that our Ctrl-C is not taken for its failure
+            encoding="latin-1",  # Reports are ASCII, and this can read any stray byte.
+            cwd=folder,
+            env=self._environment(mark),
+            start_new_session=True,  # Our Ctrl-C must not be taken for a failure of the hand-in's.
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         homes.watchdog.toggle(process.pid)
-        self._running.callback(self._end, mark)
-        self._reports, self._last_words = SimpleQueue[bytes](), b""
-        self.clock, self._next_look, self._next_disk_look = Clock(process.pid), math.inf, 0.0
-        threading.Thread(
-            target=_read_reports, args=(process.stdout, self._reports), daemon=True
-        ).start()
-        threading.Thread(target=self._keep_last_words, args=[process.stderr], daemon=True).start()
+        self._clean_up.callback(self._end, process, mark)
+        self._reports: SimpleQueue[str] = SimpleQueue()
+        self._printed = b""
+        self._next_memory_look = self._next_disk_look = 0.0
+        self.clock = Clock(process.pid)
+        Thread(target=_read_reports, args=(process.stdout, self._reports), daemon=True).start()
+        Thread(target=self._read_printed, args=[process.stderr], daemon=True).start()
+
         scoring = homes.tester.rules.score
+        readable = [str(WORKER.parents[1])]
+        if isinstance(scoring, FileFunction):
+            readable.append(str(scoring.path))
         failure = self._ask(
             START_UP_SECONDS,
             function=self._function,
             graders_path=[*map(os.path.abspath, sys.path), str(bundled.PACKAGE_FOLDER)],
-            readable=[
-                str(WORKER.parents[1]),
-                *([str(scoring.path)] if isinstance(scoring, FileFunction) else []),
-            ],
-            has_tester=around != Surroundings.NOTHING,
-            has_packages=has_packages,
+            readable=readable,
+            has_tester=has_tester,
             is_confined=self.is_confined,
             landlock=self.is_confined and confinement.landlock_version(),
         ).answer
         if failure:
             cause = self.printed().rpartition("\n")[2] or failure
             raise NotGraded(f"the grader's worker did not start: {cause}")
-        # Only now do its clock and the limit on its memory begin.
-        self.is_running, self.clock, self._next_look = True, Clock(process.pid), 0.0
+        # Only now do the hand-in's time and the limit on its memory begin.
+        self.is_running = True
+        self.clock = Clock(process.pid)
 
-    def _end(self, mark: str) -> None:
-        kill_family(self._process.pid)
+    def _environment(self, mark: str) -> dict[str, str]:
+        """Return the worker's environment variables.
+
+        The grader's own settings must not change a result, and what one hand-in writes to its home
+        or temporary folder must not be there for the next.
+        """
+        is_open = self._surroundings == Surroundings.OPEN
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _PASSED_ON.split()
+            or (is_open and not re.match("PYTHON(?!PATH)|ROWSOLVER", name))
+        }
+        return {
+            **kept,
+            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(self._home)),
+            MARK: mark,
+            "PYTHONHASHSEED": str(self.hash_seed),
+            "PYTHONUSERBASE": site.getuserbase(),
+            "PYTHONIOENCODING": "utf-8:backslashreplace",
+            "PYTHONUTF8": "1",
+        }
+
+    def _end(self, process: subprocess.Popen[str], mark: str) -> None:
+        kill_family(process.pid)
         with suppress(OSError):
-            self._process.stdin.close()  # type: ignore[union-attr]
-        self._process.wait()
-        self._homes.watchdog.toggle(self._process.pid)
+            process.stdin.close()  # type: ignore[union-attr]
+        process.wait()
+        self._homes.watchdog.toggle(process.pid)
         kill_marked(mark)
 
     def _ask(self, seconds: float, **request: object) -> Reply:
+        """Send the worker a request, and return its reply or the reason why none came."""
         self.clock.start()
+        request["seconds"] = min(max(0, seconds), 1e6)
         with suppress(OSError):  # A worker that has died is reported below.
-            message = json.dumps({**request, "seconds": min(max(0, seconds), 1e6)})
-            self._process.stdin.write(f"{message}\n".encode())  # type: ignore[union-attr]
-            self._process.stdin.flush()  # type: ignore[union-attr]
+            print(json.dumps(request), file=self._process.stdin, flush=True)
         try:
-            reply, is_last = self._as_reply(self._next_report(seconds))
+            return self._as_reply(self._next_report(seconds))
         except _Stopped as stop:
-            reply, is_last = Reply(self._renamed(Trouble(*stop.args)), self.clock.stop()), True
-        noted = self._home / confinement.NEEDS_FILE  # The hand-in could spoil this file.
-        with suppress(OSError, ValueError, TypeError), noted.open() as file:
-            for need, place in map(json.loads, file.read(10_000).splitlines()):
-                self.needs.setdefault(str(need), self._own_place(str(place)))
-        if is_last:
-            self.close()
+            reply = Reply(self._trouble(*stop.args), self.clock.stop())
+        finally:
+            self._read_needs()
+        self.close()
         return reply
 
-    def _next_report(self, seconds: float) -> bytes:
+    def _next_report(self, seconds: float) -> str:
+        """Wait for the worker's next line, and meanwhile hold the hand-in to its limits."""
         while True:
             self._enforce_limits(seconds)
             has_ended = self._process.poll() is not None
@@ -266,51 +314,60 @@ class Driver:
             if has_ended:
                 raise _Stopped(*cause_of_death(self._process.returncode))
 
-    def _as_reply(self, line: bytes) -> tuple[Reply, bool]:
-        """Return what the worker has reported, and whether it has stopped."""
+    def _as_reply(self, line: str) -> Reply:
+        """Return a line of the worker's as a reply. The hand-in could have written anything."""
         try:
-            report: dict[str, Any] = json.loads(line)
+            report = json.loads(line)
             self.packages.update(map(str, report["packages"]))
-            lines = {self._own_place(line): int(n) for line, n in report.get("lines", {}).items()}
-            cpu, told = (
-                float(report.get("cpu", 0)),
-                (report.get(n) for n in ("detail", "place", "code")),
-            )
-            answer: Answer
-            if "text" in report:
-                answer = str(report["text"])
-            else:
-                answer = self._renamed(
-                    Trouble(Status(report["status"]), *(str(t or "") for t in told))
-                )
+            lines = {self._own_place(place): float(n) for place, n in report.get("lines", ())}
+            cpu = float(report.get("cpu", 0))
+            trouble = [*map(str, report.get("trouble", ()))]
+            answer = self._trouble(*trouble) if trouble else str(report["text"])
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _Stopped(Status.CRASHED, "it wrote into the grader's pipe") from None
         if report.get("disk_full") and _bytes_under(self._home) < limits.SUBMISSION_MEGABYTES << 20:
             raise NotGraded("the disk is full")
-        if report.get("changed"):
+        if report.get("changed_words"):
             self.needs[CHANGES_WORDS] = ""
-        return Reply(answer, self.clock.stop(cpu), lines, cpu), "stopped" in report
+        if trouble and "stopped" in report:
+            raise _Stopped(*trouble)
+        return Reply(answer, self.clock.stop(cpu), lines, cpu)
+
+    def _read_needs(self) -> None:
+        """Add to `needs` what the hand-in's processes have noted. They could spoil the file."""
+        noted = self._home / confinement.NEEDS_FILE
+        with suppress(OSError, ValueError, TypeError), noted.open() as file:
+            for need, place in map(json.loads, file.read(10_000).splitlines()):
+                self.needs.setdefault(str(need), self._own_place(place))
 
     def _enforce_limits(self, seconds: float) -> None:
-        """Looking at its memory and its files takes time, so the slower that is, the rarer."""
-        now, megabytes = time.monotonic(), self._homes.tester.allowance.megabytes
+        """Raise _Stopped if the hand-in has used too much time, memory or disk.
+
+        Looking at its memory and its files takes time, so the slower a look is, the rarer it is.
+        """
+        now = time.monotonic()
+        megabytes = self._homes.tester.allowance.megabytes
         if self._homes.stop.is_set():
             raise NotGraded("interrupted")
         if self.clock.seconds() > seconds:
             raise _Stopped(
-                Status.TIMED_OUT, f"stopped after {round(seconds, 1):g} s", self._last_line()
+                Status.TIMED_OUT, f"stopped after {round(seconds, 1):g} s", self._running_line()
             )
-        if now > self._next_look:
+        if self.is_running and now > self._next_memory_look:
             if holds_more_than(self._process.pid, megabytes << 20):
                 raise _Stopped(Status.OUT_OF_MEMORY, f"used more than {megabytes:,} MB")
-            self._next_look = now + max(_LOOK_EVERY, 5 * (time.monotonic() - now))
+            self._next_memory_look = now + max(_LOOK_EVERY, 5 * (time.monotonic() - now))
         if now > self._next_disk_look:
             if _bytes_under(self._home) > DISK_MEGABYTES << 20:
                 raise _Stopped(Status.FILLED_THE_DISK, f"wrote more than {DISK_MEGABYTES:,} MB")
             self._next_disk_look = now + max(0.2, 10 * (time.monotonic() - now))
 
-    def _last_line(self) -> str:
-        """Return the student's line that was running. The worker notes it when its time is over."""
+    def _running_line(self) -> str:
+        """Return the student's line that was running when the time ran out, or "".
+
+        The worker's own Python code may never run again, so it cannot use `own_line`. It has
+        faulthandler write its stack as text, which is read once it has stopped growing.
+        """
         stack = ""
         for _ in range(25):
             time.sleep(_LOOK_EVERY)
@@ -318,29 +375,32 @@ class Driver:
                 if stack == (stack := (self._home / STACK_FILE).read_text("latin-1")) != "":
                     break
         main_thread = stack.rpartition("Thread 0x")[2]
-        lines = re.findall(r'[/\\]hand-in[/\\](?!scrabblerun)(.*)", (line \d+)', main_thread)
-        return ", ".join(lines[0]) if lines else ""
+        folder = f"{self._home.name}.{self._folder.name}."  # The dots match either kind of slash.
+        found = re.search(rf'{folder}(?!scrabblerun)(.*)", (line \d+)', main_thread)
+        return ", ".join(found.groups()) if found else ""
 
-    def _renamed(self, trouble: Trouble) -> Trouble:
-        return replace(trouble, place=self._own_place(trouble.place))
+    def _trouble(self, status: str, detail: str, place: str = "", code: str = "") -> Trouble:
+        return Trouble(Status(status), detail, self._own_place(place), code)
 
     def _own_place(self, place: str) -> str:
+        """Return a file and line, with the name that the student gave to scrabblerow.py."""
         return re.sub(r"^scrabblerow\.py(?=,)", lambda _: self._own_name, place)
 
-    def _keep_last_words(self, stream: IO[bytes]) -> None:
+    def _read_printed(self, stream: IO[str]) -> None:
         with stream:
             while data := os.read(stream.fileno(), 1 << 16):
-                self._last_words = (self._last_words + data)[-_PRINTED_BYTES:]
+                self._printed = (self._printed + data)[-_PRINTED_BYTES:]
 
 
-def _read_reports(stream: IO[bytes], reports: SimpleQueue[bytes]) -> None:
+def _read_reports(stream: IO[str], reports: SimpleQueue[str]) -> None:
+    """Queue the worker's lines. A flood of them is the hand-in's doing, and ends the reading."""
     with stream:
         while (line := stream.readline(_LONGEST_REPORT)) and reports.qsize() < 10:
             reports.put(line)
 
 
 def cause_of_death(code: int) -> tuple[Status, str]:
-    """Return what a process's exit status means."""
+    """Return the status and the detail of a Trouble, for a process that ended with this code."""
     if code < 0:
         return Status.CRASHED, f"ended by signal {-code}"
     if code >= _WINDOWS_CRASHES:
@@ -348,24 +408,8 @@ def cause_of_death(code: int) -> tuple[Status, str]:
     return Status.EXITED, f"the process ended with status {code}"
 
 
-def _environment(home: Path, around: Surroundings) -> dict[str, str]:
-    """The marker's own settings must not change a mark, nor one hand-in's files another's."""
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if name in _PASSED_ON.split()
-        or (around == Surroundings.OPEN and not re.match("PYTHON(?!PATH)|ROWSOLVER", name))
-    }
-    return {
-        **kept,
-        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home)),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONIOENCODING": "utf-8:backslashreplace",
-        "PYTHONUTF8": "1",
-    }
-
-
 def _bytes_under(folder: Path) -> int:
+    """Return the size of the files in a folder. They may vanish while they are being counted."""
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:

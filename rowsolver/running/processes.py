@@ -1,4 +1,8 @@
-"""A hand-in's family of processes: the memory that it holds, and ending all of it."""
+"""Measuring the memory of a hand-in's processes, and ending all of them.
+
+A hand-in may start processes of its own. A process and its descendants are a *family*. A process
+can leave its family, so each also inherits a *mark* in its environment, by which it can be found.
+"""
 
 import os
 import shutil
@@ -6,6 +10,7 @@ import signal
 import subprocess
 import sys
 import uuid
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +18,11 @@ import psutil
 
 from rowsolver.files.bundled import PACKAGE_FOLDER
 
-MARK = "ROWSOLVER_HAND_IN"  # in the environment of every process that a hand-in starts
+MARK = "ROWSOLVER_HAND_IN"  # the environment variable that holds a process's mark
 
 
 def family_of(pid: int) -> list[psutil.Process]:
+    """Return the process and its descendants, or nothing if it has ended."""
     with suppress(psutil.Error):
         head = psutil.Process(pid)
         return [head, *head.children(recursive=True)]
@@ -24,25 +30,28 @@ def family_of(pid: int) -> list[psutil.Process]:
 
 
 def holds_more_than(pid: int, allowed: int) -> bool:
-    """Whether the family is past so many bytes. Pages that its members share count once."""
-    family, resident, own, shared = family_of(pid), 0, 0, 0
+    """Tell whether a process's family holds more than `allowed` bytes. Shared pages count once."""
+    family = family_of(pid)
+    resident = own = shared = 0
     for member in family:
         with suppress(psutil.Error):
             resident += member.memory_info().rss
     if resident <= allowed or len(family) == 1:
         return resident > allowed
-    for member in family:  # slower, so only now
+    # Telling shared pages from a process's own is slow, so it is done only when it matters.
+    for member in family:
         with suppress(psutil.Error):
             try:
                 memory = member.memory_full_info()
-                own, shared = own + memory.uss, max(shared, memory.rss - memory.uss)
-            except psutil.AccessDenied:  # as on macOS, where all that it holds must then count
+                own += memory.uss
+                shared = max(shared, memory.rss - memory.uss)
+            except psutil.AccessDenied:  # macOS denies it, so there every page must count.
                 own += member.memory_info().rss
     return own + shared > allowed
 
 
 def kill_family(pid: int) -> None:
-    """The process, its descendants and its process group."""
+    """Kill a process, its descendants and its process group."""
     family = family_of(pid)
     if sys.platform != "win32":
         with suppress(OSError):
@@ -51,8 +60,8 @@ def kill_family(pid: int) -> None:
 
 
 def kill_marked(mark: str) -> None:
-    """Every process whose mark begins so, which finds those that left their family."""
-    for _ in range(100):
+    """Kill every process whose mark begins with `mark`, even if it has left its family."""
+    for _ in range(100):  # They may start others while they are being killed.
         marked = [process for pid in psutil.pids() if (process := _if_marked(pid, mark))]
         if not marked:
             return
@@ -60,7 +69,8 @@ def kill_marked(mark: str) -> None:
 
 
 def _if_marked(pid: int, mark: str) -> psutil.Process | None:
-    with suppress(psutil.Error, OSError, SystemError):  # macOS raises the last for some processes
+    """Return the process if its mark begins with `mark`, or else None."""
+    with suppress(psutil.Error, OSError, SystemError):  # macOS raises the last for some processes.
         process = psutil.Process(pid)
         if process.environ().get(MARK, "").startswith(mark):
             return process
@@ -76,14 +86,20 @@ def _kill(processes: list[psutil.Process]) -> None:
 class Watchdog:
     """A process that outlives a killed grader just long enough to end its hand-ins and tidy up.
 
-    A thread in the hand-in's own process could not: a regular expression never lets it run.
+    It then kills the families that it is watching and all whose mark begins with `self.mark`, and
+    removes the folder `scratch`. A thread in the hand-in's own process could not do this, since a
+    slow regular expression would never let it run.
     """
 
     def __init__(self, scratch: Path) -> None:
         self.mark = uuid.uuid4().hex
-        start = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import main; main()"
+        # Its input ends only when the grader does. That is rare, so it imports nothing until then.
+        program = (
+            "import sys; pids = sys.stdin.read(); sys.path.append(sys.argv[1]); "
+            f"from {__name__} import clean_up; clean_up(pids, *sys.argv[2:])"
+        )
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", start, PACKAGE_FOLDER, self.mark, scratch],
+            [sys.executable, "-P", "-c", program, PACKAGE_FOLDER, self.mark, scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -93,23 +109,20 @@ class Watchdog:
         )
 
     def toggle(self, pid: int) -> None:
-        """Start watching a process, or stop."""
-        assert self._process.stdin
+        """Start watching a process, or stop if it is being watched."""
         with suppress(OSError, ValueError):
-            self._process.stdin.write(b"%d\n" % pid)
+            self._process.stdin.write(b"%d\n" % pid)  # type: ignore[union-attr]
 
     def close(self) -> None:
+        """End the watchdog, which then leaves everything as it is."""
         self._process.kill()
         self._process.communicate()
 
 
-def main() -> None:
-    """This is the watchdog's own program."""
-    mark, scratch = sys.argv[2:]
-    watched: set[int] = set()
-    for line in os.fdopen(0):  # this ends when the grader does
-        watched ^= {int(line)}
-    for pid in watched:
-        kill_family(pid)
+def clean_up(pids: str, mark: str, scratch: str) -> None:
+    """Do the watchdog's work. `pids` has a line for each call of `Watchdog.toggle`."""
+    for pid, toggles in Counter(pids.split()).items():
+        if toggles % 2:
+            kill_family(int(pid))
     kill_marked(mark)
     shutil.rmtree(scratch, ignore_errors=True)

@@ -1,9 +1,11 @@
-"""The program that runs one hand-in, in its own process. It is started by its path.
+"""The program that runs one hand-in, in a process of its own. The driver starts it by its path.
 
-It reads its job and then requests from standard input, and reports on standard output, a JSON value
-to a line. The hand-in gets neither stream: it reads nothing, and prints to standard error.
+It reads a job from standard input, and then requests. For each it writes a report to standard
+output. All of these are JSON, one to a line. The hand-in gets neither stream: its input is empty,
+and what it prints goes to standard error.
 
-The current folder is `hand-in`, inside a fresh *home* that has an untouched tester and word list.
+The current folder has the student's files. The folder above it is the *home*, which has a copy of
+the tester and the word list that the student's files cannot hide.
 """
 
 import builtins
@@ -27,9 +29,10 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-LONGEST_TEXT = 200
-CELL_MARK = "# %% The notebook's code cell "
-STACK_FILE, WATCH_FILE = "stack.txt", "watch.json"
+LONGEST_TEXT = 200  # The hand-in's own texts are cut to so many characters.
+CELL_MARK = "# %% The notebook's code cell "  # In a notebook's code, each cell begins with this.
+STACK_FILE = "stack.txt"  # where the hand-in was when its time ran out
+_WATCH_FILE = "watch.json"  # the audit hook's settings, for processes that the hand-in starts
 _SAMPLE_EVERY = 0.01  # seconds
 _STATUSES = {SyntaxError: "does not compile", SystemExit: "exited", MemoryError: "out of memory"}
 
@@ -39,7 +42,7 @@ confinement = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("con
 
 
 def describe(error: BaseException, folder: Path) -> Report:
-    """Return an exception as the fields of a Trouble."""
+    """Return the report of an exception in the hand-in, whose files are in `folder`."""
     status = next((text for kind, text in _STATUSES.items() if isinstance(error, kind)), "raised")
     try:
         message = str(error)
@@ -49,17 +52,19 @@ def describe(error: BaseException, folder: Path) -> Report:
         status = "waited for input"
     place = confinement.own_line(reversed([*traceback.walk_tb(error.__traceback__)]), folder)
     file, _, line = place.rpartition(", line ")
+    code = linecache.getline(str(folder / file), int(line or 0)).strip()
+    trouble = status, f"{type(error).__name__}: {message}", place, code
     return {
-        "status": status,
-        "detail": f"{type(error).__name__}: {message}"[:LONGEST_TEXT],
-        "place": place[:LONGEST_TEXT],
-        "code": linecache.getline(str(folder / file), int(line or 0)).strip()[:LONGEST_TEXT],
+        "trouble": [text[:LONGEST_TEXT] for text in trouble],
         "disk_full": isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT),
     }
 
 
 class NoShell:
-    """What IPython turns shell commands and magics into calls of. Only %time runs anything."""
+    """Stands in for IPython, which a notebook's shell commands and magics call.
+
+    Only %time runs anything.
+    """
 
     def __getattr__(self, name: str) -> Callable[..., list[str]]:
         return lambda *_, **__: []
@@ -76,7 +81,11 @@ class NoShell:
 
 
 def load_hand_in(path: Path, function: str) -> ModuleType:
-    """As in Jupyter, a notebook's cell that fails does not keep the next from running."""
+    """Import the hand-in at `path`, which should define `function`.
+
+    A notebook's code is run cell by cell. As in Jupyter, a cell that fails does not keep the next
+    from running. Its error is raised only if that may be why the function is missing.
+    """
     text = path.read_text("utf-8", "replace")
     if not text.startswith(CELL_MARK):
         return importlib.import_module(path.stem)
@@ -91,45 +100,54 @@ def load_hand_in(path: Path, function: str) -> ModuleType:
             exec(compiler(source, name, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             print(f"Cell {number} failed: {type(error).__name__}")
-            errors += [error] * (function in source)
+            if function in source:
+                errors.append(error)
     if errors and not hasattr(module, function):
         raise errors[0]
     return module
 
 
 class Caller:
-    """Calls the hand-in as the tester does: the same list and scoring go to every round."""
+    """Calls the hand-in as the tester does: the same list and scoring go to every round.
+
+    `tester` is the module scrabblerun, `folder` has the student's files, and `function` is the name
+    of the one that fills a row.
+    """
 
     def __init__(self, tester: Any, folder: Path, function: str) -> None:
         self._tester, self._folder, self._function = tester, folder, function
-        self._whole_list, self._lengths = tester.words.copy(), (tester.minlen, tester.maxlen)
-        self._files = set(folder.parent.rglob("*"))
+        self._whole_list = tester.words.copy()
+        self._first_files = set(folder.parent.rglob("*"))
         self._own_modules = {
             path.relative_to(folder).parts[0].removesuffix(".py") for path in folder.rglob("*.py")
         } - {"scrabblerun"}
 
     def answer(self, request: dict[str, Any]) -> Report:
+        """Carry out one of the driver's requests, and return its report."""
         if "words" in request:
-            self._load(request["words"], request["lengths"] or self._lengths)
+            self._load(request["words"], request["lengths"])
             return {"text": ""}
         try:
             if "call" in request:
-                told = getattr(self._hand_in, request["call"])()
-                return {"text": "" if told is None else str(told)[:LONGEST_TEXT]}
+                name = getattr(self._hand_in, request["call"])()
+                return {"text": "" if name is None else str(name)[:LONGEST_TEXT]}
             fill = self._fill_words(request["pattern"], *self._arguments)
         except Exception as error:  # As in the course, the round scores 0 and the run goes on.
             return describe(error, self._folder)
-        if isinstance(fill, str):
-            has_changed_words = len(self._arguments[0]) != self._word_count
-            return {
-                "text": fill[: len(request["pattern"]) + LONGEST_TEXT],
-                "changed": has_changed_words,
-            }
-        return {"status": "no string", "detail": f"it returned {type(fill).__name__}"}
+        if not isinstance(fill, str):
+            return {"trouble": ["no string", f"it returned {type(fill).__name__}"]}
+        return {
+            "text": fill[: len(request["pattern"]) + LONGEST_TEXT],
+            "changed_words": len(self._arguments[0]) != self._word_count,
+        }
 
     def _load(self, words: list[str] | None, lengths: tuple[int, int]) -> None:
-        """As in a new process, what it cached is gone, and its helpers hide Python's modules."""
-        for path in set(self._folder.parent.rglob("*")) - self._files:
+        """Import the hand-in as a new process would, for these words or else the whole list.
+
+        So the files that it has written are removed, and its modules are forgotten. So are those of
+        Python's that have the same names, since the student's files must hide them.
+        """
+        for path in set(self._folder.parent.rglob("*")) - self._first_files:
             with suppress(OSError):
                 path.unlink()
         for name in [name for name in sys.modules if name.partition(".")[0] in self._own_modules]:
@@ -148,16 +166,17 @@ class Caller:
 
 @contextmanager
 def sampling(folder: Path, lines: Counter[str]) -> Iterator[None]:
-    """Add up the milliseconds that the student's lines take. Tracing would slow them down."""
+    """Add to `lines` the seconds that the block spends on each line of the files in `folder`.
+
+    A second thread looks at the running line now and then, since tracing would slow it down.
+    """
     main_thread, done = threading.get_ident(), threading.Event()
 
     def sample() -> None:
         last = time.perf_counter()
         while not done.wait(_SAMPLE_EVERY):
             frames = traceback.walk_stack(sys._current_frames()[main_thread])
-            lines[confinement.own_line(frames, folder)] += round(
-                1000 * (time.perf_counter() - last)
-            )
+            lines[confinement.own_line(frames, folder)] += time.perf_counter() - last  # type: ignore[assignment]
             last = time.perf_counter()
 
     (sampler := threading.Thread(target=sample, daemon=True)).start()
@@ -169,22 +188,28 @@ def sampling(folder: Path, lines: Counter[str]) -> Iterator[None]:
 
 
 def set_up(job: dict[str, Any], folder: Path) -> Any:
-    """Import the tester before any file of the student's can stand in for ours. Then confine."""
+    """Import the tester, put the student's `folder` on the path, and confine this process.
+
+    The tester comes first, so that no file of the student's can stand in for one that it imports.
+    It is returned.
+    """
     home, own_path, before = folder.parent, sys.path.copy(), set(sys.modules)
     sys.path[:] = [str(home), *own_path, *job["graders_path"]]  # A scoring may need packages.
     with chdir(home):
         tester = importlib.import_module("scrabblerun")
+    # Packages that the tester imported are forgotten, so that it shows if the hand-in needs them.
     for name in sys.modules.keys() - before - {"scrabblerun" if job["has_tester"] else ""}:
         if name.partition(".")[0] not in sys.stdlib_module_names:
-            del sys.modules[name]  # So importing it again shows.
+            del sys.modules[name]
     readable = confinement.readable_paths(job["readable"])
     if job["is_confined"]:
         own_path = [each for each in own_path if confinement.is_within(each, readable)]
     sys.path[:] = [str(folder), *own_path]
-    if job["has_packages"]:  # rowsolver may be in a folder that is not to be read, such as a clone.
+    if not sys.flags.no_site:
+        # It may use packages, but rowsolver's may be in a folder that is not to be read: a clone.
         specs = {"rowsolver": PathFinder.find_spec("rowsolver", [str(Path(__file__).parents[2])])}
         sys.meta_path.insert(0, SimpleNamespace(find_spec=lambda name, *_: specs.get(name)))
-    (home / WATCH_FILE).write_text(json.dumps([readable, job["is_confined"]]))
+    (home / _WATCH_FILE).write_text(json.dumps([readable, job["is_confined"]]))
     (home / confinement.NEEDS_FILE).touch()
     if job["landlock"]:
         confinement.lock_in(home, readable, job["landlock"])
@@ -193,30 +218,35 @@ def set_up(job: dict[str, Any], folder: Path) -> Any:
 
 
 def start_watching() -> None:
+    """Install the audit hook in this process, with the settings that `set_up` has written."""
     home = Path(os.environ["HOME"])
-    confinement.watch(home, *json.loads((home / WATCH_FILE).read_text()))
+    confinement.watch(home, *json.loads((home / _WATCH_FILE).read_text()))
 
 
 def main() -> None:
-    requests, reports = map(json.loads, os.fdopen(os.dup(0))), os.fdopen(os.dup(1), "w")
+    """Answer the driver's requests, until they end or the hand-in stops the program."""
+    requests = map(json.loads, os.fdopen(os.dup(0)))
+    reports = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    folder, job = Path.cwd(), next(requests)
+    folder = Path.cwd()
+    job = next(requests)
     stack = (folder.parent / STACK_FILE).open("w")
     caller = Caller(set_up(job, folder), folder, job["function"])
-    known, process = {*sys.modules, *sys.stdlib_module_names}, os.getpid()
+    known_modules = {*sys.modules, *sys.stdlib_module_names}
+    process = os.getpid()
+
+    def is_package(name: str) -> bool:
+        file = "." not in name and getattr(sys.modules[name], "__file__", None)
+        return bool(file and not Path(file).is_relative_to(folder))
 
     def send(**fields: Any) -> None:
         if os.getpid() != process:  # This is a child that the hand-in forked, and let run on.
             os._exit(0)
         faulthandler.cancel_dump_traceback_later()
-        new = {name for name in sys.modules.keys() - known if "." not in name}
-        known.update(sys.modules)
-        files = {name: getattr(sys.modules[name], "__file__", None) for name in new}
-        packages = [
-            n for n, file in files.items() if file and not Path(file).is_relative_to(folder)
-        ]
-        print(json.dumps({**fields, "packages": sorted(packages)[:100]}), file=reports, flush=True)
+        packages = sorted(filter(is_package, sys.modules.keys() - known_modules))
+        known_modules.update(sys.modules)
+        print(json.dumps({**fields, "packages": packages[:100]}), file=reports, flush=True)
 
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     send(text="")
@@ -224,13 +254,14 @@ def main() -> None:
         for request in requests:
             # This notes the running line only once the time is over, since it can cause a crash.
             faulthandler.dump_traceback_later(request["seconds"] + 0.05, file=stack)
-            lines, began = Counter[str](), time.process_time()
+            lines: Counter[str] = Counter()
+            began = time.process_time()
             with sampling(folder, lines) if request.get("profiled") else nullcontext():
                 report = caller.answer(request)
-            send(**report, cpu=time.process_time() - began, lines=dict(lines.most_common(20)))
+            send(**report, cpu=time.process_time() - began, lines=lines.most_common(20))
     except BaseException as error:
         send(**describe(error, folder), stopped=True)
-    os._exit(0)  # without waiting for the hand-in's threads
+    os._exit(0)  # A normal exit would wait for the hand-in's threads.
 
 
 if __name__ == "__main__":

@@ -1,4 +1,8 @@
-"""Writing a scrabblerow.py: a starter, the student's own, or ours. No work of theirs is lost."""
+"""Writing a scrabblerow.py: a file to start from, the student's own, or rowsolver's solution.
+
+`submit` plays the whole graded run with the file, to show that it works away from this computer.
+A student's work is never lost: a file of theirs that is in the way is kept under another name.
+"""
 
 import logging
 import os
@@ -47,7 +51,10 @@ def fill_words(pattern, words, scoring_f, minlen, maxlen):
 
 
 class Delivery(NamedTuple):
-    """The graded run of a hand-in, and where it was written. With no objection it is ready."""
+    """The graded run of a hand-in, and the `path` that it was written to, if it was.
+
+    It is ready to hand in if there are no `objections`.
+    """
 
     grade: Grade
     path: Path | None
@@ -55,6 +62,7 @@ class Delivery(NamedTuple):
 
 
 def write_starter(path: Path) -> None:
+    """Write a legal hand-in that fills nothing. A file that is at `path` is never replaced."""
     if path.suffix != ".py":
         raise InputError(f"the starter is a Python file, so the name {path} must end in .py")
     if os.path.lexists(path):
@@ -63,12 +71,16 @@ def write_starter(path: Path) -> None:
 
 
 def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
-    """Play the student's file as the course will, and copy it unchanged if that goes well."""
+    """Play the student's `file` as the course will, and copy it to `folder` if that goes well.
+
+    Another scrabblerow.py in that folder is an error, unless `force` allows it to be moved aside.
+    """
     if file.suffix.lower() == ".ipynb":
         raise InputError(
             f"the course's tester cannot import a notebook: save the code of {file} as {NAME}"
         )
-    path, content = folder / NAME, file.read_bytes()
+    path = folder / NAME
+    content = file.read_bytes()
     is_there = path.is_file() and path.read_bytes() == content
     if os.path.lexists(path) and not is_there and not force:
         raise InputError(f"{path} exists: pass --force to move it to another name")
@@ -81,8 +93,12 @@ def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
 
 
 def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: Paper) -> Delivery:
-    """Write rowsolver's solution with that name and ID, and prove that it works alone."""
-    path, source = folder / NAME, bundled.HAND_IN.read_text("utf-8")
+    """Write rowsolver's solution to `folder`, with this name and ID, and check that it works alone.
+
+    A scrabblerow.py in that folder is an error, unless `force` allows it to be replaced.
+    """
+    path = folder / NAME
+    source = bundled.HAND_IN.read_text("utf-8")
     source = _with_constant(source, "AUTHOR", author, "author")
     source = _with_constant(source, "STUDENT_ID", student_id, "student ID")
     if path.exists() and not force:
@@ -98,18 +114,22 @@ def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: 
         log.warning(f"To hand in your own {NAME}, name it: rowsolver submit {NAME} --output FOLDER")
     _put(source.encode(errors="backslashreplace"), path)
     grade = _graded(path, paper, Surroundings.NOTHING)
-    is_optimal = grade.optimal_rows == paper.settings.rounds
     objections = objections_to(grade, may_be_unsigned=True)
-    return Delivery(grade, path, objections if objections or is_optimal else ["It is not optimal."])
+    if not objections and grade.optimal_rows < paper.settings.rounds:
+        objections = ["It is not optimal."]
+    return Delivery(grade, path, objections)
 
 
 def _graded(file: Path, paper: Paper, around: Surroundings) -> Grade:
-    exam, hand_in = Exam(paper), HandIn(str(file), {NAME: file}, file.name)
+    """Play the graded run with this one file, and score it."""
+    exam = Exam(paper)
+    hand_in = HandIn(str(file), {NAME: file}, file.name)
     with closing(Homes(paper)) as homes:
         return exam.grade(hand_in, sit(exam, homes, around, hand_in))
 
 
 def _put(content: bytes, path: Path) -> None:
+    """Write a file. One that is in the way is kept under another name, unless it is ours."""
     make_folder(path.parent)
     require_writable(path)
     if path.exists() and not _is_ours(path):
@@ -120,7 +140,7 @@ def _put(content: bytes, path: Path) -> None:
 
 
 def _is_ours(path: Path) -> bool:
-    """Whether it is this release's solution, with no change but the name and ID."""
+    """Tell whether a file is this release's solution, with no change but the name and ID."""
     ours, theirs = (
         re.sub("(?m)^(AUTHOR|STUDENT_ID) = .*", "", file.read_text("latin-1"))
         for file in (bundled.HAND_IN, path)
@@ -129,6 +149,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _with_constant(source: str, name: str, text: str, noun: str) -> str:
+    """Return our solution with the constant `name` set to `text`, which errors call `noun`."""
     if not text.strip():
         raise InputError(f"the {noun} is empty")
     if f"\n{name} = " not in source:
