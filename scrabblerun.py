@@ -1,6 +1,7 @@
 """A stand-in for the course's tester: it plays the scrabblerow.py that stands beside it.
 
-Edit the settings below, or pass flags: `python scrabblerun.py --help`.
+It reads the words, draws a random pattern for each round, has `fill_words` fill it, and prints the
+scores and their total. Edit the settings below, or pass flags: `python scrabblerun.py --help`.
 
 Like the course's, it needs only Python 3.8 and words_sorted.txt, and a hand-in finds in it just the
 names that the course's has. It asks rowsolver only for what the course lacks: a list by its name
@@ -22,9 +23,9 @@ from random import Random
 from typing import Any, Callable
 
 seed = 4444
-patlen = 40
-minlen = 4
-maxlen = 30
+patlen = 40  # the cells in a pattern
+minlen = 4  # the fewest letters in a word
+maxlen = 30  # the most letters in a word
 rounds = 10
 mb = 5  # the longest run of blanks
 bp = 30  # the per cent chance that a run of blanks goes on
@@ -38,54 +39,63 @@ alphabet = "english"  # or another name, or a file
 
 # Its keys are also the letters that words may have, in their order.
 letter_values = dict(zip("abcdefghijklmnopqrstuvwxyz", (1, 3, 3, 2, 1, 4, 2, 4, 1, 8, 5, 1, 3, 1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10)))  # noqa: E501 # fmt: skip
+
+# These three are filled in when the word list is read.
 words: list[str] = []
 wordset: set[str] = set()
 letter_counts: dict[str, int] = {}
 
 _NUMBERS = "seed", "patlen", "rounds", "minlen", "maxlen", "mb", "bp"
 _extras = {name: globals().pop(name) for name in ("scoring", "ban", "fold_accents", "alphabet")}
-# A scoring is the sum of some functions.
-_scorings: dict[str, list[Callable[[str], Any]]] = {}
 
 
 def scrabble_value(word: str) -> int:
+    """Return the sum of the letters' values, or 0 if the word is too short or too long."""
     is_allowed = minlen <= len(word) <= maxlen
     return sum(letter_values.get(letter, 0) for letter in word) if is_allowed else 0
 
 
 def length_squared(word: str) -> int:
+    """Return the square of the word's length, or 0 if it is too short or too long."""
     return len(word) ** 2 if minlen <= len(word) <= maxlen else 0
 
 
-_scorings.update(
-    letters=[scrabble_value], squares=[length_squared], course=[length_squared, scrabble_value]
-)
+_scorings: dict[str, Callable[[str], Any]] = {
+    "letters": scrabble_value,
+    "squares": length_squared,
+    "course": lambda word: length_squared(word) + scrabble_value(word),
+}
 
 
 def _scoring_function() -> Callable[[str], Any]:
-    """Return what hand-ins are given. As in the course it is local, so it cannot be pickled."""
-    parts = _scorings[_extras["scoring"]]
+    """Return a hand-in's `scoring_f`. As in the course it is local, so it cannot be pickled."""
+    score = _scorings[_extras["scoring"]]
 
     def scoring_f(word: str) -> Any:
-        return sum([part(word) for part in parts]) if minlen <= len(word) <= maxlen else 0
+        return score(word) if minlen <= len(word) <= maxlen else 0
 
     return scoring_f
 
 
 def create_pattern(n: int, rng: Random) -> str:
-    """Return a random pattern of `n` cells. Each call on `rng` is the course's, in its order."""
-    pattern, blanks = "", 0
+    """Return a random pattern of `n` cells. It draws from `rng` exactly as the course's does."""
+    pattern = ""
+    blanks = 0
     for _ in range(n):
-        is_blank = blanks == 0 or (blanks < mb and rng.randint(0, 99) < bp)
-        pattern += sep if is_blank else rng.choices([*letter_counts], [*letter_counts.values()])[0]
-        blanks = blanks + 1 if is_blank else 0
+        if blanks == 0 or (blanks < mb and rng.randint(0, 99) < bp):
+            pattern += sep
+            blanks += 1
+        else:
+            pattern += rng.choices([*letter_counts], [*letter_counts.values()])[0]
+            blanks = 0
     return pattern
 
 
 def score_answer(result: str, pattern: str, scoring_f: Callable[[str], Any]) -> Any:
-    """Return what a filled row scores, which is 0 if it is illegal."""
-    blocks = [block for block in result.split(sep) if block in wordset]
-    return 0 if _fault_of(result, pattern) else sum(map(scoring_f, blocks))
+    """Return what `result` scores as a fill of `pattern`, which is 0 if it is illegal."""
+    if _fault_of(result, pattern):
+        return 0
+    return sum(scoring_f(block) for block in result.split(sep) if block in wordset)
 
 
 def _fault_of(result: str, pattern: str) -> str:
@@ -95,8 +105,10 @@ def _fault_of(result: str, pattern: str) -> str:
     for position, (given, cell) in enumerate(zip(pattern, result), 1):
         if given not in (sep, cell):
             return f"the given letter {given!r} at position {position} became {cell!r}"
-    strays = (block for block in result.split(sep) if len(block) > 1 and block not in wordset)
-    return next((f"{block!r} is not one of the words" for block in strays), "")
+    for block in result.split(sep):
+        if len(block) > 1 and block not in wordset:
+            return f"{block!r} is not one of the words"
+    return ""
 
 
 def play_one_round(pattern: str, scoring_f: Callable[[str], Any]) -> Any:
@@ -121,35 +133,42 @@ def play() -> Any:
     """Play every round. Print and return the total."""
     print(f"One-Dimensional Scrabble tester. Words: {_extras['words']}, {len(wordset):,} kept.")
     print(f"Settings seed={seed}, patlen={patlen}, rounds={rounds}.")
-    rng, scoring_f = Random(seed), _scoring_function()
+    rng = Random(seed)
+    scoring_f = _scoring_function()
     total = sum(play_one_round(create_pattern(patlen, rng), scoring_f) for _ in range(rounds))
     print(total, _hand_in().author(), _hand_in().student_id())
     return total
 
 
 def _hand_in() -> Any:
-    """It is imported late, so that a hand-in which imports this module finds it complete."""
+    """Return the hand-in. It is imported late, so that it finds this module complete."""
     return importlib.import_module("scrabblerow")
 
 
 def _where(error: BaseException) -> str:
     """Return the last line of the hand-in that was running, and the error."""
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [
-        f", line {f.lineno}" for f in frames if f.filename.endswith("scrabblerow.py") and f.lineno
-    ]
-    return f"scrabblerow.py{''.join(lines[-1:])}: {type(error).__name__}: {error}"
+    place = "scrabblerow.py"
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename.endswith("scrabblerow.py") and frame.lineno:
+            place = f"scrabblerow.py, line {frame.lineno}"
+    return f"{place}: {type(error).__name__}: {error}"
 
 
 def _load(source: str | None = None) -> None:
-    """Read the words. A ValueError says what is wrong with them or with the settings."""
+    """Read the word list that `source` names, or else the usual one.
+
+    A ValueError says what is wrong with the list or with the settings.
+    """
     if minlen > maxlen:
         raise ValueError(f"minlen ({minlen}) is above maxlen ({maxlen})")
     if min(patlen, minlen, mb) < 1 or rounds < 0 or not 0 <= bp <= 100:
         raise ValueError("patlen, minlen and mb start at 1, rounds at 0, and bp goes from 0 to 100")
     file = Path(source or os.environ.get("ROWSOLVER_WORDS") or "words_sorted.txt").expanduser()
     text = file.read_text("utf-8-sig", "replace").lower() if file.is_file() else ""
-    listed, banned, _extras["words"] = text.split(), _extras["ban"], str(file)
+    listed = text.split()
+    banned = _extras["ban"]
+    _extras["words"] = str(file)
+    # A plain list has one word to a line. If a banned word is not in it, that may name a file.
     is_plain = re.fullmatch(f"[{''.join(letter_values)}\n]+", text) and {*banned} <= {*listed}
     if not (is_plain and _extras["scoring"] in _scorings and _extras["alphabet"] == "english"):
         listed, banned = _load_with_rowsolver(source and str(file))
@@ -175,7 +194,7 @@ def _load_with_rowsolver(source: str | None) -> tuple[Any, Any]:
     if _extras["alphabet"] != "english":
         letter_values.clear()
         letter_values.update(rules.alphabet.value_of)
-    _scorings.setdefault(_extras["scoring"], [rules.score])
+    _scorings.setdefault(_extras["scoring"], rules.score)
     banned = read_bans(_extras["ban"], _extras["fold_accents"], rules.alphabet)
     listed = load_words(source, fold_accents=_extras["fold_accents"], alphabet=rules.alphabet)
     note_idle_bans(banned, listed)
@@ -184,6 +203,7 @@ def _load_with_rowsolver(source: str | None) -> tuple[Any, Any]:
 
 
 def _main() -> None:
+    """Take the settings from the command line, and play."""
     parser = argparse.ArgumentParser(
         description="Play scrabblerow.py as the course does.",
         epilog="Example: python scrabblerun.py --seed 7777 --patlen 50",
@@ -226,7 +246,7 @@ def _main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe, on Unix and Windows
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # These mean that a pipe was closed.
             raise
         os._exit(0)
 
