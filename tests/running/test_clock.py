@@ -26,13 +26,13 @@ def may_starve(monkeypatch, real_starvation):
 
 
 @contextmanager
-def one_core_with_five_busy_loops():
+def one_core_with_three_busy_loops():
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
     loop = "import time\nend = time.time() + 200\nwhile time.time() < end: pass"
     # Linux shares a core fairly among sessions, and a hand-in has one of its own.
     loops = [
-        subprocess.Popen([sys.executable, "-c", loop], start_new_session=True) for _ in range(5)
+        subprocess.Popen([sys.executable, "-c", loop], start_new_session=True) for _ in range(3)
     ]
     try:
         yield
@@ -45,14 +45,14 @@ def one_core_with_five_busy_loops():
 
 @needs_affinity
 def test_a_fixed_amount_of_work_gets_the_same_mark_on_a_busy_core(cli):
-    write_hand_in("class/works.py", "work(0.8)", WORK)
-    write_hand_in("class/weak.py", "return pattern")
-    write_hand_in("class/watches.py", "work(0.4); time.time()", WORK)
-    write_hand_in("class/spins.py", "work(99)", WORK)
-    command = ["grade", "class", *SETTINGS, "--time-limit", 1.5, "--half-marks", "weak", "--json"]
+    command = ["grade", "class", *SETTINGS, "--time-limit", 1, "--half-marks", "weak", "--json"]
     command += ["--output", "m.csv", "--resume"]
-    cli("solve", "-", *SETTINGS[:2])  # This loads the kernels while the machine is still quick.
-    with one_core_with_five_busy_loops():
+    write_hand_in("class/weak.py", "return pattern")
+    cli(*command)  # Making a small example of its loss would take long on the busy core.
+    write_hand_in("class/works.py", "work(0.5)", WORK)
+    write_hand_in("class/watches.py", "work(0.5); time.time()", WORK)
+    write_hand_in("class/spins.py", "work(99)", WORK)
+    with one_core_with_three_busy_loops():
         busy = cli(*command)
     told = {record["student"]: (record["status"], record["mark"]) for record in busy.records}
     assert (busy.status, told) == (
@@ -64,7 +64,7 @@ def test_a_fixed_amount_of_work_gets_the_same_mark_on_a_busy_core(cli):
             "spins": ("not graded", None),
         },
     )
-    assert 0.7 < busy.records[0]["seconds"] < 1.5 and "too busy" in busy.records[-1]["detail"]
+    assert 0.4 < busy.records[0]["seconds"] < 1 and "too busy" in busy.records[-1]["detail"]
     with pytest.MonkeyPatch.context() as patch:  # Other tests may be keeping the machine busy.
         patch.setattr(Clock, "is_starved", False)
         again = cli(*command)

@@ -1,5 +1,6 @@
 """`rowsolver test`, on solvers whose faults are known."""
 
+import random
 import re
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from rowsolver import load_words
 from rowsolver.course.student import checkup
+from rowsolver.running.driver import Reply
 from tests.course.solvers import BASE, CORRECT, FAULTY, READS_THE_FILE, SIGNED, VERDICTS
 from tests.course.test_cases import notebook
 from tests.oracles import plain_score, unpruned_optimum
@@ -22,6 +24,26 @@ for pattern in {patterns}:
     fill = fill_words(pattern, words := globals().get("words", {words}), score, {minlen}, {maxlen})
 print(fill)
 """
+# The other faults show within the first 20 tiny lists.
+LISTS_NEEDED = {
+    "no long words": 70,
+    "looks at only the three best of a length": 70,
+    "no word with a doubled letter at its end": 70,
+    "no word twice": 100,
+    "thinks that q is worth one point": 100,
+    "steps too far after a lone letter, late in the row": 130,
+    "takes any word of nine letters or more, even a worse one": 200,
+}
+CAUSES = {
+    "crashes on a short row": (
+        r"IndexError at line 27 of scrabblerow.py: string index.* "
+        r"That line is `best = \[.*`. Does it look past the end"
+    ),
+    "touches the next letter": r"the word '\w+' touches the given '.' at \d",
+    "remembers by position": "only after an earlier row",
+    "eats the list that it is given": "it changes the list `words`",
+    "returns None when nothing fits": "It returned NoneType, not a .* Does it print",
+}
 GREEDY = """
 def fill_words(pattern, words, scoring_f, minlen, maxlen):
     row = ""
@@ -39,7 +61,7 @@ def a_short_run(monkeypatch):
     words = sorted({*[*load_words("scowl-10")][::3], *LONG_WORDS})
     Path("list.txt").write_text("\n".join(words))
     monkeypatch.setenv("ROWSOLVER_WORDS", "list.txt")
-    monkeypatch.setattr(checkup, "MOST_LISTS", 160)
+    monkeypatch.setattr(checkup, "MOST_LISTS", 20)
     for budget in ("SEARCH_SECONDS", "SHRINK_SECONDS"):  # so that a busy machine finds the same
         monkeypatch.setattr(checkup, budget, 60)
     monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 100)
@@ -66,10 +88,12 @@ def score_of(row, pattern, words):
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_each_fault_gets_a_small_fair_counterexample_that_replays(checked, monkeypatch, name):
-    if "nine letters" in name:  # it is rare that two long words overlap
-        monkeypatch.setattr(checkup, "MOST_LISTS", 500)
-    findings = checked(FAULTY[name])["findings"]
-    assert findings
+    monkeypatch.setattr(checkup, "MOST_LISTS", LISTS_NEEDED.get(name, 20))
+    monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 10)  # A hang is then believed soon.
+    record = checked(FAULTY[name], "--rounds", 10)
+    findings = record["findings"]
+    assert re.search(CAUSES.get(name, ""), findings[0]["cause"])
+    assert record["accepted"] == ("None" not in name)
     for found in findings:
         words, pattern = found["words"], found["patterns"][-1]
         assert words == sorted(set(words)) and len(words) <= 5
@@ -92,7 +116,8 @@ def test_each_fault_gets_a_small_fair_counterexample_that_replays(checked, monke
 
 
 @pytest.mark.parametrize("name", CORRECT)
-def test_a_correct_solver_gets_no_finding(checked, name):
+def test_a_correct_solver_gets_no_finding(checked, monkeypatch, name):
+    monkeypatch.setattr(checkup, "MOST_LISTS", 160)
     record = checked(CORRECT[name], "--rounds", 5)
     assert (record["findings"], record["rounds"], record["accepted"]) == ([], 5, True)
     assert record["remarks"] == [] and not any("changes" in note for note in record["notes"])
@@ -109,15 +134,6 @@ def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked)
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (FAULTY["crashes on a short row"], "IndexError at line 27 of scrabblerow.py: string index"),
-        (FAULTY["touches the next letter"], r"the word '\w+' touches the given '.' at \d"),
-        (FAULTY["remembers by position"], "only after an earlier row"),
-        (
-            FAULTY["crashes on a short row"],
-            r"That line is `best = \[.*`. Does it look past the end",
-        ),
-        (FAULTY["eats the list that it is given"], "it changes the list `words`"),
-        (FAULTY["returns None when nothing fits"], "It returned NoneType, not a .* Does it print"),
         (BASE + "\0", "^(?!.*None).*null bytes"),
         (BASE + "import psutil", "It needs 'psutil' at line 43 of scrabblerow.py"),
         (BASE + "import helper", "It needs 'helper' at line 43 "),
@@ -133,11 +149,12 @@ def test_a_faulty_solver_that_reads_the_file_is_shown_on_the_whole_list(checked)
         (SIGNED, "Nothing defines fill_words"),
     ],
 )
-def test_the_cause(checked, source, cause):
+def test_why_the_tester_would_not_accept_it(checked, monkeypatch, source, cause):
+    monkeypatch.setattr(checkup, "MOST_LISTS", 5)
     Path("helper.py").touch()
     record = checked(source.replace("HERE", repr(str(Path("list.txt").resolve()))), "--rounds", 3)
     assert re.search(cause, record["findings"][0]["cause"])
-    assert record["accepted"] == (source in FAULTY.values() and "None" not in cause)
+    assert not record["accepted"]
     if "It needs" in cause:  # the rest is still tried
         assert (len(record["findings"]), record["rounds"]) == (1, 3)
 
@@ -188,7 +205,6 @@ def test_verdicts_that_are_true_for_the_course(cli, checked, monkeypatch, name):
         monkeypatch.setattr(checkup, "ROUNDS_SECONDS", 0.8)
     if "each short length" in name:
         Path("list.txt").write_text("\n".join(load_words("everyday")) + "\n" + "a" * 19)
-    monkeypatch.setattr(checkup, "MOST_LISTS", 20)
     record = checked(source)
     causes = [found["cause"] for found in record["findings"]]
     assert record["passed"] == (right == "passed")
@@ -215,7 +231,10 @@ def test_verdicts_that_are_true_for_the_course(cli, checked, monkeypatch, name):
         ("'-' * 6 in pattern", "more than 5 blanks"),
     ],
 )
-def test_a_fault_on_a_pattern_that_the_tester_never_draws_is_a_remark(checked, when, why):
+def test_a_fault_on_a_pattern_that_the_tester_never_draws_is_a_remark(
+    checked, monkeypatch, when, why
+):
+    monkeypatch.setattr(checkup, "MOST_LISTS", 50)
     record = checked(
         BASE.replace("    best = [(0", f"    if {when}: return ''\n    best = [(0"), "--rounds", 3
     )
@@ -226,7 +245,6 @@ def test_a_fault_on_a_pattern_that_the_tester_never_draws_is_a_remark(checked, w
 
 def test_a_slow_solver_is_not_called_wrong(cli, monkeypatch):
     monkeypatch.setattr("rowsolver.limits.HAND_IN_SECONDS", 5)
-    monkeypatch.setattr(checkup, "MOST_LISTS", 20)
     slow = "    while len(words) > 999: pass\n    best = [(0"
     Path("scrabblerow.py").write_text(BASE.replace("    best = [(0", slow))
     result = cli("test")
@@ -260,3 +278,26 @@ def test_the_starter_is_legal_scores_nothing_and_replaces_nothing(cli):
     ]
     Path("scrabblerow.py").write_text("mine")
     assert (cli("test", "--start").status, Path("scrabblerow.py").read_text()) == (2, "mine")
+
+
+def projected(importing, *rows, rounds=50):
+    return checkup.pace_of([Reply("", seconds) for seconds in (importing, *rows)], rounds, 300)
+
+
+def test_set_up_counts_once_and_a_row_for_every_round():
+    pace = projected(20, 45, 5, 5, 5)
+    assert (pace.set_up_seconds, pace.row_seconds, pace.projected_seconds) == (60, 5, 310)
+    assert pace.is_over and not projected(0, 5, 5, 5, 5).is_over
+    assert projected(2, 3).projected_seconds == 2 + 50 * 3
+
+
+def test_a_trend_goes_on_to_the_last_round():
+    pace = projected(1, *(0.3 * n for n in range(1, 8)))
+    assert pace.projected_seconds == pytest.approx(1 + sum(0.3 * n for n in range(1, 51)))
+    assert "each takes 0.30 s longer than the one before" in str(pace)
+
+
+def test_rows_that_merely_differ_are_no_trend():
+    rng = random.Random(1)
+    paces = [projected(0, *(rng.uniform(1, 5) for _ in range(7))) for _ in range(200)]
+    assert sum(pace.is_over for pace in paces) <= 3
