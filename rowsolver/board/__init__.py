@@ -1,4 +1,19 @@
-"""The full board: every legal play, the best play, and games between strategies."""
+"""The full board: every legal play, the best move, reviews of real games, and games between
+strategies.
+
+Each of these groups of modules builds on those above it.
+
+    rules, board                   Rule sets, moves, boards and positions.
+    notation, scorer               Reading a rack or a play, and the referee.
+    game                           One game: its state, and what a strategy sees of it.
+    gcg, positions                 The files that hold games and positions.
+    movegen/                       The compiled search for plays, and what a leave is worth.
+    endgame/                       Exact search, once the bag is empty or nearly so.
+    playouts, simulation           Trials, while it is not.
+    strategies, expert_player      The computer's players.
+    advice, review, match, keyboard, fit_leaves
+                                   What the commands do.
+"""
 
 import lazy_loader
 

@@ -1,107 +1,132 @@
-"""The best moves of a position, by any measure, with what a player wants to know of each."""
+"""What `board best` tells a player: the best moves of a position, by one of four measures.
+
+By *score* and by *equity*, the play finder ranks them at once. By *simulation* and by the chance to
+*win*, simulation.py does. The player's own moves are ranked among the rest.
+"""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from rowsolver.board.board import Board, Move, Play, move_name
-from rowsolver.board.formats.moves import parse_move
-from rowsolver.board.game import Turn, turn_at
-from rowsolver.board.movegen.equity import Equity, leave_of
-from rowsolver.board.movegen.finder import PlayFinder
-from rowsolver.board.position import Position
+from rowsolver.board.board import Move, Play, Position, leave_of, move_name, score_of
+from rowsolver.board.game import Turn, parse_move, turn_at
+from rowsolver.board.movegen.finder import Equity, PlayFinder
 from rowsolver.board.scorer import Scorer
-from rowsolver.board.simulation.ranking import Plan, chances, is_searched, simulated
+from rowsolver.board.simulation import TrialOptions, is_searched, rank_by_chance, rank_by_trials
+from rowsolver.files.columns import Table
 from rowsolver.files.wordlist import WordList
 
 log = logging.getLogger(__name__)
 
 
-class Suggestion(NamedTuple):
-    """`figures` are those of a simulation or a search, by their names."""
-
-    rank: int
-    move: Move
-    is_own: bool
-    equity: float
-    leave: str
-    words: list[str]
-    figures: dict[str, Any]
-
-    @property
-    def play(self) -> str:
-        return move_name(self.move)
-
-    @property
-    def score(self) -> int:
-        return self.move.score if isinstance(self.move, Play) else 0
+Figures = dict[str, Any]  # These are what is known of one move, by their names in the JSON.
 
 
 def advise(
-    words: WordList, position: Position, by: str, top: int | None, own: Sequence[str], plan: Plan
-) -> list[Suggestion]:
-    """The `top` moves `by` score, equity, simulation or win, and the player's `own`, as typed."""
+    words: WordList,
+    position: Position,
+    by: str,
+    top: int | None,
+    own: Sequence[str],
+    options: TrialOptions,
+) -> dict[Move, Figures]:
+    """Return the best moves in order, each with the figures of its line of JSON.
+
+    `by` is "score", "equity", "simulation" or "win", and `options` are for the last two. The result
+    has the `top` moves (all of them for None), and the player's `own`, which are given as typed.
+    """
     scorer, turn = Scorer(words), turn_at(position, PlayFinder(words, position.board.rules))
-    typed = [*dict.fromkeys(_as_listed(parse_move(text, turn, scorer), turn) for text in own)]
+    typed = [_as_listed(parse_move(text, turn, scorer), turn) for text in own]
+    options = replace(options, own=[*dict.fromkeys(typed)])
     if not turn.has_whole_rack:
         log.warning(f"{turn.rack} is only a part of the rack, so better moves may be missing.")
-    equity, ranked = Equity(turn), dict[Move, dict[str, Any]]()
-    if by in ("simulation", "win"):
-        rank = _by_win if by == "win" else _by_spread
-        ranked = rank(turn, position, top or 1, replace(plan, own=typed))
+    equity = Equity(turn)
+    if by == "win":
+        ranked = _by_win(turn, top or 1, options)
+        if not any(position.scores) and position.board.tiles():
+            log.warning("The position has no scores, so the game was taken to be level.")
+    elif by == "simulation":
+        ranked = _by_spread(turn, top or 1, options)
     else:
         most = None if typed else top
         moves: list[Move] = [*(equity.ranked(most) if by == "equity" else turn.plays()[:most])]
-        for move in (move for move in typed if move not in moves):
-            worse = (n for n, m in enumerate(moves) if equity.of(m) < equity.of(move))
-            moves.insert(next(worse, len(moves)) if by == "equity" else len(moves), move)
+        for move in typed:
+            if move not in moves:
+                worse = (n for n, other in enumerate(moves) if equity.of(other) < equity.of(move))
+                moves.insert(next(worse, len(moves)) if by == "equity" else len(moves), move)
         ranked = {move: {} for move in moves}
-    return [
-        Suggestion(
-            number,
-            move,
-            move in typed,
-            round(float(equity.of(move)), 1),
-            leave_of(turn.rack, move),
-            [w.word for w in scorer.score(turn.board, move).words]
-            if isinstance(move, Play)
-            else [],
-            figures,
-        )
-        for number, (move, figures) in enumerate(ranked.items(), 1)
-        if top is None or number <= top or move in typed
-    ]
+
+    advice = {}
+    for rank, (move, figures) in enumerate(ranked.items(), 1):
+        if top is None or rank <= top or move in typed:
+            formed = scorer.score(turn.board, move).words if isinstance(move, Play) else ()
+            advice[move] = dict(
+                play=move_name(move),
+                score=score_of(move),
+                equity=round(float(equity.of(move)), 1),
+                leave=leave_of(turn.rack, move),
+                words=[each.word for each in formed],
+                **figures,
+                rank=rank,
+                yours=move in typed,
+            )
+    return advice
+
+
+def advice_table(advice: dict[Move, Figures], by: str) -> Table:
+    """Return what `advise` found as a table. A star marks the player's own moves."""
+    more = {"simulation": ["spread", "interval", "trials"], "win": ["win", "interval", "proved"]}
+    columns = ["play", "score", "equity", *more.get(by, []), "leave", "words"]
+    number = "{:.1%}".format if by == "win" else str
+    table = [["#", *columns]]
+    for figures in advice.values():
+        cells = figures | {"words": " ".join(figures["words"])}
+        if by in more:
+            cells["interval"] = " to ".join(map(number, figures["interval"]))
+        if by == "win":
+            cells.update(win=number(figures["win"]), proved="yes" if figures["proved"] else "no")
+        mark = "* " if figures["yours"] else ""
+        table.append([f"{mark}{figures['rank']}", *(cells[column] for column in columns)])
+    return table
 
 
 def _as_listed(move: Move, turn: Turn) -> Move:
-    """One tile that makes words both ways can be typed in two ways."""
+    """Return a typed move as the finder lists it. One tile that forms two words has two names."""
     if not isinstance(move, Play) or len(tiles := turn.board.new_tiles(move)) > 1:
         return move
     return next((play for play in turn.plays() if turn.board.new_tiles(play) == tiles), move)
 
 
-def _by_win(turn: Turn, position: Position, top: int, plan: Plan) -> dict[Move, dict[str, Any]]:
-    found = chances(turn.finder, position, top, plan)
-    if position.scores == (0, 0) and position.board.rows != Board(rules=turn.board.rules).rows:
-        log.warning("The position has no scores, so the game was taken to be level.")
+def _by_win(turn: Turn, top: int, options: TrialOptions) -> dict[Move, Figures]:
+    """Rank the moves by their chance of winning."""
+    found = rank_by_chance(turn, top, options)
     if is_searched(turn) and not found[0].proved:
         log.warning("The search did not finish, so this is the best so far.")
     return {
-        each.move: {"win": win, "interval": interval, "proved": each.proved}
+        each.move: {
+            "win": round(each.win, 6),
+            "interval": [round(each.low, 6), round(each.high, 6)],
+            "proved": each.proved,
+        }
         for each in found
-        for win, *interval in [[round(n, 6) for n in (each.win, each.low, each.high)]]
     }
 
 
-def _by_spread(turn: Turn, position: Position, top: int, plan: Plan) -> dict[Move, dict[str, Any]]:
-    found = [each.estimate for each in simulated(turn.finder, position, top, plan, to_win=False)]
+def _by_spread(turn: Turn, top: int, options: TrialOptions) -> dict[Move, Figures]:
+    """Rank the moves by the spread that they gain in trials."""
+    found = [each.estimate for each in rank_by_trials(turn, top, options)]
     if not turn.tiles_in_bag:
         log.warning("The bag is empty, so `rowsolver board endgame` can find the best for certain.")
-    if found[0].trials < plan.trials:
-        log.warning(f"Time ran out after {found[0].trials:,} of {plan.trials:,} trials.")
+    if found[0].trials < options.trials:
+        log.warning(f"Time ran out after {found[0].trials:,} of {options.trials:,} trials.")
+    if not (options.own or any(each.move for each in found)):
+        return {}  # A pass was all that could be tried, so there is no legal play.
     return {
-        each.move: {"spread": spread, "interval": interval, "trials": each.trials}
-        for each in (found if any(each.move for each in found) or plan.own else [])
-        for spread, *interval in [[round(each.spread + n * each.reach, 1) for n in (0, -1, 1)]]
+        each.move: {
+            "spread": round(each.spread, 1),
+            "interval": [round(each.spread - each.reach, 1), round(each.spread + each.reach, 1)],
+            "trials": each.trials,
+        }
+        for each in found
     }

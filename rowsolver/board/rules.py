@@ -1,4 +1,8 @@
-"""The rules of the board game, as data."""
+"""The rules of the board game: its squares, its tiles, and how a game ends.
+
+A `RuleSet` holds them as data, and all else in this package reads them from there. Scrabble and
+Words with Friends are defined at the end.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +17,7 @@ from rowsolver.files.alphabets import load_alphabet
 from rowsolver.limits import BOARD_LETTERS, require_between
 
 RACK_SIZE = 7
-LARGEST_BOARD = 26  # columns are lettered
+LARGEST_BOARD = 26  # Each column is named by a letter.
 START = "*"
 
 _LETTER_MULTIPLIERS = {":": 2, ";": 3}
@@ -22,11 +26,19 @@ _WORD_MULTIPLIERS = {"-": 2, "=": 3}
 
 @dataclass(frozen=True)
 class RuleSet:
-    """A square `layout` of . (plain), : ; (letter x2, x3), - = (word x2, x3) and one * (start).
+    """The rules of one kind of game.
 
-    `values` and `bag` are keyed by the alphabet's capitals, and `bag` by ? too. `bingo` is the
-    bonus for playing all seven tiles. An exchange needs `exchange_needs` tiles in the bag. A game
-    ends after `scoreless_to_end` scoreless turns in a row, or `scoreless_to_end_at_nil` at 0-0.
+    layout                   A square of text: . is plain, : and ; double and triple a letter,
+                             - and = double and triple a word, and the one * is the start.
+    values                   The points of each capital of the alphabet.
+    bag                      How many tiles there are of each capital, and of ? for a blank.
+    bingo                    The bonus for playing all seven tiles.
+    start_word_multiplier    What the start square multiplies a word by.
+    exchange_needs           The fewest tiles in the bag that allow an exchange.
+    name                     What results and saved games call these rules.
+    scoreless_to_end         How many scoreless turns in a row end the game.
+    scoreless_to_end_at_nil  The same, while the score is 0-0.
+    alphabet                 The letters on the tiles.
     """
 
     layout: Sequence[str]
@@ -60,27 +72,28 @@ class RuleSet:
             require_between(f"the count of {tile}", count, 0, 1000)
         require_between("bingo", self.bingo, 0, 1_000_000)
         require_between("start_word_multiplier", self.start_word_multiplier, 1, 3)
-        require_between("exchange_needs", self.exchange_needs, 1)
-        require_between("scoreless_to_end", self.scoreless_to_end, 1)
-        require_between("scoreless_to_end_at_nil", self.scoreless_to_end_at_nil, 1)
+        for name in ("exchange_needs", "scoreless_to_end", "scoreless_to_end_at_nil"):
+            require_between(name, getattr(self, name), 1)
 
     def with_alphabet(self, alphabet: Alphabet | str | Path) -> "RuleSet":
-        """The same board, with that alphabet's values and bag. It may be a name or a file."""
+        """Return the same board with the values and bag of an alphabet, or of its name or file."""
         if (alphabet := load_alphabet(alphabet)) == self.alphabet:
             return self
         return replace(self, **_tiles_of(alphabet), alphabet=alphabet)
 
     @cached_property
     def tiles(self) -> str:
-        """By the numbers that kernels know them by. The `?` always has the same one."""
+        """Each kind of tile, at the index by which kernels know it. The `?` is always last."""
         return self.alphabet.capitals.ljust(BOARD_LETTERS) + WILD
 
     @cached_property
     def are_squares(self) -> Callable[[str], object]:
+        """A function that tells whether a text has only the alphabet's letters and dots."""
         return re.compile(f"[.{self.alphabet.letters}{self.alphabet.capitals}]*").fullmatch
 
     @property
     def size(self) -> int:
+        """The number of rows, which is also the number of columns."""
         return len(self.layout)
 
     @property
@@ -89,22 +102,24 @@ class RuleSet:
         return divmod("".join(self.layout).index(START), self.size)
 
     def value(self, tile: str) -> int:
-        """A blank, whether `?` or a lower-case letter, is worth nothing."""
+        """Return a tile's points. A blank, whether `?` or a small letter, is worth nothing."""
         return self.values[tile] if tile.isupper() else 0
 
     def multipliers(self, row: int, column: int) -> tuple[int, int]:
-        """What a new tile on this square multiplies: its letter, and its words."""
+        """Return what a new tile on this square multiplies its letter by, and its words by."""
         square = self.layout[row][column]
         word = self.start_word_multiplier if square == START else _WORD_MULTIPLIERS.get(square, 1)
         return _LETTER_MULTIPLIERS.get(square, 1), word
 
 
 def _tiles_of(alphabet: Alphabet) -> dict[str, Any]:
+    """Return the `values` and `bag` of a RuleSet that has this alphabet's tiles."""
     bag = zip(alphabet.capitals + WILD, alphabet.bag.values(), strict=True)
     return {"values": dict(zip(alphabet.capitals, alphabet.values, strict=True)), "bag": dict(bag)}
 
 
 def _by_tile(numbers: str) -> dict[str, int]:
+    """Pair these numbers with the tiles A to Z, and a 27th with the blank."""
     return dict(zip(ENGLISH.capitals + WILD, map(int, numbers.split()), strict=False))
 
 
@@ -130,7 +145,8 @@ SCRABBLE = RuleSet(
     **_tiles_of(ENGLISH),
 )
 
-# From third-party descriptions of Words with Friends; not checked against the app.
+# These data come from third-party descriptions of Words with Friends, and were not checked
+# against the app.
 WWF = RuleSet(
     name="wwf",
     layout=(
@@ -156,7 +172,7 @@ WWF = RuleSet(
     start_word_multiplier=1,
     exchange_needs=1,
     scoreless_to_end=3,
-    scoreless_to_end_at_nil=20,  # the game itself goes on for ever
+    scoreless_to_end_at_nil=20,  # The real game would go on for ever.
 )
 
 GAMES = {rules.name: rules for rules in (SCRABBLE, WWF)}

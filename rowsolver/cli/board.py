@@ -1,13 +1,13 @@
 """The `board` commands: best, score, play, review and endgame.
 
-Each imports the board package only when it runs, so that `--help` need not wait for numba.
+Each reads its input, makes one call of the board package, and shows the result as text, JSON, CGP
+or a page. Each imports that package only when it runs, so that `--help` need not wait for numba.
 """
 
 import secrets
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -22,14 +22,13 @@ from rowsolver.cli.groups import WordOptions, with_groups
 from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError
 from rowsolver.files.catalog import load_board_words
-from rowsolver.files.columns import Table, counted, duration
+from rowsolver.files.columns import Table, counted
 from rowsolver.files.wordlist import WordList
 from rowsolver.files.writing import make_folder, write_file
 from rowsolver.seeded import DEFAULT_SEED
 
 if TYPE_CHECKING:
     from rowsolver import board as api
-    from rowsolver.board import Game, Lineup, Review
 
 # The options and the printing that the board commands share.
 
@@ -39,13 +38,14 @@ Rack = Annotated[
     str | None, argument("RACK", "Letters, and ? or _ for a blank, unless in POSITION.")
 ]
 TurnNumber = Annotated[int | None, option("N", "Of a GCG file: the position before it.", "--turn")]
-Rows = list[Sequence[object]]
 
 _PREMIUM_COLOURS = {":": "cyan", ";": "blue", "-": "magenta", "=": "red", "*": "magenta"}
 
 
 @dataclass(frozen=True)
 class BoardOptions(WordOptions):
+    """The options of every board command, and the ways of showing a result that they choose."""
+
     game: Annotated[Literal["scrabble", "wwf"], typer.Option(help="The rule set.")] = "scrabble"
     html: Annotated[Path | None, option("FILE", "Draw the result on a web page.")] = None
     cgp: Annotated[bool, flag("--cgp", "Print only the resulting position, as CGP.")] = False
@@ -58,19 +58,27 @@ class BoardOptions(WordOptions):
 
     @property
     def is_text(self) -> bool:
+        """Whether results are printed for a person, and not as JSON or CGP."""
         return not (self.as_json or self.cgp)
 
     @property
     def rules(self) -> "api.RuleSet":
+        """The rule set of `--game`, with the tiles of `--alphabet`."""
         from rowsolver.board import GAMES
 
         return GAMES[self.game].with_alphabet(self.letters)
 
     @cached_property
     def word_list(self) -> WordList:
-        return load_board_words(self.words, fold_accents=self.fold_accents, alphabet=self.letters)
+        """The list of `--words`, which is read only once."""
+        return self.load_list(self.words)
+
+    def load_list(self, name: str | None) -> WordList:
+        """Read a list in the chosen alphabet. With no name, it is the board's default list."""
+        return load_board_words(name, fold_accents=self.fold_accents, alphabet=self.letters)
 
     def position(self, source: str, rack: str | None, turn: int | None) -> "api.Position":
+        """Read the POSITION argument, and give a notice of any words in it that the list lacks."""
         from rowsolver.board import Scorer, load_position
 
         arg.require_apart({"--html": self.html}, ("POSITION", source))
@@ -80,28 +88,42 @@ class BoardOptions(WordOptions):
         return position
 
     def print_record(self, position: "api.Position", **fields: Any) -> None:
-        """A result as JSON or as CGP, if either was asked for."""
+        """Print a result's fields as JSON, or its position as CGP, if either was asked for."""
         if self.as_json:
             print_json(**fields, cgp=position.cgp(), word_list=self.word_list.name)
         elif self.cgp:
             print(position.cgp())
 
     def print_table(self, table: Table, align: str) -> None:
+        """Print a table below the name of the word list."""
         print_words(self.word_list)
         print()
         print_table(table, align)
 
-    def write_page(self, title: str, about: str, board: "api.Board", table: Table) -> None:
-        """The board, and beside it a table whose first row is its heading."""
+    def write_page(
+        self,
+        title: str,
+        about: str,
+        board: "api.Board",
+        table: Table,
+        words: WordList | None = None,
+    ) -> None:
+        """Write the page of `--html`, if there is one: a board, with a table beside it.
+
+        It names the list that was used, which is that of `--words` unless `words` are given.
+        """
         if self.html:
             from rowsolver.pages import render
 
-            values = {"title": title, "about": f"{about}Words: {self.word_list}.", "table": table}
-            write_file(self.html, render("board.html", self.letters, board=board, **values))
+            about += f"Words: {self.word_list if words is None else words}."
+            page = render(
+                "board.html", self.letters, title=title, about=about, board=board, table=table
+            )
+            write_file(self.html, page)
 
 
 def print_board(board: "api.Board") -> None:
-    """The grid, which `board best` can read back. The last play is marked on a terminal."""
+    """Print a board as a grid that the commands can read back."""
     print("\n    " + " ".join(ascii_uppercase[: board.rules.size]))
     for row in range(board.rules.size):
         squares = (_square(board, row, column) for column in range(board.rules.size))
@@ -111,6 +133,7 @@ def print_board(board: "api.Board") -> None:
 
 
 def _square(board: "api.Board", row: int, column: int) -> str:
+    """Return one square of a grid. On a terminal it has colours, and the last play is marked."""
     tile, premium = board.rows[row][column], board.rules.layout[row][column]
     if (row, column) in board.last_squares:
         return styled(tile, "black on bright_yellow")
@@ -121,7 +144,7 @@ def _square(board: "api.Board", row: int, column: int) -> str:
 
 PLAYS_SHOWN = 10
 PLAYS_ON_A_PAGE = 200
-SMALL_BAG = 14  # from here on, players track the tiles
+SMALL_BAG = 14  # With no more tiles in the bag, players keep track of the unseen ones.
 
 _OWN = "Your own move, to rank and mark with *: a play, exchange TILES or pass. Repeatable."
 _BY = "Equity adds the value of the tiles kept. Simulation plays on. Win is the chance of winning."
@@ -154,7 +177,7 @@ def best(
     Example:
       rowsolver board best empty AGLNOOZ --top 5
     """
-    from rowsolver.board import Plan, advise, in_groups
+    from rowsolver.board import TrialOptions, advice_table, advise, in_groups
 
     limits.require_between("top", 1 if top is None else top, 1)
     plays_on = by in ("simulation", "win")
@@ -166,38 +189,26 @@ def best(
         )
     given = options.position(position, rack, turn)
     with progress("Trials", trials if given.tiles_in_bag > 2 else 0, plays_on) as show:
-        plan, shown = Plan(trials, seed, jobs, time_limit, show), top or PLAYS_SHOWN
-        found = advise(options.word_list, given, by, None if every else shown, own or [], plan)
+        trial_options = TrialOptions(trials, seed, jobs, time_limit, show)
+        shown = None if every else top or PLAYS_SHOWN
+        advice = advise(options.word_list, given, by, shown, own or [], trial_options)
 
-    more = [*found[0].figures] if found else []
-    table: Rows = [("#", "play", "score", "equity", *more, "leave", "words")]
-    for each in found:
-        cells = [_cell(value, "{:.1%}" if by == "win" else "{}") for value in each.figures.values()]
-        rank, words = f"{'* ' * each.is_own}{each.rank}", " ".join(each.words)
-        table.append((rank, each.play, each.score, each.equity, *cells, each.leave, words))
-        if options.as_json or each.rank == 1:
-            told = {n: getattr(each, n) for n in ("play", "score", "equity", "leave", "words")}
-            told |= each.figures | {"rank": each.rank, "yours": each.is_own}
-            options.print_record(given.after(each.move), **told)
-
-    after = given.after(found[0].move) if found else given
-    title = f"{found[0].play} for {found[0].score}" if found else "No legal play"
-    about = f"Rack {given.rack}, {given.board.rules.name} rules. "
+    title, after = "No legal play", given
+    for move, figures in advice.items():
+        if figures["rank"] == 1:
+            title, after = "{play} for {score}".format_map(figures), given.after(move)
+        if options.as_json or figures["rank"] == 1:
+            options.print_record(given.after(move), **figures)
+    table, about = advice_table(advice, by), f"Rack {given.rack}, {given.board.rules.name} rules. "
     options.write_page(title, about, after.board, table[: PLAYS_ON_A_PAGE + 1])
-    if not found:
+    if not advice:
         notice(f"There is no legal play for {given.rack}.")
         raise typer.Exit(1)
     if options.is_text:
-        options.print_table(table, f"><>>{'>' * len(more)}<<")
+        options.print_table(table, "><>>>>><<" if plays_on else "><>><<")
         if given.tiles_in_bag <= SMALL_BAG:
             print(f"\nUnseen, with {given.tiles_in_bag} in the bag: {in_groups(given.unseen())}")
         print_board(after.board)
-
-
-def _cell(value: object, form: str) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return " to ".join(map(form.format, value if isinstance(value, list) else [value]))
 
 
 _PLAY = "8D WORD is across, D8 WORD down; lower case is a blank."
@@ -226,20 +237,25 @@ def score(
         result = Scorer(options.word_list).score(given.board, typed)
     except IllegalPlay as error:
         if options.as_json:
-            why = {"reason": str(error), "word_list": options.word_list.name}
-            print_json(play=str(typed), score=None, legal=False, **why)
+            name = options.word_list.name
+            print_json(play=str(typed), score=None, legal=False, reason=str(error), word_list=name)
         else:
             (notice if options.cgp else print)(f"{typed} is illegal: {error}.")
         raise typer.Exit(1) from None
 
     title, after = f"{result.play} scores {result.play.score}", given.after(result.play)
-    table: Rows = [*result.words, *([("bingo", result.bingo)] if result.bingo else [])]
-    options.write_page(title, "", after.board, [("word", "score"), *table])
-    parts = {"words": [word._asdict() for word in result.words], "bingo": result.bingo}
-    options.print_record(after, play=str(result.play), score=result.play.score, legal=True, **parts)
+    options.write_page(title, "", after.board, [("word", "score"), *result.parts()])
+    options.print_record(
+        after,
+        play=str(result.play),
+        score=result.play.score,
+        legal=True,
+        words=[word._asdict() for word in result.words],
+        bingo=result.bingo,
+    )
     if options.is_text:
         print(f"{title}:")
-        print_table(table, "<>", indent="  ")
+        print_table(result.parts(), "<>", indent="  ")
 
 
 _PLAYERS = "Two to four of human, greedy, leave, expert, or yours as FILE.py:FUNCTION."
@@ -266,81 +282,69 @@ def play(
     """
     from rowsolver.board import (
         KeyboardGame,
-        Lineup,
+        Match,
         Position,
+        list_to_go_on_with,
         players_in,
         read_gcg,
         scores_line,
-        words_to_go_on,
     )
 
     record = read_gcg(resume, options.rules) if resume else None
-    is_told = arg.was_typed(context, "players")
-    lineup = Lineup(players_in(record) if record and not is_told else players, paired)
+    if record and not arg.was_typed(context, "players"):
+        players = players_in(record)
+    match = Match(players, paired)
+    labels = match.labels
     limits.require_between("games", games, 1)
-    games = 2 if paired and games == 1 else games
+    if paired and games == 1:
+        games = 2
     if gcg:
         make_folder(gcg)
-    load = partial(load_board_words, fold_accents=options.fold_accents, alphabet=options.letters)
-    words = words_to_go_on(record, options.words, load) if record else options.word_list
-    vars(options)["word_list"] = words  # The page names it too.
-    match, labels = lineup.match, lineup.labels
-    if lineup.has_human or record:
-        how = "in a game with a human" if lineup.has_human else "with --resume"
+    if match.has_human or record:
+        words = (
+            list_to_go_on_with(record, options.words, options.load_list)
+            if record
+            else options.word_list
+        )
+        how = "in a game with a human" if match.has_human else "with --resume"
         arg.refuse_with(context, how, "games", "paired", "jobs", "as_json", "cgp")
-        seed = seed if arg.was_typed(context, "seed") else secrets.randbelow(1_000_000)
-        game = KeyboardGame(words, lineup, options.rules, seed, record)
+        if not arg.was_typed(context, "seed"):
+            seed = secrets.randbelow(1_000_000)
+        game = KeyboardGame(words, match, options.rules, seed, record, print_board)
         print_words(words)
-        last = game.play(gcg, print_board)
-        options.write_page(scores_line(labels, last.scores), "", last.board, _moves(last, labels))
+        last = game.play(gcg)
+        options.write_page(
+            scores_line(labels, last.scores), "", last.board, last.table(labels), words
+        )
         return
 
-    is_shown = games > 1 and (options.is_text or not sys.stdout.isatty())
-    played = lineup.games(words, games, seed, options.rules, jobs, gcg)
+    has_bar = games > 1 and (options.is_text or not sys.stdout.isatty())
+    played = match.play(options.word_list, games, seed, options.rules, jobs, gcg)
     closing = until_the_reader_leaves(sys.stdout, gcg or options.html)
-    with closing, progress("Games", games, is_shown) as show:
+    with closing, progress("Games", games, has_bar) as show:
         for number, (last, about) in enumerate(played, 1):  # noqa: B007
             show(number)
-            end = Position(
-                last.board, last.racks[0], last.racks[1], (last.scores[0], last.scores[1])
+            options.print_record(
+                Position(
+                    last.board, last.racks[0], last.racks[1], (last.scores[0], last.scores[1])
+                ),
+                game=number,
+                scores=last.scores,
+                turns=len(last.turns),
+                first=last.first,
             )
-            turns = {"turns": len(last.turns), "first": last.first}
-            options.print_record(end, game=number, scores=last.scores, **turns)
 
-    result = scores_line(labels, last.scores)
-    options.write_page(result, about, last.board, _moves(last, labels))
+    result, moves = scores_line(labels, last.scores), last.table(labels)
+    options.write_page(result, about, last.board, moves)
     if options.is_text and games == 1:
-        options.print_table(_moves(last, labels), "><<<>>")
+        options.print_table(moves, "><<<>>")
         print_board(last.board)
         print(f"\n{result}")
     elif options.is_text:
-        options.print_table(_standings(lineup), "<>>>>")
-        print(f"\n{match.verdict(labels)}" if len(labels) == 2 else "")
+        options.print_table(match.table(), "<>>>>")
+        print(f"\n{match.verdict()}" if len(labels) == 2 else "")
         print(f"{games:,} games. Intervals are 95%; a draw counts as half a win.")
-        times = (duration(each.seconds / max(1, each.moves)) for each in match.standings)
-        notice(f"A move took {' and '.join(map('{} for {}'.format, times, labels))}.")
-
-
-def _moves(game: "Game", labels: list[str]) -> Rows:
-    table: Rows = [("#", "player", "rack", "move", "score", "total")]
-    totals = [0] * len(labels)
-    for number, turn in enumerate(game.turns, 1):
-        totals[turn.player] += turn.score
-        made = turn.rack, turn.move or "pass", turn.score
-        table.append((number, labels[turn.player], *made, totals[turn.player]))
-    for player, rack in enumerate(game.racks if game.adjustments else ()):
-        why = "tiles left" if rack else "went out"
-        table.append(("", labels[player], rack, why, game.adjustments[player], game.scores[player]))
-    return table
-
-
-def _standings(lineup: "Lineup") -> Rows:
-    table: Rows = [("player", "mean score", "interval", "wins", "interval")]
-    for label, standing in zip(lineup.labels, lineup.match.standings, strict=True):
-        (mean, reach), (rate, low, high) = standing.scores.estimate(), standing.win_rate()
-        scores = f"{mean:.1f}", f"{mean - reach:.1f} to {mean + reach:.1f}"
-        table.append((label, *scores, f"{rate:.1%}", f"{low:.1%} to {high:.1%}"))
-    return table
+        notice(match.pace())
 
 
 @with_groups
@@ -359,65 +363,43 @@ def review(
     Example:
       rowsolver board review games/game-1.gcg --html review.html
     """
-    from rowsolver.board import gcg_files, read_gcg, replay, review_games
+    from rowsolver.board import gcg_files, read_gcg, review_games
 
     files = gcg_files(file)
     arg.require_apart({"--html": options.html}, *(("GAME.gcg", each) for each in files))
-    if options.cgp and not options.html:  # nothing need be judged
-        steps = [step for each in files for step in replay(read_gcg(each, options.rules))]
-        print(*(step.before.cgp() for step in steps if step.turn), sep="\n")
+    if options.cgp and not options.html:  # Nothing need be judged for that.
+        turns = [turn for each in files for turn in read_gcg(each, options.rules).turns]
+        print("\n".join(turn.before.cgp() for turn in turns))
         return
     with progress("Events", None) as show:
         games = review_games(options.word_list, files, options.rules, time_limit, show)
     one = games.reviews[0] if len(files) == 1 and not Path(file[0]).is_dir() else None
     if options.html:
         write_file(options.html, (one or games).html())
-    for each in games.reviews:
-        _print_records(each, options)
-    heading, *players = (one or games).summary_table()
-    if options.is_text:
-        options.print_table(
-            *(one.turn_table(), "><<<>><>>><") if one else (games.costliest_table(), "<<><<<>>")
-        )
-        print()
-        print_table([heading, *players], "<".ljust(len(heading), ">"))
-    for player in players if options.as_json and not one else ():
-        names = (str(title).replace(" ", "_") for title in heading)
-        figures = (
-            float(n) if isinstance(n, str) and n else None if n == "" else n for n in player[1:]
-        )
-        print_json(kind="summary", **dict(zip(names, [player[0], *figures], strict=True)))
-    raise typer.Exit(2 if games.unread else 0)
-
-
-def _print_records(result: "Review", options: BoardOptions) -> None:
-    for verdict in result.verdicts:
-        step, event = verdict.step, verdict.step.event
-        if options.as_json or step.turn:
-            options.print_record(
-                step.before,
-                turn=step.turn,
-                player=result.record.nicks[event.player],
-                kind=event.kind,
-                rack=event.rack,
-                played=str(step),
-                score=step.points,
-                total=step.totals[event.player],
-                best=verdict.best_name,
-                loss=verdict.loss,
-                exact=verdict.exact,
-                win=verdict.win,
-                win_loss=verdict.win_loss,
-                missed_bingos=[*map(str, verdict.missed_bingos)],
-                unknown_words=verdict.unknown_words,
-                remarks=verdict.remarks,
-                note=event.note,
-                estimate=verdict.estimate,
-                file=result.record.source,
+    for game in games.reviews:
+        for verdict in game.verdicts:
+            if options.as_json or verdict.event.turn:
+                options.print_record(verdict.event.before, **game.fields_of(verdict))
+        if faults := sum(len(event.faults) for event in game.record.events):
+            places = counted(faults, "place")
+            notice(
+                f"{game.record.source}: the file's scores or totals differ from ours in {places}."
             )
-    if faults := sum(len(verdict.faults) for verdict in result.verdicts):
-        places = counted(faults, "place")
-        notice(f"{result.record.source}: the file's scores or totals differ from ours in {places}.")
+
+    summary = (one or games).summary_table()
+    if options.is_text:
+        if one:
+            options.print_table(one.turn_table(), "><<<>><>>><")
+        else:
+            options.print_table(games.costliest_table(), "<<><<<>>")
+        print()
+        print_table(summary, "<>>>>>>>>>")
+    elif options.as_json and not one:
+        names = [str(title).replace(" ", "_") for title in summary[0]]
+        for player, *figures in summary[1:]:
+            values = player, *(None if figure == "" else figure for figure in figures)
+            print_json(kind="summary", **dict(zip(names, values, strict=True)))
+    raise typer.Exit(2 if len(games.reviews) < len(files) else 0)
 
 
 @with_groups
@@ -436,24 +418,25 @@ def endgame(
     Example, for a turn of a saved game at which the bag is empty:
       rowsolver board endgame games/game-1.gcg --turn 21
     """
-    from rowsolver.board import PlayFinder, solve_endgame
+    from rowsolver.board import PlayFinder, move_name, solve_endgame
 
     given = options.position(position, rack, turn)
     with progress("Searching", 0):
-        result = solve_endgame(
-            PlayFinder(options.word_list, given.board.rules), given, time_limit, jobs
-        )
+        finder = PlayFinder(options.word_list, given.board.rules)
+        result = solve_endgame(finder, given, time_limit, jobs)
 
-    table: Rows = [("player", "rack", "move", "score")]
-    last, line = result.position, [str(move or "pass") for move in result.line]
-    for ply, move in enumerate(result.line):
-        table.append((("you", "other")[ply % 2], last.rack, line[ply], getattr(move, "score", 0)))
-        last = last.after(move)
+    table, last = result.table(), result.positions()[-1]
     standing = "proved" if result.proved else "NOT proved: time ran out"
     title = f"Your spread changes by {result.value:+}, with the tiles left counted ({standing})"
     options.write_page(title, "", last.board, table)
-    racks = {"rack": result.position.rack, "other_rack": result.position.other_rack}
-    options.print_record(last, value=result.value, proved=result.proved, line=line, **racks)
+    options.print_record(
+        last,
+        value=result.value,
+        proved=result.proved,
+        line=[*map(move_name, result.line)],
+        rack=result.position.rack,
+        other_rack=result.position.other_rack,
+    )
     if options.is_text:
         options.print_table(table, "<<<>")
         print(f"\n{title}.")

@@ -4,14 +4,14 @@ import logging
 import sys
 
 from rowsolver import InputError, load_words
-from rowsolver.board import SCRABBLE, PlayFinder, gcg_files, read_gcg, replay, winning_chances
+from rowsolver.board import SCRABBLE, PlayFinder, gcg_files, read_gcg, winning_chances
 from tests.support import find_list
 
 logging.disable()
 finder, late = PlayFinder(load_words(find_list("enable"))), []
 for file in gcg_files(sys.argv[1:]):
     try:
-        before = [step.before for step in replay(read_gcg(file, SCRABBLE)) if step.turn]
+        before = [turn.before for turn in read_gcg(file, SCRABBLE).turns]
     except InputError:
         continue
     late += [each for each in before if len(each.rack or "") == 7 and 3 <= each.tiles_in_bag <= 14]

@@ -1,4 +1,4 @@
-"""Whether estimated chances come true in self-play. With `fit`, it finds `winning.CURVE`.
+"""Whether estimated chances come true in self-play. With `fit`, it finds `simulation.CURVE`.
 
 `python -m tests.benchmarks.chances [fit]`
 """
@@ -10,7 +10,7 @@ import numpy as np
 from rowsolver import load_words
 from rowsolver.board import PlayFinder, leave, play_game
 from rowsolver.board.rules import SCRABBLE
-from rowsolver.board.simulation.ranking import CURVE, EXACT_UP_TO, chance_of, playouts_of
+from rowsolver.board.simulation import CURVE, EXACT_UP_TO, chance_of, playouts_of
 from tests.benchmarks.measuring import table
 from tests.support import find_list
 

@@ -3,40 +3,56 @@
 import itertools
 import re
 from collections import Counter
+from functools import cache, lru_cache
 
 
-def runs(tiles, size):
-    """The squares of each run of two or more tiles."""
+@lru_cache(maxsize=10_000)
+def runs(taken, size):
+    """Return the squares of each run of two or more among those that are taken."""
+    found = []
     for fixed, across in itertools.product(range(size), (True, False)):
         line = [(fixed, step) if across else (step, fixed) for step in range(size)]
-        text = "".join("x" if square in tiles else " " for square in line)
-        yield from (line[run.start() : run.end()] for run in re.finditer("xx+", text))
+        text = "".join("x" if square in taken else " " for square in line)
+        found += [line[run.start() : run.end()] for run in re.finditer("xx+", text)]
+    return found
+
+
+@cache
+def places(size, length):
+    """Return the squares of each place on the board where a word of this length could lie."""
+    return [
+        [(r, c + i) if across else (r + i, c) for i in range(length)]
+        for r, c, across in itertools.product(range(size), range(size), (True, False))
+        if (c if across else r) + length <= size
+    ]
 
 
 def brute_force(rows, rack, words, rules):
     """The score of each legal set of (square, tile): try every word in every place."""
     size, plays = len(rows), {}
     old = {(r, c): tile for r, row in enumerate(rows) for c, tile in enumerate(row) if tile != "."}
-    for word, r, c, across in itertools.product(words, range(size), range(size), (True, False)):
-        squares = [(r, c + i) if across else (r + i, c) for i in range(len(word))]
+    tries = [(word, squares) for word in words for squares in places(size, len(word))]
+    for word, squares in tries:
         wanted = dict(zip(squares, word, strict=True))
-        if max(squares[-1]) >= size or any(old.get(s, w).lower() != w for s, w in wanted.items()):
+        if any(old.get(s, w).lower() != w for s, w in wanted.items()):
             continue
         free = [square for square in squares if square not in old]
         letters = [wanted[square].upper() for square in free]
         if len(free) > len(rack) or sum(a not in rack for a in letters) > rack.count("?"):
             continue
+        # Which tiles are blanks changes the score, but not whether the words are legal.
+        if not free or judge(old, dict(zip(free, letters, strict=True)), words, rules) is None:
+            continue
         for tiles in itertools.product(*[(wanted[s].upper(), wanted[s]) for s in free]):
-            if free and not Counter("?" if t.islower() else t for t in tiles) - Counter(rack):
+            if not Counter("?" if t.islower() else t for t in tiles) - Counter(rack):
                 new = dict(zip(free, tiles, strict=True))
-                if (score := judge(old, new, words, rules)) is not None:
-                    plays[frozenset(new.items())] = score
+                plays[frozenset(new.items())] = judge(old, new, words, rules)
     return plays
 
 
 def judge(old, new, words, rules):
     tiles = {**old, **new}
-    formed = [run for run in runs(tiles, len(rules.layout)) if set(run) & set(new)]
+    formed = [run for run in runs(frozenset(tiles), len(rules.layout)) if new.keys() & run]
     premium = {(r, c): rules.layout[r][c] for r, c in new}
     connected = any(set(run) & set(old) for run in formed) if old else "*" in premium.values()
     if (

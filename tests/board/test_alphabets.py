@@ -52,7 +52,7 @@ def test_english_respelt_has_the_same_plays_endgames_and_games(everyday, size):
     assert game.scores[0] > 100
 
 
-def test_turkish_games_are_played_saved_and_reviewed(cli, everyday):
+def test_turkish_games_are_played_saved_and_reviewed(cli, everyday, few_trials):
     table = str.maketrans("qwxhe", "şğüçı")
     Path("tr.txt").write_text("\n".join(everyday).translate(table), "utf-8")
     flags = ["--words", "tr.txt", "--alphabet", "turkish"]

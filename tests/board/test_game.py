@@ -1,30 +1,74 @@
+"""One game: its state, its end, and what a strategy is told."""
+
+import json
 from collections import Counter
 
 import pytest
 
+from rowsolver import InputError
 from rowsolver.board import (
     SCRABBLE,
     WWF,
     Board,
     Exchange,
-    IllegalPlay,
+    GameState,
     Play,
     PlayFinder,
     Scorer,
-    Turn,
     greedy,
     leave,
     play_game,
     play_games,
 )
-from rowsolver.board.fit_leaves import fit
-from rowsolver.board.match import Standing
-from rowsolver.board.movegen.leaves import leave_table, tiles_kept
+from rowsolver.board.gcg import read_gcg
 
 
-@pytest.fixture(scope="module")
-def finder(everyday):
-    return PlayFinder(everyday)
+def test_a_state_is_played_on_copied_and_taken_back(finder):
+    state = GameState(seed=1)
+    state.play(finder.best(state.board, state.racks[0]))
+    before, other = (str(state), state.racks, state.bag), state.copy()
+    assert len(state.unseen) == 100 - 7 - len(state.board.last_squares)
+    state.play(Exchange(state.racks[1][:3]))
+    after = state.racks, state.bag
+    assert (str(other), other.racks, other.bag) == before != (str(state), *after)
+    state.take_back()
+    assert (str(state), state.racks, state.bag) == before
+    for each in (state, other):
+        each.play(Exchange(each.racks[1][:3]))
+        assert (each.racks, each.bag) == after
+    state.take_back(), state.take_back()
+    assert (state.board, state.history, state.scores) == (Board(), (), (0, 0))
+    with pytest.raises(InputError, match="no move"):
+        state.take_back()
+
+
+def test_words_with_friends_ends_after_three_scoreless_turns_unless_at_nil(everyday):
+    def only_opens(turn):
+        return None if turn.history else greedy(turn)
+
+    finder = PlayFinder(everyday, WWF)
+    assert len(play_game(finder, [only_opens, only_opens]).turns) == 4
+    assert len(play_game(finder, [lambda turn: None] * 2).turns) == 20
+
+
+def test_a_turn_tells_what_its_player_may_know(finder):
+    seen = []
+
+    def watcher(turn):
+        seen.append((turn, turn.random.random()))
+        return greedy(turn)
+
+    def swapper(turn):
+        return Exchange(turn.rack[:2]) if len(turn.history) == 1 else greedy(turn)
+
+    game = play_game(finder, [watcher, swapper], 5)
+    numbers, turn = [number for _, number in seen], seen[2][0]
+    assert len(turn.unseen) == turn.tiles_in_bag + 7
+    assert turn.history[0::2] == game.turns[0:4:2]
+    assert [(r.rack, r.leave) for r in turn.history[1::2]] == [("", "")] * 2
+    assert (turn.history[1].move, turn.history[3].move.leave) == (Exchange(".."), "")
+    play_game(finder, [watcher, swapper], 5)
+    assert [number for _, number in seen] == numbers * 2 and len(set(numbers)) == len(numbers)
 
 
 @pytest.mark.parametrize("rules", [SCRABBLE, WWF], ids=lambda rules: rules.name)
@@ -55,50 +99,6 @@ def test_six_scoreless_turns_end_the_game(finder, idle):
     assert game.scores == tuple(-sum(map(SCRABBLE.value, rack)) for rack in game.racks)
 
 
-@pytest.mark.parametrize("move", [Play(7, 7, True, "ZZZ"), Exchange("ZZ"), Exchange(""), "pass"])
-def test_a_users_strategy_cannot_cheat(everyday, move):
-    with pytest.raises(IllegalPlay, match="a strategy"):
-        next(play_games(everyday, [lambda turn: move, greedy], 1))
-
-
-def test_games_are_the_same_for_any_jobs(everyday, monkeypatch):
-    monkeypatch.setattr("rowsolver.board.match.GAMES_TO_A_PROCESS", 1)
-    alone, shared = (list(play_games(everyday, [greedy, leave], 50, jobs=jobs)) for jobs in (1, 2))
-    assert alone == shared
-    assert len({game.board for game in alone}) == 50
-
-
-def test_leave_exchanges_a_bad_rack_only_while_it_may(finder):
-    assert isinstance(leave(Turn(Board(), "IIIIUUV", 86, 0, finder)), Exchange)
-    assert leave(Turn(Board(), "IIIIUUV", 6, 0, finder)) is None
-
-
-def test_all_leaves_at_once_equal_each_alone():
-    table, rack = leave_table(SCRABBLE), "?AEEQSU"
-    each = [table.value(tiles_kept(rack, kept)) for kept in range(128)]
-    assert table.values(rack).tolist() == pytest.approx(each)
-
-
-def test_the_fit_learns_what_players_know(everyday):
-    weights = fit(play_games(everyday, [leave, leave], 300, seed=2))
-    assert weights["?"] > weights["S"] > 0 > weights["Q"]
-
-
-def test_leave_wins_sixty_per_cent_on_seeds_it_was_not_fitted_on(enable_words):
-    standing = Standing()
-    for game in play_games(enable_words, [leave, greedy], 2000, seed=4444, jobs=None):
-        standing.add(*game.scores)
-    assert standing.win_rate()[0] >= 0.6
-
-
-def test_intervals():
-    standing = Standing()
-    for score in [400] * 60 + [300] * 40:
-        standing.add(score, 350)
-    assert standing.win_rate() == pytest.approx((0.6, 0.5020, 0.6906), abs=1e-4)
-    assert standing.scores.estimate() == pytest.approx((360, 9.770), abs=1e-3)
-
-
 def test_a_strategy_is_told_its_own_lead(finder):
     leads = []
 
@@ -112,3 +112,41 @@ def test_a_strategy_is_told_its_own_lead(finder):
         totals[turn.player] += turn.score
     assert leads == expected
     assert leads[1] == -game.turns[0].score < 0
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_three_and_four_players(cli, finder, count):
+    seen = []
+    players = [lambda turn: seen.append(turn) or greedy(turn), *[leave] * (count - 1)]
+    game = play_game(finder, players, number=2)
+    assert [turn.player for turn in game.turns] == [
+        n % count for n in range(2, len(game.turns) + 2)
+    ]
+    assert {record.player for record in seen[-1].history if record.rack} == {0}
+    left = [sum(map(SCRABBLE.value, rack)) for rack in game.racks]
+    assert game.adjustments == tuple(
+        -n if r else sum(left) for n, r in zip(left, game.racks, strict=True)
+    )
+    names = ",".join(["leave"] * count)
+    scores = json.loads(
+        cli(
+            "board",
+            "play",
+            "--words",
+            "scowl-20",
+            "--seed",
+            5,
+            "--players",
+            names,
+            "--gcg",
+            "out",
+            "--json",
+        ).out
+    )["scores"]
+    assert [*read_gcg("out/game-1.gcg", SCRABBLE).events[-1].totals] == scores
+    assert (
+        "needs a game of two"
+        in cli(
+            "board", "play", "--words", "scowl-20", "--seed", 5, "--players", "expert,leave,leave"
+        ).err
+    )

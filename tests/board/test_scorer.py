@@ -1,8 +1,12 @@
+"""The board's referee."""
+
 import pytest
 
 from rowsolver.board import Board, IllegalPlay, Play, Scorer
 
 SCORER = Scorer(["at", "ah", "cat", "cats", "he", "te", "quickly", "so", "a"])
+
+
 CAT = Board().after(Play(7, 7, True, "CaT"))
 
 

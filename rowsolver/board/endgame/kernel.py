@@ -1,10 +1,11 @@
-"""The endgame search, compiled: is the player on turn able to gain at least `goal` in spread?
+"""The endgame search, compiled: can the player on turn gain at least a *goal* in spread?
 
-It is negamax with a null window, a transposition table and a stack of its own. Past its depth it
-follows only the likeliest move. A result is *proved* when nothing that it rests on was cut short.
+It is negamax with a null window and a transposition table, and it keeps a stack of its own in place
+of recursion. Past its depth it follows only the likeliest move. A result is *proved* when nothing
+that it rests on was cut short.
 
-Most moves are never made. If the other player has a play that goes out, and a move leaves its
-squares alone, then that move is worth no more than if the other went out at once.
+Most moves are never made. A *threat* is a play with which the other player would go out. If a move
+leaves a threat's squares alone, then that move is worth no more than if the other went out at once.
 
 For example, I hold Q and you hold S, and my goal is +5. QI goes out for 11, plus twice your 1. That
 is 13, which reaches the goal, so no other move is tried.
@@ -14,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rowsolver.board.movegen.buffers import BEST, EVERY, GOING_OUT, HELD, WANTED, Buffers
 from rowsolver.board.movegen.generator import generate
 from rowsolver.board.movegen.lines import (
     CROSSING,
@@ -31,56 +31,80 @@ from rowsolver.board.movegen.lines import (
     copy_lines,
     make_play,
 )
-from rowsolver.board.movegen.racks import Rack, fill_endgame_values, read_rack
+from rowsolver.board.movegen.racks import (
+    BEST,
+    EVERY,
+    GOING_OUT,
+    HELD,
+    WANTED,
+    Buffers,
+    Rack,
+    fill_endgame_values,
+    read_rack,
+)
 from rowsolver.board.rules import RACK_SIZE
 from rowsolver.machine.instructions import Ints, Ints32, count_bits, heapify, lowest_bit, pop
 from rowsolver.machine.jit import helper, kernel, routine
 
-DEEPEST = 4 * RACK_SIZE + 3  # every tile on its own, with a pass between
-PROVED = 63  # as a depth
+DEEPEST = 4 * RACK_SIZE + 3  # This allows for every tile on its own, with a pass between.
+PROVED = 63  # The table has this as the depth of a bound that is proved.
 HUGE = 1 << 40
-THREATS = 24  # plays that go out, of which the best are kept
-INDEX_BITS = 24
-STORED = 1 << 15  # the table holds values up to this size
+THREATS = 24  # Of the other player's plays that go out, so many of the best are kept.
+INDEX_BITS = 24  # An entry of a heap has a move's index in these low bits, below its priority.
+STORED = 1 << 15  # The table holds values up to this size.
 
-# The fields of a frame. HASH_MOVE and KILLER are signatures of moves to try first.
-# TURNS_LEFT is how many more scoreless turns end the game; a score sets it to MOST_TURNS.
+# Each ply of the line that is being searched has a *frame*, with these fields.
 (
-    KEY,
+    KEY,  # This is the hash of the board.
     GOAL,
     DEPTH,
-    TURNS_LEFT,
-    MINE,
+    TURNS_LEFT,  # So many more scoreless turns end the game. A score sets it to MOST_TURNS.
+    MINE,  # This is the set of tiles that the player on turn still holds.
     THEIRS,
-    FIRST,
+    FIRST,  # The frame's moves start at this index of `moves`.
     COUNT,
-    WAITING,
-    MOVE,
+    WAITING,  # So many of them are still to be tried.
+    MOVE,  # This one is being tried, or was the best.
     VALUE,
-    HASH_MOVE,
-    SURE,
-    KILLER,
+    HASH_MOVE,  # This is the signature of the move that the table remembers as best.
+    SURE,  # This says whether VALUE is proved.
+    KILLER,  # This is the signature of the last move that reached the goal at this ply.
 ) = range(14)
-# The fields of `Search.control`. Another thread may set STOP.
-# With PLAIN_REPLIES, the player at odd plies always makes the play of most equity.
-STOP, NODES_LEFT, NOISE, MOST_TURNS, PLAIN_REPLIES, IS_TOO_SMALL = range(6)
+# These are the fields of `SearchStack.control`. Another thread may set STOP. With
+# REPLIES_BY_EQUITY, the player at odd plies always makes the play of most equity. The search sets
+# IS_TOO_SMALL when it needs more room for moves.
+STOP, NODES_LEFT, NOISE, MOST_TURNS, REPLIES_BY_EQUITY, IS_TOO_SMALL = range(6)
 
 
 class SearchStack(NamedTuple):
-    lines: Ints32  # [ply]
-    racks: tuple[Rack, Rack]  # of the players on turn at even and at odd plies
-    frames: Ints  # [ply, field]
-    moves: Ints  # [move, field]: each ply's plays, and a pass
-    order: Ints  # each ply's moves still to try, as a heap
-    threats: Ints  # their scores
-    reach: Ints32  # [place] -> the set of threats that a tile there would disturb
-    table: Ints  # [entry]: its key ^ its data, and its data; so threads need no lock
+    """The arrays in which one thread searches.
+
+    lines    The board at each ply.
+    racks    The racks of the players who are on turn at even plies and at odd ones.
+    frames   The fields of each ply.
+    moves    The plays of each ply, and a pass, one ply after another.
+    order    Each ply's moves that are still to be tried, as a heap.
+    threats  The scores of the threats, the best first.
+    reach    For each place, the set of threats that a tile there would disturb.
+    table    The transposition table. An entry has its key ^ its data, and its data. One that two
+             threads wrote at once then matches no key, so they need no lock.
+    control  The limits and settings of the search.
+    """
+
+    lines: Ints32
+    racks: tuple[Rack, Rack]
+    frames: Ints
+    moves: Ints
+    order: Ints
+    threats: Ints
+    reach: Ints32
+    table: Ints
     control: Ints
 
 
 @helper
 def mixed(number: int) -> int:
-    """SplitMix64's finaliser."""
+    """Return a 63-bit hash of a number, by the last step of SplitMix64."""
     bits = np.uint64(number)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -89,6 +113,7 @@ def mixed(number: int) -> int:
 
 @helper
 def signature(move: Ints) -> int:
+    """Return a short hash of a move, by which it is known again in another position."""
     return (
         mixed((move[PLACED] << 11 | move[START]) << 5 | move[END] - move[START]) & 0xFFFF | 1 << 16
     )
@@ -96,7 +121,7 @@ def signature(move: Ints) -> int:
 
 @helper
 def key_of(frame: Ints, ply: int) -> int:
-    """KEY is of the board alone."""
+    """Return the hash of a whole position: its board, racks, player and scoreless turns."""
     return int(frame[KEY]) ^ mixed(
         1 << 40 | frame[TURNS_LEFT] << 15 | ply % 2 << 14 | frame[MINE] << 7 | frame[THEIRS]
     )
@@ -104,7 +129,11 @@ def key_of(frame: Ints, ply: int) -> int:
 
 @helper
 def look_up(table: Ints, key: int) -> tuple[int, int, int, int, int]:
-    """A lower bound and its depth, an upper bound and its depth, and the best move's signature."""
+    """Return what the table knows of a position.
+
+    That is a lower bound and its depth, an upper bound and its depth, and the best move's
+    signature.
+    """
     entry = table[key & len(table) - 1]
     data = int(entry[1])
     if entry[0] ^ data != key or not data:
@@ -120,6 +149,7 @@ def look_up(table: Ints, key: int) -> tuple[int, int, int, int, int]:
 
 @helper
 def store(table: Ints, key: int, frame: Ints) -> None:
+    """Put a frame's result in the table, and keep the opposite bound if that still agrees."""
     low, low_depth, high, high_depth, hash_move = look_up(table, key)
     value, depth = frame[VALUE], PROVED if frame[SURE] else frame[DEPTH] + 1
     if abs(value) >= STORED:
@@ -137,6 +167,7 @@ def store(table: Ints, key: int, frame: Ints) -> None:
 
 @helper
 def mark(search: SearchStack, lines: Ints32, place: int, bit: int) -> None:
+    """Note that a tile on this square would disturb the threat with this bit."""
     search.reach[place] |= bit
     search.reach[lines[CROSSING, place]] |= bit
 
@@ -145,9 +176,9 @@ def mark(search: SearchStack, lines: Ints32, place: int, bit: int) -> None:
 def find_threats(
     data: GameData, search: SearchStack, buffers: Buffers, ply: int, room: Ints
 ) -> int:
-    """The other player's best plays that go out, best first. Returns how many."""
+    """Fill in `threats` and `reach`, and return the number of threats. `room` is spare space."""
     lines = search.lines[ply]
-    buffers.notes[HELD], buffers.notes[WANTED] = search.frames[ply, THEIRS], GOING_OUT
+    buffers.control[HELD], buffers.control[WANTED] = search.frames[ply, THEIRS], GOING_OUT
     found = min(len(room), generate(data, lines, search.racks[1 - ply % 2], buffers, room))
     heap = search.order[len(search.order) - len(room) :]
     for n in range(found):
@@ -170,12 +201,10 @@ def find_threats(
 
 @helper
 def final_value(search: SearchStack, ply: int, move: Ints) -> int:
-    """What a move gains if it ends the game; or else -HUGE."""
+    """Return what a move gains if it ends the game, or -HUGE if the game goes on."""
     frame = search.frames[ply]
-    mine, theirs = (
-        search.racks[ply % 2].points_of[frame[MINE]],
-        search.racks[1 - ply % 2].points_of[frame[THEIRS]],
-    )
+    mine = search.racks[ply % 2].points_of[frame[MINE]]
+    theirs = search.racks[1 - ply % 2].points_of[frame[THEIRS]]
     if not move[LEAVE]:
         return int(move[SCORE] + 2 * theirs)
     return int(theirs - mine) if frame[TURNS_LEFT] == 1 and not move[SCORE] else -HUGE
@@ -183,7 +212,7 @@ def final_value(search: SearchStack, ply: int, move: Ints) -> int:
 
 @helper
 def ceiling(search: SearchStack, ply: int, move: Ints, threats: int) -> int:
-    """The most that a move can gain, in view of the threats that it leaves standing."""
+    """Return the most that a move can gain, in view of the threats that it leaves standing."""
     standing = (1 << threats) - 1
     for place in range(move[START], move[END] if threats else 0):
         standing &= ~search.reach[place]
@@ -198,10 +227,10 @@ def expand(data: GameData, search: SearchStack, buffers: Buffers, ply: int) -> N
     """List a frame's moves. Settle those that need no search, and put the others in order."""
     frame = search.frames[ply]
     moves, order = search.moves[frame[FIRST] :], search.order[frame[FIRST] :]
-    is_plain = ply & search.control[PLAIN_REPLIES]
-    buffers.notes[HELD], buffers.notes[WANTED] = frame[MINE], BEST if is_plain else EVERY
+    by_equity = ply & search.control[REPLIES_BY_EQUITY]
+    buffers.control[HELD], buffers.control[WANTED] = frame[MINE], BEST if by_equity else EVERY
     found = generate(data, search.lines[ply], search.racks[ply % 2], buffers, moves)
-    count = 1 if is_plain else found + 1  # a plain player passes only for want of a play
+    count = 1 if by_equity else found + 1  # By equity, one passes only for want of a play.
     if 2 * count > len(moves):
         search.control[IS_TOO_SMALL] = True
         return
@@ -215,7 +244,7 @@ def expand(data: GameData, search: SearchStack, buffers: Buffers, ply: int) -> N
     if frame[VALUE] >= frame[GOAL]:
         frame[HASH_MOVE] = signature(moves[frame[MOVE]])
         return
-    threats = 0 if is_plain else find_threats(data, search, buffers, ply, moves[count:])
+    threats = 0 if by_equity else find_threats(data, search, buffers, ply, moves[count:])
     waiting = 0
     for n in range(count):
         move = moves[n]
@@ -226,12 +255,12 @@ def expand(data: GameData, search: SearchStack, buffers: Buffers, ply: int) -> N
             frame[VALUE] = max(frame[VALUE], most)
             continue
         name, kept = signature(move), move[LEAVE]
-        promise = (
+        priority = (
             4 * move[SCORE] - 4 * search.racks[ply % 2].points_of[kept] - 12 * count_bits(kept)
         )
-        promise += name * search.control[NOISE] >> 4 & 15
-        promise += 10_000 * (name == frame[HASH_MOVE]) + 5_000 * (name == frame[KILLER])
-        order[waiting] = promise << INDEX_BITS | n
+        priority += name * search.control[NOISE] >> 4 & 15
+        priority += 10_000 * (name == frame[HASH_MOVE]) + 5_000 * (name == frame[KILLER])
+        order[waiting] = priority << INDEX_BITS | n
         waiting += 1
     heapify(order, waiting)
     frame[WAITING] = waiting
@@ -239,7 +268,7 @@ def expand(data: GameData, search: SearchStack, buffers: Buffers, ply: int) -> N
 
 @helper
 def make_move(data: GameData, search: SearchStack, ply: int) -> None:
-    """Lay out a frame's board, from the one before and its MOVE."""
+    """Lay out a ply's board, from that of the ply before and its MOVE."""
     parent = search.frames[ply - 1]
     copy_lines(search.lines[ply - 1], search.lines[ply])
     move = search.moves[parent[FIRST] + parent[MOVE]]
@@ -249,7 +278,7 @@ def make_move(data: GameData, search: SearchStack, ply: int) -> None:
 
 @routine
 def enter(data: GameData, search: SearchStack, buffers: Buffers, ply: int, root: int) -> None:
-    """Start on a frame. If the table has the answer, nothing is left WAITING."""
+    """Start on a frame. If the table has the answer, no move is left WAITING."""
     frame = search.frames[ply]
     low, low_depth, high, high_depth, frame[HASH_MOVE] = look_up(search.table, key_of(frame, ply))
     frame[VALUE], frame[SURE], frame[WAITING], frame[COUNT] = -HUGE, True, 0, 0
@@ -266,7 +295,7 @@ def enter(data: GameData, search: SearchStack, buffers: Buffers, ply: int, root:
 
 @helper
 def follow_move(search: SearchStack, ply: int) -> None:
-    """Set up the next frame for this one's MOVE."""
+    """Set up the next frame, for the position after this frame's MOVE."""
     frame, following = search.frames[ply], search.frames[ply + 1]
     move, lines, key = search.moves[frame[FIRST] + frame[MOVE]], search.lines[ply], frame[KEY]
     tiles = move[PLACED]
@@ -275,8 +304,8 @@ def follow_move(search: SearchStack, ply: int) -> None:
             key ^= mixed(1 << 21 | min(place, lines[CROSSING, place]) << 6 | tiles & 63)
             tiles >>= 6
     most = search.control[MOST_TURNS]
-    is_free = not move[START] and frame[TURNS_LEFT] < most  # a run of passes counts as one
-    is_free |= ply & search.control[PLAIN_REPLIES] != 0
+    is_free = not move[START] and frame[TURNS_LEFT] < most  # A run of passes counts as one.
+    is_free |= ply & search.control[REPLIES_BY_EQUITY] != 0
     following[KEY], following[TURNS_LEFT] = key, most if move[SCORE] else frame[TURNS_LEFT] - 1
     following[GOAL] = move[SCORE] - frame[GOAL] + 1
     following[DEPTH] = max(0, frame[DEPTH] - 1 + int(is_free))
@@ -285,8 +314,8 @@ def follow_move(search: SearchStack, ply: int) -> None:
 
 
 @helper
-def absorb(search: SearchStack, ply: int) -> None:
-    """Take in the result of the move that was just searched."""
+def take_in_result(search: SearchStack, ply: int) -> None:
+    """Update a frame with the result of the move that was just searched."""
     frame, following = search.frames[ply], search.frames[ply + 1]
     move = search.moves[frame[FIRST] + frame[MOVE]]
     frame[VALUE] = max(frame[VALUE], move[SCORE] - following[VALUE])
@@ -301,9 +330,9 @@ def absorb(search: SearchStack, ply: int) -> None:
 
 @kernel
 def reaches(data: GameData, search: SearchStack, buffers: Buffers, root: int) -> bool:
-    """Search the frame at ply `root`. Its VALUE is then a bound on the side of GOAL that is true.
+    """Search the frame at ply `root`. Return False if the search was stopped before it finished.
 
-    False if it was stopped first.
+    If the frame's VALUE then reaches its GOAL, it is a lower bound, and if not, an upper one.
     """
     ply = root
     enter(data, search, buffers, ply, root)
@@ -323,7 +352,7 @@ def reaches(data: GameData, search: SearchStack, buffers: Buffers, root: int) ->
         if ply == root:
             return True
         ply -= 1
-        absorb(search, ply)
+        take_in_result(search, ply)
     return False
 
 
@@ -336,6 +365,7 @@ def advance(data: GameData, search: SearchStack, ply: int) -> None:
 
 @kernel
 def read_racks(data: GameData, search: SearchStack, mine: bytes, theirs: bytes) -> None:
+    """Put the tiles with these codes on the two racks, for a search from ply 0."""
     search.frames[0, MINE] = read_rack(data, search.racks[0], mine)
     search.frames[0, THEIRS] = read_rack(data, search.racks[1], theirs)
     fill_endgame_values(search.racks[1], len(theirs))

@@ -9,9 +9,14 @@
     equity       A move's score, plus what its leave is worth.
 
 The idea: a subrack and a span's playthrough are all the letters of a word, so look up their
-`anagrams`, and keep those that pass the cross-checks. `lines` keeps anchors and cross-checks up to
-date, `spans` and `racks` list the two halves, and `generator` pairs them and scores the words.
+anagrams, and keep those that pass the cross-checks. anagrams.py has that table, lines.py keeps the
+anchors and cross-checks up to date, racks.py lists the subracks, and generator.py lists the spans,
+pairs them with subracks and scores the words. leaves.py says what a leave is worth.
 
 The trick: each span has a bound on what it can score. When only the best play is wanted, spans are
-tried from the highest bound down, and most are never searched. `finder` is the door from Python.
+tried from the highest bound down, and most are never searched.
+
+Python code calls all this through finder.py. The rest is compiled by numba, and runs millions of
+times in a simulation. That is why it often multiplies by a condition where plain code would have an
+`if`: a branch that the processor cannot predict costs more than the arithmetic.
 """

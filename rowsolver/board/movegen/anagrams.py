@@ -1,9 +1,10 @@
-"""The word list as an anagram table: which words do these letters make, in whatever order?
+"""The word list as two tables: which words some letters make in any order, and what may extend a
+run.
 
-Some letters' *key* is the sum of a random number for each. The key picks a *slot* among those for
-words of that length. A slot says where its words start, and has a small Bloom filter of their keys,
-so most letters that make no word are turned away by one read. A second table has *completions*: the
-letters that, added to these, may make a word.
+The *key* of some letters is the sum of a random number for each. The key picks a *slot* among those
+for words of that length. A slot says where its words start, and has a small Bloom filter of their
+keys, so most letters that make no word are turned away by one read. Each key also has
+*completions*: the letters that, added to these, may make a word.
 
 For example, with keys a = 3, c = 10 and t = 40, cat and act both have the key 53. They lie side by
 side, perhaps with a word of another key that picked the same slot.
@@ -19,22 +20,31 @@ from rowsolver.limits import BOARD_LETTERS
 from rowsolver.machine.instructions import Bytes, Ints, Ints32, at, ints, wide
 from rowsolver.machine.jit import helper, kernel
 
-ALL_LETTERS = (1 << BOARD_LETTERS) - 1  # as a set. In an array of 32 bits it is -1
+ALL_LETTERS = (1 << BOARD_LETTERS) - 1  # This set of letters is -1 in an array of 32 bits.
 _FILTER_BITS = 32
-_KEY_BITS = 26  # so that a word's key fits in 32
-_PADDING = 8  # vector instructions read past the last word
+_KEY_BITS = 26  # The key of a whole word then fits in 32 bits.
+_PADDING = 8  # Vector instructions read past the last word.
 
 
 class Anagrams(NamedTuple):
-    keys: Ints  # [letter], and last a 0 for `?`
-    first_slots: Ints  # [length]; each has a power of two of them
-    slots: Ints  # where its words start in `letters`, above its filter
-    letters: Bytes  # 0 for the first of the alphabet
-    completions: Ints32  # sets of letters, eight for each slot
+    """The anagram table.
+
+    keys         The random number of each letter, and last a 0 for `?`.
+    first_slots  The first slot for each length of word. Each length has a power of two of them.
+    slots        Where each slot's words start in `letters`, in the bits above its filter.
+    letters      All the words, end to end. The first letter of the alphabet is 0.
+    completions  Sets of letters, eight for each slot.
+    """
+
+    keys: Ints
+    first_slots: Ints
+    slots: Ints
+    letters: Bytes
+    completions: Ints32
 
 
 def build_anagrams(text: Bytes, lengths: Ints) -> Anagrams:
-    """The words lie end to end in `text`. They are distinct, and fit on the largest board."""
+    """Build the table from distinct words that fit a board. They lie end to end in `text`."""
     counts = np.bincount(lengths, minlength=LARGEST_BOARD + 1).tolist()
     first_slots = np.cumsum([0, *(1 << (count // 2).bit_length() for count in counts)])
     anagrams = Anagrams(
@@ -44,42 +54,48 @@ def build_anagrams(text: Bytes, lengths: Ints) -> Anagrams:
         letters=np.zeros(len(text) + _PADDING, np.uint8),
         completions=np.zeros(8 * first_slots[-1], np.int32),
     )
-    _fill(anagrams, text, lengths)
+    _fill_anagrams(anagrams, text, lengths)
     return anagrams
 
 
 @helper
 def slot_of(anagrams: Anagrams, length: int, key: int) -> int:
+    """Return the slot for words of this length and key."""
     first = anagrams.first_slots[at(length)]
     return int(first + (key >> 10 & anagrams.first_slots[at(length + 1)] - first - 1))
 
 
 @helper
 def start_of(anagrams: Anagrams, slot: int) -> int:
+    """Return where a slot's words start in `letters`. They end where the next slot's start."""
     return int(anagrams.slots[at(slot)] >> _FILTER_BITS)
 
 
 @helper
 def may_spell(anagrams: Anagrams, length: int, key: int) -> int:
-    """0 if the letters make no word. Keys may share bits, so a 1 is not certain."""
+    """Return 0 if the letters with this key make no word. A 1 is not certain."""
     bits = anagrams.slots[at(slot_of(anagrams, length, key))]
     return int(bits >> (key & 31) & bits >> (key >> 5 & 31) & 1)
 
 
 @helper
 def _completions_at(anagrams: Anagrams, length: int, key: int) -> int:
+    """Return where this key's set is in `completions`."""
     return int(slot_of(anagrams, length, key) * 8 + (key & 7))
 
 
 @helper
 def completions_of(anagrams: Anagrams, length: int, key: int) -> int:
-    """The set of letters with which these, one short of `length`, may make a word."""
+    """Return the set of letters that may make a word of `length`, when added to this key's."""
     return wide(anagrams.completions[at(_completions_at(anagrams, length, key))]) & ALL_LETTERS
 
 
 @kernel
-def _fill(anagrams: Anagrams, text: Bytes, lengths: Ints) -> None:
-    """A counting sort: find where each slot's words end, and then fill it from the back."""
+def _fill_anagrams(anagrams: Anagrams, text: Bytes, lengths: Ints) -> None:
+    """Sort the words into their slots, in two passes.
+
+    The first finds where each slot's words end. The second fills each slot from the back.
+    """
     slots = anagrams.slots
     for is_placing in range(2):
         end = 0
@@ -110,7 +126,10 @@ CONTEXT = 4
 
 
 def build_extensions(text: Bytes, lengths: Ints, letters: int) -> Ints32:
-    """[BEFORE or AFTER, code] -> a set of letters. The words lie end to end in `text`."""
+    """Build the sets, indexed by BEFORE or AFTER and then by a run's code.
+
+    The words lie end to end in `text`, and the alphabet has so many `letters`.
+    """
     extensions = np.zeros((2, (letters + 1) ** CONTEXT), np.int32)
     _fill_extensions(extensions, text, lengths, letters)
     return extensions
@@ -118,12 +137,13 @@ def build_extensions(text: Bytes, lengths: Ints, letters: int) -> Ints32:
 
 @helper
 def longer(code: int, letter: int, letters: int) -> int:
-    """The code of a run with one more letter at its far end. An empty run has 0."""
+    """Return the code of a run with one more letter at its far end. An empty run has the code 0."""
     return code * (letters + 1) + letter + 1
 
 
 @kernel
 def _fill_extensions(extensions: Ints32, text: Bytes, lengths: Ints, letters: int) -> None:
+    """Add each letter of each word to the sets of the runs on its two sides."""
     start = 0
     for length in lengths:
         for side, step in ((BEFORE, 1), (AFTER, -1)):

@@ -9,6 +9,7 @@ For example, the leave QU is worth the entries Q + U + QU + 1v1c.
 import json
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from itertools import combinations, compress
 from multiprocessing import parent_process
@@ -25,33 +26,32 @@ from rowsolver.machine.jit import helper, kernel
 log = logging.getLogger(__name__)
 
 TABLE_FILE = Path(__file__).with_name("leaves.json")
-TURN_COST = 10  # of not going out, once the bag is empty
+TURN_COST = 10  # Not going out costs so many points, once the bag is empty.
 
-# [set of tiles, tile] -> 1 if the set has that tile of the rack
+# _SUBSETS[set of tiles, tile] is 1 if the set has that tile of the rack.
 _SUBSETS = (np.arange(1 << RACK_SIZE)[:, None] >> np.arange(RACK_SIZE) & 1).astype(float)
 _HAS_TILE = _SUBSETS.astype(bool).tolist()
 
 
 def tiles_kept(rack: str, kept: int) -> str:
-    """The rack's tiles whose bits are set."""
+    """Return the tiles of a rack that are in the set `kept`, which has a bit for each."""
     return "".join(compress(rack, _HAS_TILE[kept & (1 << RACK_SIZE) - 1]))
 
 
-def _vowels(alphabet: Alphabet) -> str:
-    return alphabet.upper(alphabet.vowels)
-
-
-def terms(leave: str, alphabet: Alphabet = ENGLISH) -> list[str]:
-    """The names of the table's entries that add up to a leave's value."""
+def terms(leave: str, vowels: Collection[str] = "AEIOU") -> list[str]:
+    """Return the names of the table's entries that add up to a leave's value."""
     leave = "".join(sorted(leave))
-    vowels = sum(map(_vowels(alphabet).__contains__, leave))
-    consonants = len(leave) - vowels - leave.count(WILD)
-    pairs = [first + second for first, second in combinations(leave, 2)]
-    return [*leave, *pairs, f"{vowels}v{consonants}c"]
+    count = sum(map(leave.count, vowels))
+    consonants = len(leave) - count - leave.count(WILD)
+    return [*leave, *map("".join, combinations(leave, 2)), f"{count}v{consonants}c"]
 
 
 class Tenths(NamedTuple):
-    """The table as kernels see it. A leave's `steps` add up to its place in `balance`."""
+    """The table as kernels see it, in tenths of a point.
+
+    `singles` and `pairs` are indexed by tiles. `balance` has the entries for the numbers of vowels
+    and consonants, and the `steps` of a leave's tiles add up to its index there.
+    """
 
     singles: Ints
     pairs: Ints
@@ -60,11 +60,13 @@ class Tenths(NamedTuple):
 
 
 class LeaveTable:
+    """The values of leaves, from the `weights` of the table's entries by their names."""
+
     def __init__(self, weights: dict[str, float], alphabet: Alphabet = ENGLISH) -> None:
-        self._weights, self._alphabet = weights, alphabet
+        self._weights = weights
         self._tiles = tiles = SCRABBLE.with_alphabet(alphabet).tiles
-        vowels = _vowels(alphabet)
-        # In whole tenths, so that no machine's order of adding can break a tie.
+        self._vowels = vowels = set(alphabet.upper(alphabet.vowels))
+        # Kernels add whole tenths, so that no machine's order of adding can break a tie.
         tenths = defaultdict(int, {term: round(10 * weight) for term, weight in weights.items()})
         counts = range(RACK_SIZE + 1)
         self.tenths = Tenths(
@@ -75,10 +77,11 @@ class LeaveTable:
         )
 
     def value(self, leave: str) -> float:
-        return sum(self._weights.get(term, 0.0) for term in terms(leave, self._alphabet))
+        """Return what one leave is worth."""
+        return sum(self._weights.get(term, 0.0) for term in terms(leave, self._vowels))
 
     def values(self, rack: str) -> Floats:
-        """`value` for each set of the rack's tiles at once."""
+        """Return the `value` of each set of the rack's tiles, indexed by its bit mask."""
         values = np.empty(1 << len(rack))
         _leave_values(self.tenths, np.array([self._tiles.index(tile) for tile in rack]), values)
         return values
@@ -86,7 +89,10 @@ class LeaveTable:
 
 @helper
 def fill_leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
-    """Each tile doubles the sets. Until the end, a value is its tenths * 64 + its `steps`."""
+    """Fill in the value of each set of the tiles, by adding one tile at a time to the sets so far.
+
+    Until the last loop, each number is a set's tenths times 64, plus its `steps`.
+    """
     values[0] = 0
     for place, tile in enumerate(tiles):
         half = 1 << place
@@ -104,42 +110,37 @@ def fill_leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
 
 @kernel
 def _leave_values(tenths: Tenths, tiles: Ints, values: Floats) -> None:
+    """Let Python call `fill_leave_values`, which is compiled into other kernels too."""
     fill_leave_values(tenths, tiles, values)
 
 
 def endgame_values(rack: str, rules: RuleSet) -> Floats:
-    """With the bag empty, a kept tile may count twice against its owner, and costs a turn."""
+    """Return the value of each set of the rack's tiles once the bag is empty.
+
+    A kept tile may then count twice against its owner, and keeping any costs a turn.
+    """
     subsets = _SUBSETS[: 1 << len(rack), : len(rack)]
     points = subsets @ [rules.value(tile) for tile in rack]
     values: Floats = -2 * points - TURN_COST * subsets.any(axis=1)
     return values
 
 
-def leave_table(rules: RuleSet) -> LeaveTable:
-    """The table fitted for a game. Rule sets of the user's own get Scrabble's, if in English."""
-    return (
-        _fitted(rules.name)
-        if rules.alphabet is ENGLISH
-        else _for_alphabet(rules.name, rules.alphabet)
-    )
-
-
 @cache
-def _fitted(game: str) -> LeaveTable:
-    tables = json.loads(TABLE_FILE.read_text())
-    return LeaveTable(tables.get(game, tables[SCRABBLE.name]))
+def leave_table(game: str, alphabet: Alphabet) -> LeaveTable:
+    """Return the table for the rules of this name, or Scrabble's if none was fitted for them.
 
-
-@cache
-def _for_alphabet(game: str, alphabet: Alphabet) -> LeaveTable:
-    """A blank is good. Twins are bad, and so is any share of vowels but two in five."""
+    Tables were fitted only for English. Other alphabets get a plain rule: a blank is good, a pair
+    of equal tiles is bad, and so is any share of vowels but two in five.
+    """
     if alphabet == ENGLISH:
-        return _fitted(game)
-    if not parent_process():
+        tables = json.loads(TABLE_FILE.read_text())
+        return LeaveTable(tables.get(game, tables[SCRABBLE.name]))
+    if not parent_process():  # Workers leave this notice to the process that started them.
         log.warning(
             f"No leaves were fitted for {alphabet.name} tiles, so equity goes by a plain rule."
         )
-    weights = {WILD: 20.0} | {2 * tile: -4.0 for tile in alphabet.capitals}
-    for vowels, others in np.ndindex(RACK_SIZE + 1, RACK_SIZE + 1) if alphabet.vowels else ():
-        weights[f"{vowels}v{others}c"] = -round(2 * (vowels - 0.4 * (vowels + others)) ** 2, 1)
+    weights = {WILD: 20.0} | {tile + tile: -4.0 for tile in alphabet.capitals}
+    if alphabet.vowels:
+        for vowels, others in np.ndindex(RACK_SIZE + 1, RACK_SIZE + 1):
+            weights[f"{vowels}v{others}c"] = -round(2 * (vowels - 0.4 * (vowels + others)) ** 2, 1)
     return LeaveTable(weights, alphabet)

@@ -33,48 +33,54 @@ from rowsolver.machine.jit import helper, routine
 
 WILD_INDEX = WILD_BIT = BOARD_LETTERS
 NONE = -1
-ANY_LETTER = -1  # as a set of 32 bits
-CHUNK = 32  # places that one vector instruction reads
+ANY_LETTER = -1  # This is a set with all 32 bits on.
+CHUNK = 32  # One vector instruction reads so many places.
 
-(  # The fields of a place.
-    ALLOWED,  # the cross-check; a tile's own letter; nothing on an edge
-    EXTENDING,  # the letters that may stand beside the tiles of its own line
+# The array `lines` is indexed by one of these fields, and then by a place.
+(
+    ALLOWED,  # A gap has its cross-check, a tile has its own letter, and an edge has nothing.
+    EXTENDING,  # These letters may stand beside the tiles of the gap's own line.
     IS_ANCHOR,
-    LETTER,
+    LETTER,  # It is NONE on a gap.
     POINTS,
-    CROSS_POINTS,  # NONE where a new tile would form no cross word
+    CROSS_POINTS,  # The crossing word's tiles have so many. It is NONE if there are no such tiles.
     LETTER_TIMES,
     WORD_TIMES,
-    CROSSING,  # the same square's other place; 0 on an edge
+    CROSSING,  # This is the same square's other place. It is 0 on an edge.
     PREVIOUS_GAP,
     NEXT_GAP,
-    RUN_POINTS,  # of the tiles up to the next gap
-    RUN_KEY,
+    RUN_POINTS,  # The tiles from here to the next gap have so many points.
+    RUN_KEY,  # They have this key in the anagram table.
 ) = range(_FIELDS := 13)
-# The fields of a play. A pass or an exchange has a START of 0. LEAVE is the set of the rack's tiles
-# that it keeps. ORDER settles ties.
+# These are the fields of a play. It runs from the place START to just before END. A pass or an
+# exchange has a START of 0. PLACED are its new tiles, and LEAVE is the set of the rack's tiles that
+# it keeps. ORDER settles ties.
 START, END, PLACED, LEAVE, SCORE, ORDER = range(PLAY_FIELDS := 6)
 
 
 class GameData(NamedTuple):
-    """What stays the same from turn to turn."""
+    """The words and the rules, which stay the same from turn to turn.
+
+    `values` has the points of each letter, and of WILD_INDEX. The alphabet has so many `letters`.
+    `start` is the place, in its row, that the first play must cover.
+    """
 
     anagrams: Anagrams
     extensions: Ints32
-    values: Ints  # [letter or WILD_INDEX] -> points
-    letters: int  # of the alphabet
+    values: Ints
+    letters: int
     bingo: int
     size: int
-    start: int  # the place, in its row, that the first play covers
+    start: int
 
 
 def place_of(size: int, line: int, square: int) -> int:
-    """Columns are numbered on from the rows."""
+    """Return the place of a square along a line. The columns are numbered on from the rows."""
     return line * (size + 1) + 1 + square
 
 
 def empty_lines(rules: RuleSet) -> Ints32:
-    """[field, place]"""
+    """Return the array `lines` for an empty board."""
     size = rules.size
     lines = np.zeros((_FIELDS, (place_of(size, 2 * size, 8) // CHUNK + 1) * CHUNK), np.int32)
     places = np.arange(lines.shape[1])
@@ -90,7 +96,7 @@ def empty_lines(rules: RuleSet) -> Ints32:
 
 @helper
 def nearest_gap(lines: Ints32, place: int, step: int) -> int:
-    """Before a place for a `step` of -1, and after it for 1."""
+    """Return the nearest gap before a place, for a `step` of -1, or after it, for 1."""
     place += step
     while lines[LETTER, at(place)] != NONE:
         place += step
@@ -99,7 +105,10 @@ def nearest_gap(lines: Ints32, place: int, step: int) -> int:
 
 @helper
 def misfits(anagrams: Anagrams, lines: Ints32, start: int, end: int, word: int) -> int:
-    """The set of a word's letters that may not lie where they would, from `start` to `end`."""
+    """Return the set of a word's letters that are not allowed where they would lie.
+
+    The word begins at index `word` of the anagram table, and would run from `start` to `end`.
+    """
     allowed = eight_holding(lines[ALLOWED], start, anagrams.letters, word)
     for n in range(8, end - start, 8):
         allowed |= eight_holding(lines[ALLOWED], start + n, anagrams.letters, word + n) << n
@@ -108,6 +117,7 @@ def misfits(anagrams: Anagrams, lines: Ints32, start: int, end: int, word: int) 
 
 @helper
 def link(anagrams: Anagrams, lines: Ints32, gap: int, next_gap: int) -> None:
+    """Make two gaps neighbours, and note the points and the key of the tiles between them."""
     points = key = 0
     for place in range(gap + 1, next_gap):
         points += lines[POINTS, at(place)]
@@ -118,6 +128,7 @@ def link(anagrams: Anagrams, lines: Ints32, gap: int, next_gap: int) -> None:
 
 @helper
 def code_of_run(data: GameData, lines: Ints32, gap: int, step: int, length: int) -> int:
+    """Return the code of the run of tiles on one side of a gap, for looking up its extensions."""
     code = 0
     for far in range(min(length, CONTEXT)):
         code = longer(code, lines[LETTER, at(gap + step * (far + 1))], data.letters)
@@ -155,7 +166,7 @@ def check_gap(data: GameData, lines: Ints32, gap: int) -> None:
 
 @routine
 def check_around(data: GameData, lines: Ints32, place: int) -> None:
-    """A change affects only the gaps at the ends of the runs of tiles that it touches."""
+    """Update the gaps at the ends of the runs that touch a changed place. No others change."""
     gap = nearest_gap(lines, place, -1)
     while gap <= place:
         link(data.anagrams, lines, gap, nearest_gap(lines, gap, 1))
@@ -166,6 +177,7 @@ def check_around(data: GameData, lines: Ints32, place: int) -> None:
 
 @helper
 def set_square(lines: Ints32, place: int, letter: int, points: int) -> None:
+    """Put a letter, or NONE, on both places of a square."""
     for here in (at(place), at(lines[CROSSING, at(place)])):
         lines[LETTER, here], lines[POINTS, here] = letter, points
         lines[ALLOWED, here], lines[IS_ANCHOR, here] = int(letter >= 0) << letter % 32, False
@@ -173,6 +185,7 @@ def set_square(lines: Ints32, place: int, letter: int, points: int) -> None:
 
 @routine
 def make_play(data: GameData, lines: Ints32, play: Ints) -> None:
+    """Put a play's tiles on the board, and update the gaps around them."""
     tiles = play[PLACED]
     for place in range(play[END] - 1, play[START] - 1, -1):
         if lines[LETTER, at(place)] == NONE:
@@ -184,6 +197,7 @@ def make_play(data: GameData, lines: Ints32, play: Ints) -> None:
 
 @helper
 def copy_lines(source: Ints32, target: Ints32) -> None:
+    """Copy one board's lines over another's."""
     for n in range(source.size):
         target.flat[at(n)] = source.flat[at(n)]
 

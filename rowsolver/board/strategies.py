@@ -1,4 +1,8 @@
-"""The strategies that ship. Any function from a Turn to a Move is one too."""
+"""The strategies that come with rowsolver, and loading the user's own.
+
+A strategy is any function from a Turn to a Move. `greedy` and `leave` are here, and `expert` has a
+module of its own. On the command line, the user's is named as FILE.py:FUNCTION or MODULE:FUNCTION.
+"""
 
 import importlib
 import sys
@@ -6,45 +10,34 @@ from functools import cache, partial
 from pathlib import Path
 
 from rowsolver.board.board import Exchange, Move
+from rowsolver.board.expert_player import expert
 from rowsolver.board.game import Strategy, Turn
-from rowsolver.board.movegen.equity import Equity
-from rowsolver.board.movegen.leaves import LeaveTable
+from rowsolver.board.movegen.finder import Equity
 from rowsolver.errors import InputError
 from rowsolver.files.user_code import failure, function_name, load_function
 
 
 def greedy(turn: Turn) -> Move:
-    """The highest score. With no play, exchange all that it may."""
+    """Choose the play with the highest score. With no play, exchange as many tiles as allowed."""
     play = turn.finder.best(turn.board, turn.rack)
-    return play or (Exchange(turn.rack[-turn.exchange_limit :]) if turn.exchange_limit else None)
+    if not play and turn.exchange_limit:
+        return Exchange(turn.rack[-turn.exchange_limit :])
+    return play
 
 
 def leave(turn: Turn) -> Move:
-    """The highest score plus value of the tiles kept; an exchange, where that is worth more."""
+    """Choose the move with the most equity: its score plus the worth of the tiles it keeps."""
     return Equity(turn).best()
-
-
-def best_equity(table: LeaveTable, turn: Turn) -> Move:
-    return Equity(turn, table).best()
-
-
-def expert(turn: Turn) -> Move:
-    """The best chance of winning, by inference, simulation and search."""
-    from rowsolver.board.players.expert import choose
-
-    if turn.players > 2:
-        raise InputError("expert plays only games of two")
-    return choose(turn)
 
 
 SHIPPED: dict[str, Strategy] = {"greedy": greedy, "leave": leave, "expert": expert}
 
 
-# Strategies by name: shipped ones, or the user's own as FILE.py:FUNCTION or MODULE:FUNCTION.
-
-
 def strategy_named(name: str) -> Strategy:
-    """The user's own code is imported only when it first plays, in the process that plays it."""
+    """Return the strategy with this name.
+
+    The user's own code is imported only when it first plays, in the process that plays it.
+    """
     if name in SHIPPED:
         return SHIPPED[name]
     if not function_name(name):
@@ -55,6 +48,7 @@ def strategy_named(name: str) -> Strategy:
 
 
 def _play(name: str, turn: Turn) -> Move:
+    """Ask the user's strategy for a move. If it fails, say on which line of their file."""
     strategy, file = _load(name)
     try:
         return strategy(turn)
@@ -65,7 +59,7 @@ def _play(name: str, turn: Turn) -> Move:
 
 @cache
 def _load(name: str) -> tuple[Strategy, Path]:
-    """From a file, or else an installed package."""
+    """Return the user's function and its file. A module is a file here, or an installed package."""
     module, function = function_name(name) or ("", "")
     file = Path(module if module.endswith(".py") else f"{module.replace('.', '/')}.py").absolute()
     if module.endswith(".py") or (file.is_file() and "." not in module):

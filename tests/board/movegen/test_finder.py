@@ -1,3 +1,5 @@
+"""The play finder, against brute force, the Scorer and known positions."""
+
 import json
 import random
 from dataclasses import replace
@@ -5,36 +7,37 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rowsolver import InputError
-from rowsolver.board import SCRABBLE, WWF, Board, PlayFinder, RuleSet, Scorer, read_position
-from rowsolver.board.movegen.finder import ranked_plays
+from rowsolver.board import (
+    SCRABBLE,
+    WWF,
+    Board,
+    Play,
+    PlayFinder,
+    RuleSet,
+    Scorer,
+    Turn,
+    greedy,
+    leave,
+    play_games,
+    read_position,
+)
+from rowsolver.board.movegen.finder import Equity
 from rowsolver.board.movegen.leaves import tiles_kept
+from rowsolver.board.movegen.lines import CROSSING, LETTER, NONE
 from tests.board.oracle import brute_force
+from tests.board.test_playouts import turns
 from tests.support import CASES
 
 RULES = json.loads((CASES / "board_rules.json").read_text())
+
+
 POSITIONS = [
     json.loads(line) for line in (CASES / "board_positions.jsonl").read_text().splitlines()
 ]
 
 
-@pytest.mark.parametrize("rules", [SCRABBLE, WWF], ids=lambda rules: rules.name)
-def test_the_rule_sets(rules):
-    assert list(rules.layout) == RULES[rules.name]["layout"]
-    for field in ("values", "bag", "bingo", "start_word_multiplier"):
-        assert getattr(rules, field) == RULES[rules.name][field]
-
-
-@pytest.mark.parametrize(
-    "change", [{"layout": ["..", ".."]}, {"layout": ["*.", "."]}, {"values": {}}, {"bag": {"a": 1}}]
-)
-def test_a_bad_rule_set_is_refused(change):
-    with pytest.raises(InputError):
-        replace(SCRABBLE, **change)
-
-
-def test_the_sixty_positions(enable_words):
-    finder, scorer = PlayFinder(enable_words), Scorer(enable_words)
+def test_the_sixty_positions(enable_words, enable_finder):
+    finder, scorer = enable_finder, Scorer(enable_words)
     assert len(POSITIONS) == 60
     for case in POSITIONS:
         board, rack = read_position(case["cgp"])
@@ -54,8 +57,8 @@ def test_the_worked_example(enable_words, values, score):
     assert (str(plays[0]), plays[0].score, plays[0].leave) == ("8D BACKBENCH", score, "Q")
 
 
-def test_the_scorer_and_the_unpruned_search_agree_on_real_positions(everyday):
-    finder, scorer = PlayFinder(everyday), Scorer(everyday)
+def test_the_scorer_and_the_unpruned_search_agree_on_real_positions(everyday, finder):
+    scorer = Scorer(everyday)
     for case in POSITIONS:
         board, rack = Board(case["board"]), case["rack"]
         for by in ("score", "equity"):
@@ -117,16 +120,38 @@ def test_every_word_can_be_made_from_any_of_its_letters_and_the_rest_on_the_boar
         assert f"1A {word}" in map(str, plays)
 
 
-def test_a_fraction_of_a_point_in_a_leave_decides_the_best_play(everyday):
-    finder, rng = PlayFinder(everyday), np.random.default_rng(0)
+def test_a_fraction_of_a_point_in_a_leave_decides_the_best_play(finder):
+    rng = np.random.default_rng(0)
     for case in POSITIONS:
         board, rack = read_position(case["cgp"])
         tops = {play.leave: play.score for play in finder.plays(board, rack)[::-1]}
         for _ in range(3):  # each leave makes up for what its best play scores less
             values = rng.random(128) - [tops.get(tiles_kept(rack, n), 0) for n in range(128)]
-            best = ranked_plays(finder, board, rack, values, 1)
+            best = finder.plays_with(board, rack, values, 1)
             assert [finder.best_with(board, rack, values)] == best
 
 
 def test_an_empty_list_has_no_plays():
     assert PlayFinder([]).plays(Board(), "AB") == []
+
+
+def test_cross_checks_follow_tiles_as_they_come_and_go(everyday, finder):
+    boards = [game.board for game in play_games(everyday, [greedy, greedy], 3)]
+    for board in [*boards, Board(), boards[0]]:
+        kept, fresh = (each.lines_of(board) for each in (finder, PlayFinder(everyday)))
+        gaps = (fresh[LETTER] == NONE) & (fresh[CROSSING] > 0)
+        assert (kept[:, gaps] == fresh[:, gaps]).all()
+
+
+def test_the_best_by_equity_is_what_leave_plays(finder, cli):
+    for turn in [*turns(finder, 1), Turn(Board(), "AIIIUUU", 86, 0, finder)]:
+        equity = Equity(turn)
+        moves = equity.ranked(None)
+        worths = [round(equity.of(move), 6) for move in moves]
+        assert (moves or [None])[0] == leave(turn)
+        assert worths == sorted(worths, reverse=True)
+    assert not isinstance(moves[0], Play)
+    result = cli(
+        "board", "best", "empty", "AIIIUUU", "--by", "equity", "--words", "everyday", "--json"
+    )
+    assert result.records[0]["play"] == str(moves[0])

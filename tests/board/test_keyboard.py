@@ -1,4 +1,5 @@
-import json
+"""Games with a person at the keyboard, and going on with them."""
+
 import os
 import re
 import subprocess
@@ -7,18 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rowsolver.board import (
-    SCRABBLE,
-    WWF,
-    GameState,
-    PlayFinder,
-    greedy,
-    leave,
-    load_position,
-    play_game,
-)
-from rowsolver.board.formats.gcg import read_gcg
-from rowsolver.board.formats.replay import replay
+from rowsolver.board import SCRABBLE, WWF, GameState, load_position
+from rowsolver.board.gcg import read_gcg
 from tests.board.test_gcg import GAME
 from tests.support import ROWSOLVER
 
@@ -56,7 +47,7 @@ def test_a_whole_game_through_a_terminal():
     assert game.wait() == 0
     os.close(ours)
     human, other = map(int, re.search(r"over: human (\d+), greedy (\d+)", heard).groups())
-    steps = replay(read_gcg("out/game-1.gcg", SCRABBLE))
+    steps = read_gcg("out/game-1.gcg", SCRABBLE).events
     assert (str(steps[0]), steps[-1].totals[0] - steps[-1].totals[1]) == ("pass", human - other)
 
 
@@ -125,20 +116,12 @@ def test_another_programs_game_goes_on_in_a_file_of_its_own(cli, monkeypatch):
     assert (saved.scores, Path("club.gcg").read_text("utf-8")) == (old.scores, GAME)
 
 
-@pytest.mark.parametrize("count", [3, 4])
-def test_three_and_four_players(cli, everyday, count):
-    seen = []
-    players = [lambda turn: seen.append(turn) or greedy(turn), *[leave] * (count - 1)]
-    game = play_game(PlayFinder(everyday), players, number=2)
-    assert [turn.player for turn in game.turns] == [
-        n % count for n in range(2, len(game.turns) + 2)
-    ]
-    assert {record.player for record in seen[-1].history if record.rack} == {0}
-    left = [sum(map(SCRABBLE.value, rack)) for rack in game.racks]
-    assert game.adjustments == tuple(
-        -n if r else sum(left) for n, r in zip(left, game.racks, strict=True)
-    )
-    names = ",".join(["leave"] * count)
-    scores = json.loads(cli(*PLAY, names, "--gcg", "out", "--json").out)["scores"]
-    assert [*replay(read_gcg("out/game-1.gcg", SCRABBLE))[-1].totals] == scores
-    assert "needs a game of two" in cli(*PLAY, "expert,leave,leave").err
+def test_a_play_that_was_taken_back_stays_off_the_board_whatever_line_comes_between(
+    cli, monkeypatch
+):
+    events = "ACEINST 8G CEN +10 10", "ACEINST (time) -10 0", "ACEINST -- -10 -10"
+    Path("club.gcg").write_text("".join(f">al: {event}\n" for event in events))
+    typing(monkeypatch, "quit")
+    cli(*PLAY, "human,human", "--resume", "club.gcg")
+    saved = load_position("game-1.gcg")
+    assert (saved.board.tiles(), saved.scores) == ({}, (0, -10))

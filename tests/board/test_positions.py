@@ -1,3 +1,5 @@
+"""Reading positions in every form."""
+
 import gzip
 from pathlib import Path
 
@@ -10,9 +12,17 @@ from rowsolver.board import Board, Play, read_position
 from tests.support import CASES
 
 BOARD = Board().after(Play(7, 7, True, "CaT"))
+
+
 GRID = str(BOARD)
+
+
 ENGINE_GRID = (CASES / "as_saved/grid_engine.txt").read_text()
+
+
 CGP = "15/15/15/15/15/15/15/7CaT5/15/15/15/15/15/15/15"
+
+
 SHEET = "\n".join(",".join(row) for row in BOARD.rows).replace(".", "")
 
 

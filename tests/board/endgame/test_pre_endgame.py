@@ -9,15 +9,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from rowsolver.board import (
-    SCRABBLE,
-    Board,
-    PlayFinder,
-    Position,
-    RuleSet,
-    load_position,
-    winning_chances,
-)
+from rowsolver.board import SCRABBLE, Board, PlayFinder, Position, RuleSet, winning_chances
 from tests.board.oracle import brute_force
 from tests.support import CASES
 
@@ -130,15 +122,3 @@ def test_at_the_time_limit_nothing_is_called_proved(cli):
     result = cli("board", "best", case["cgp"], *flags)
     assert not any(each["proved"] for each in result.records) and "best so far" in result.err
     assert all(r["interval"][0] <= r["win"] <= r["interval"][1] for r in result.records)
-
-
-def test_a_simulated_chance_follows_the_score(everyday):
-    finder = PlayFinder(everyday)
-
-    def chance(scores):
-        cgp = f"15/15/15/15/15/15/15/7CAT5/15/15/15/15/15/15/15 EINORUV/ {scores} 0"
-        [best] = winning_chances(finder, load_position(cgp), top=1, trials=32)
-        assert best.low < best.win < best.high and not best.proved
-        return best.win
-
-    assert chance("0/300") < 0.05 < 0.3 < chance("10/10") < 0.7 < 0.95 < chance("300/0")

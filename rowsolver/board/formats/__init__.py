@@ -1,1 +1,0 @@
-"""Positions, plays and games as people type and save them."""

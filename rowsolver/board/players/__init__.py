@@ -1,1 +1,0 @@
-"""Strategies: the ones that ship, and loading your own."""
