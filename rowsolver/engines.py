@@ -1,8 +1,8 @@
 """The engines, and the one place that chooses among them.
 
-    no side rules   `dp` and `greedy` are the recurrence in dp/.
-    side rules      `dp` is the searches in side_rules/.
-    either          `cpsat` is the models in cpsat/.
+    dp      is the recurrence in dp/. Under side rules, it is the searches in side_rules/.
+    greedy  takes the best word at each start in turn. It is in dp/ too, and knows no side rules.
+    cpsat   is the models in cpsat/, with or without side rules.
 
 Under side rules either engine can be a thousand times as fast as the other, and nothing in a row
 tells which. So if none is asked for, DP tries first, and then CP-SAT runs beside it.
@@ -32,13 +32,15 @@ from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules
 from rowsolver.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from rowsolver.side_rules.matcher import Matcher
     from rowsolver.side_rules.prices import Relaxation
-    from rowsolver.side_rules.problem import Problem
+    from rowsolver.side_rules.problem import Matcher, Problem
 
 
 def first_choice(side_rules: SideRules, options: SolveOptions) -> str:
-    """Return the name of the engine that is asked for, or else of the one that is tried first."""
+    """Return the name of the engine that is asked for, or else of the one that is tried first.
+
+    Raises InputError if the options do not go with the side rules.
+    """
     if options.engine == "greedy" and side_rules:
         raise InputError(
             "the greedy engine picks each word on its own, but no-repeats and tiles "
@@ -57,17 +59,18 @@ class Engines:
         self.dp = DpEngine(self.vocabulary)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy for another process sets itself up again."""
+        """Send only the words and the rules to another process, which sets itself up again."""
         return Engines, (self.vocabulary.word_list, self.vocabulary.rules)
 
     @cached_property
     def matcher(self) -> Matcher:
-        from rowsolver.side_rules.matcher import Matcher
+        """What CP-SAT and the searches under side rules use to find the words for a span."""
+        from rowsolver.side_rules.problem import Matcher
 
         return Matcher(self.vocabulary)
 
     def problem(self, pattern: str, side_rules: SideRules, options: SolveOptions) -> Problem:
-        """Return the start of a search. Its clock is running."""
+        """Return a row that is ready for a search. Its time limit runs from now."""
         from rowsolver.side_rules.problem import Problem
 
         return Problem(pattern, side_rules, options, self.vocabulary, self.matcher)
@@ -81,8 +84,9 @@ class Engines:
     ) -> Fill:
         """Return a fill of a clean pattern, or raise NoLegalFill or OutOfTime.
 
-        A referee has passed the fill. CP-SAT adds its work to `effort`.
+        The referee has confirmed the fill. If CP-SAT is the engine, its work is added to `effort`.
         """
+        # The two tests with `is` only save time, for a caller who fills many plain rows.
         name = "dp" if options is DEFAULT_OPTIONS else first_choice(side_rules, options)
         if name != "cpsat" and (side_rules is NO_SIDE_RULES or not side_rules):
             return self.dp.solve(pattern, greedy=name == "greedy")
@@ -96,7 +100,8 @@ class Engines:
 
             untimed = self.problem(pattern, side_rules, replace(options, time_limit=None))
             export(untimed, Path(options.export_model))
-        problem, prover = self.problem(pattern, side_rules, options), None
+        problem = self.problem(pattern, side_rules, options)
+        prover = None
         with suppress(Overtime):
             if name == "cpsat":
                 _by_cpsat(problem, effort or Effort())
@@ -104,20 +109,20 @@ class Engines:
                 for _ in _turns_of_dp(problem, _root_of(problem)):
                     pass
             else:
-                prover = "dp"  # This stands if DP ends the search while CP-SAT is at work.
+                prover = "dp"  # This stands if DP ends the search, which it does by raising.
                 prover = _by_both(problem)
         return replace(problem.result(), engine=prover)
 
 
 def _root_of(problem: Problem) -> Callable[[], Relaxation]:
-    """Return a function that gives the row's first prices. Not every search needs them."""
+    """Return a function that finds the row's first prices, once. Not every search needs them."""
     from rowsolver.side_rules.branching import relax
 
     return cache(lambda: relax(problem, problem.fitting))
 
 
 def _turns_of_dp(problem: Problem, root: Callable[[], Relaxation]) -> Iterator[None]:
-    """Run the search that suits the row. It yields wherever other work can be done."""
+    """Run the search that suits the row. It yields after each short *turn* of work."""
     from rowsolver.side_rules.blanks import solve_blanks, solve_knapsack, usable_room
     from rowsolver.side_rules.branching import Tree
 
@@ -132,13 +137,12 @@ def _turns_of_dp(problem: Problem, root: Callable[[], Relaxation]) -> Iterator[N
 def _by_cpsat(problem: Problem, effort: Effort) -> None:
     """Run CP-SAT. All the time that it does not spend on solving counts as building."""
     from rowsolver.cpsat.models import every_offer
-    from rowsolver.cpsat.search import Search
+    from rowsolver.cpsat.search import Search, solve_by_pricing
 
-    watch, search = Stopwatch(), Search(problem, effort)
+    watch = Stopwatch()
+    search = Search(problem, effort)
     with suppress(Overtime):
         if problem.side_rules and problem.options.model in (None, "priced"):
-            from rowsolver.cpsat.priced import solve_by_pricing
-
             solve_by_pricing(search, _root_of(problem)())
         else:
             problem.limit(search.best_of(every_offer(problem)))
@@ -151,7 +155,8 @@ def _by_both(problem: Problem) -> str:
     They share the time evenly, and each gets the fills and bounds that the other finds.
     """
     root = _root_of(problem)
-    turns, even_at = _turns_of_dp(problem, root), 0.0
+    turns = _turns_of_dp(problem, root)
+    even_at: float  # Up to this time, DP has had its share.
 
     def run_dp(seconds: float) -> bool:
         """Take turns for so long, and at least one. Return whether DP has more to do.
@@ -167,23 +172,27 @@ def _by_both(problem: Problem) -> str:
     def share(is_idle: bool) -> bool:
         """Give DP a turn while CP-SAT solves, and as much time as its models take to build.
 
-        If building has taken 1 s since `even_at`, DP gets 1 s, and they are even 2 s later.
+        `is_idle` says that CP-SAT is solving, on a thread of its own. Otherwise it is building on
+        this one. If that has taken 1 s since `even_at`, DP gets 1 s, and they are even 2 s later.
+        Returns whether DP has more to do.
         """
         nonlocal even_at
         began = time.monotonic()
-        if not is_idle and began < even_at:
-            return True
-        has_more = run_dp(0 if is_idle else began - even_at)
-        even_at = time.monotonic() if is_idle else even_at + 2 * (time.monotonic() - began)
+        has_more = True
+        if is_idle:
+            has_more = run_dp(0)
+            even_at = time.monotonic()
+        elif began >= even_at:
+            has_more = run_dp(began - even_at)
+            even_at += 2 * (time.monotonic() - began)
         return has_more
 
     run_dp(0)  # It may have to compile its kernels, which does not count.
     if "ortools" not in sys.modules or len(problem.pattern) <= thresholds.DP_ALONE_CELLS:
         run_dp(thresholds.DP_ALONE_SECONDS)
-    even_at = time.monotonic()  # Up to this time, DP has had its share.
+    even_at = time.monotonic()
     if problem.seconds_left:
-        from rowsolver.cpsat.priced import solve_by_pricing
-        from rowsolver.cpsat.search import Search
+        from rowsolver.cpsat.search import Search, solve_by_pricing
 
         solve_by_pricing(Search(problem, Effort(), share), root())
     if problem.is_proved:

@@ -230,8 +230,8 @@ SEARCHES = {
         None,
         {"side_rules.branching._ROOT_WORDS": -70, "side_rules.branching._CASE_WORDS": -20},
     ),
-    "priced": ("cpsat", None, {"cpsat.priced.FIRST_WORDS": 1}),
-    "whole model": ("cpsat", None, {"cpsat.priced.solve_by_pricing": without_prices}),
+    "priced": ("cpsat", None, {"cpsat.search.FIRST_WORDS": 1}),
+    "whole model": ("cpsat", None, {"cpsat.search.solve_by_pricing": without_prices}),
     "letters": ("cpsat", "letters", {}),
     "both at once": (None, None, {"machine.thresholds.DP_ALONE_SECONDS": 0}),
 }

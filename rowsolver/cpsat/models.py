@@ -1,7 +1,12 @@
 """The models of a row: what CP-SAT's variables and constraints are.
 
-A model is built from *offers*. Each has some words for the spans that read the same. Its objective
-is the sum of its `terms`, which the search maximises.
+    SpanModel          chooses spans, and a word for each. It is the default.
+    LetterModel        chooses a letter for each cell, as a textbook would.
+    LinearLetterModel  is the letter model in linear form. Only its relaxation is ever solved.
+
+A model is built from *offers*. An offer has some words for the spans that read the same, and the
+whole model has an offer for every span. Its objective is left as a list of *terms*, since the
+search may have to scale those before CP-SAT can maximise their sum.
 """
 
 from abc import abstractmethod
@@ -17,8 +22,8 @@ from rowsolver.errors import InputError
 from rowsolver.patterns import BLANK
 from rowsolver.side_rules.problem import Problem
 
-_MOST_POINTS = 2**30  # of a word in the letter model
-added = LinearExpr.sum
+_MOST_POINTS = 2**30  # No word may have more in the letter model.
+sum_of = LinearExpr.sum
 
 
 class Offer(NamedTuple):
@@ -42,32 +47,38 @@ class RowModel(CpModel):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__()
-        self.problem, self.symbols = problem, BLANK + problem.letters
+        self.problem = problem
+        self.size = 0  # the number of words that it has been offered
         self.terms: list[Term] = []
         # For each letter, these variables add up to how often it is put into a blank.
         self._placing: defaultdict[str, list[IntVar]] = defaultdict(list)
 
     def _add_pre_pep8_methods(self) -> None:
-        """Giving a new model its old method names takes OR-Tools as long as building ours."""
+        """Skip a step of OR-Tools, which spends as long on old method names as we do on a model."""
 
     def build(
         self, offers: Iterable[Offer], may_go_on: Callable[[], object] = lambda: True
     ) -> bool:
-        """Add the offers. Return False if they are past the limit, or `may_go_on` says to stop."""
-        problem, self.size = self.problem, 0
+        """Add the variables and constraints for these offers, and return True.
+
+        It gives up and returns False if they have too many words, or if `may_go_on` returns
+        something false. That is called before each offer.
+        """
+        matcher = self.problem.matcher
         for cells, starts, words in offers:
             self.size += len(words)
             if self.size > limits.CPSAT_CANDIDATES or not may_go_on():
                 return False
-            scored = {problem.matcher.words[n]: problem.matcher.points.item(n) for n in words}
-            self._offer(cells, starts, scored)
+            self._add_spans(
+                cells, starts, {matcher.words[n]: matcher.points.item(n) for n in words}
+            )
         self._finish()
-        if problem.has_tiles:
+        if self.problem.has_tiles:
             self._limit_tiles()
         return True
 
     @abstractmethod
-    def _offer(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
+    def _add_spans(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
         """Add the spans that read `cells`. `words` has the points of each word for them."""
 
     @abstractmethod
@@ -79,58 +90,68 @@ class RowModel(CpModel):
         raise NotImplementedError
 
     def _limit_tiles(self) -> None:
-        supply, forfeits = self.problem.supply, self.problem.forfeits
+        """Let each letter be placed only as often as it has tiles, or `?` tiles stand for it."""
+        supply = self.problem.supply
+        forfeits = self.problem.forfeits
         wilds = {a: self.new_int_var(0, supply[WILD], f"blank tiles as {a}") for a in self._placing}
         for letter, wild in wilds.items():
             self.problem.check_the_time()
-            placed = added(self._placing[letter])
+            placed = sum_of(self._placing[letter])
             self.add(placed <= supply[letter] + wild)
             if forfeits[letter] < 0:  # A `?` would gain, but real tiles go first.
                 self.add_max_equality(wild, [0, placed - supply[letter]])
             if supply[WILD]:
                 self.terms.append(Term(wild, -forfeits[letter], supply[WILD]))
-        self.add(added([*wilds.values()]) <= supply[WILD])
+        self.add(sum_of([*wilds.values()]) <= supply[WILD])
 
 
 class SpanModel(RowModel):
-    """A Boolean for each place where a word could stand, and a count for each word."""
+    """A Boolean for each span, which says that it holds a word, and a count for each word.
+
+    On a row of blanks under side rules it is a *packing* instead. Words can stand in any order
+    there, so one count for each length replaces the Booleans, and only the lengths need add up.
+    """
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        # In a row of blanks words can stand in any order, so only their lengths need add up.
         self._is_packing = bool(problem.side_rules) and problem.is_blank
         self._spans: dict[str, dict[int, IntVar]] = {}  # by cells and start: is it used?
         self._uses: dict[str, dict[str, IntVar]] = {}  # by cells and word: how often?
 
-    def _offer(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
-        room = (len(self.problem.pattern) + 1) // (len(cells) + 1)
-        if len(starts) == len(words) == 1 and not self._is_packing:  # Then one variable is both.
+    def _add_spans(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
+        room = self.problem.room_for(cells)
+        if self._is_packing:
+            spans = {0: self.new_int_var(0, room, f"words of {len(cells)} letters")}
+            where = "anywhere"
+        elif len(starts) == len(words) == 1:  # Then one variable does for the span and its word.
             [(word, points)] = words.items()
             used = self.new_bool_var(f"{word} at {starts[0] + 1}")
-            self._spans[cells], self._uses[cells] = {starts[0]: used}, {word: used}
+            self._spans[cells] = {starts[0]: used}
+            self._uses[cells] = {word: used}
             self.terms.append(Term(used, points, 1))
             return
-        if self._is_packing:
-            spans, where = (
-                {0: self.new_int_var(0, room, f"words of {len(cells)} letters")},
-                "anywhere",
-            )
         else:
+            room = min(room, len(starts))
             spans = {n: self.new_bool_var(f"cells {n + 1} to {n + len(cells)}") for n in starts}
             where = "at " + " or ".join(str(start + 1) for start in starts[:3])
-            room, where = min(room, len(starts)), f"{where} or more" if starts[3:] else where
-        most, uses = 1 if self.problem.no_repeats else room, {}
+            if len(starts) > 3:
+                where += " or more"
+        most = 1 if self.problem.no_repeats else room
+        self._spans[cells] = spans
+        self._uses[cells] = uses = {}
         for word, points in words.items():
             self.problem.check_the_time()
             uses[word] = self.new_int_var(0, most, f"{word} {where}")
             self.terms.append(Term(uses[word], points, most))
-        self.add(added([*uses.values()]) == added([*spans.values()]))
-        self._spans[cells], self._uses[cells] = spans, uses
+        self.add(sum_of([*uses.values()]) == sum_of([*spans.values()]))
 
     def _finish(self) -> None:
         self._keep_words_apart()
-        problem, counts = self.problem, defaultdict(list)
-        for cells, uses in self._uses.items() if problem.side_rules else ():
+        problem = self.problem
+        if not problem.side_rules:
+            return
+        counts = defaultdict(list)  # A word has a count for each way in which its spans read.
+        for cells, uses in self._uses.items():
             for word, count in uses.items():
                 problem.check_the_time()
                 counts[word].append(count)
@@ -140,15 +161,14 @@ class SpanModel(RowModel):
         for variables in counts.values():
             if problem.no_repeats and len(variables) > 1:
                 problem.check_the_time()
-                self.add(added(variables) <= 1)
+                self.add(sum_of(variables) <= 1)
 
     def _keep_words_apart(self) -> None:
-        """A word also takes the cell after it, and no cell is taken twice."""
+        """Let no cell be taken twice. A word also takes the cell after it."""
         room = len(self.problem.pattern) + 1
         if self._is_packing:
-            self.add(
-                added([(len(cells) + 1) * spans[0] for cells, spans in self._spans.items()]) <= room
-            )
+            widths = [(len(cells) + 1) * spans[0] for cells, spans in self._spans.items()]
+            self.add(sum_of(widths) <= room)
             return
         taking: list[list[IntVar]] = [[] for _ in range(room)]
         ends = set()
@@ -162,39 +182,48 @@ class SpanModel(RowModel):
             self.problem.check_the_time()
             if cell in self.problem.must_cover:
                 self.add_exactly_one(variables)
-            elif len(variables) > 1 and cell in ends:  # Otherwise the next cell's says as much.
+            elif len(variables) > 1 and cell in ends:
+                # Where no span ends, the next cell's constraint says as much.
                 self.add_at_most_one(variables)
 
     def row(self, solver: CpSolver) -> str:
-        row, packed, values = list(self.problem.pattern), 0, [*solver.response_proto.solution]
+        row = list(self.problem.pattern)
+        values = [*solver.response_proto.solution]
+        packed = 0  # In a packing, each word begins where the one before has left off.
         for cells, spans in self._spans.items():
             starts = [start for start, used in spans.items() if values[used.index]]
-            uses = self._uses[cells].items() if starts else ()
-            for word in [word for word, count in uses for _ in range(values[count.index])]:
-                start = packed if self._is_packing else starts.pop(0)
-                row[start : start + len(word)] = word
-                packed += len(word) + 1
+            if not starts:
+                continue
+            for word, count in self._uses[cells].items():
+                for _ in range(values[count.index]):
+                    start = packed if self._is_packing else starts.pop(0)
+                    row[start : start + len(word)] = word
+                    packed += len(word) + 1
         return "".join(row)
 
 
 class LetterModel(RowModel):
-    """How a textbook would start: a variable for each cell's symbol, and tables of words.
+    """A variable for each cell's symbol, and for each span a table of the words that fit.
 
-    Nothing in it says directly that words compete for cells, so its linear relaxation is weak.
+    A blank is symbol 0, and the letters follow. Nothing in this model says directly that words
+    compete for cells, so its linear relaxation is weak.
     """
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
+        self.symbols = BLANK + problem.letters
+        # A given letter's variable has only that one value.
         self._cells = [
             self.new_int_var(symbol, symbol or len(problem.letters), f"cell {n}")
             for n, symbol in enumerate(map(self.symbols.index, problem.pattern), 1)
         ]
-        self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)
+        self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)  # the spans over a cell
         self._word_numbers: dict[str, int] = {}
-        self._choices: list[IntVar] = []
+        self._choices: list[IntVar] = []  # for each span, the number of its word
 
-    def _offer(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
-        most, numbers = max(map(abs, words.values())), self._word_numbers
+    def _add_spans(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
+        most = max(map(abs, words.values()))
+        numbers = self._word_numbers
         if most > _MOST_POINTS:
             raise InputError("the letters model needs scores that scale to small whole numbers")
         table = [
@@ -203,12 +232,12 @@ class LetterModel(RowModel):
         ]
         for start in starts:
             self.problem.check_the_time()
-            name, end = f"{cells} at {start + 1}", start + len(cells)
-            is_word, points = (
-                self.new_bool_var(name),
-                self.new_int_var(-most, most, f"points of {name}"),
-            )
-            unused = -1 - len(self._choices)  # a word number that is this span's alone
+            end = start + len(cells)
+            name = f"{cells} at {start + 1}"
+            is_word = self.new_bool_var(name)
+            points = self.new_int_var(-most, most, f"points of {name}")
+            # A span with no word gets a number of its own, so that it is no repeat of another.
+            unused = -1 - len(self._choices)
             choice = self.new_int_var(unused, len(numbers), f"word of {name}")
             columns = [*self._cells[start:end], points, choice]
             self.add_allowed_assignments(columns, table).only_enforce_if(is_word)
@@ -229,14 +258,19 @@ class LetterModel(RowModel):
                 self.add_bool_or(self._covering[cell])
             elif problem.pattern[cell] == BLANK:
                 self.add(holds == 0).only_enforce_if([~is_word for is_word in self._covering[cell]])
-                for symbol, letter in enumerate(problem.letters if problem.has_tiles else "", 1):
-                    is_here = self.new_bool_var(f"{letter} at {cell + 1}")
-                    self._placing[letter].append(is_here)
-                    self.add(holds != symbol).only_enforce_if(~is_here)
-                    if problem.forfeits[letter] < 0:
-                        self.add(holds == symbol).only_enforce_if(is_here)
+                if problem.has_tiles:
+                    self._count_tiles(cell, holds)
         if problem.no_repeats:
             self.add_all_different(self._choices)
+
+    def _count_tiles(self, cell: int, holds: IntVar) -> None:
+        """Give a blank cell a Boolean for each letter, which is true if the cell `holds` that."""
+        for symbol, letter in enumerate(self.problem.letters, 1):
+            is_here = self.new_bool_var(f"{letter} at {cell + 1}")
+            self._placing[letter].append(is_here)
+            self.add(holds != symbol).only_enforce_if(~is_here)
+            if self.problem.forfeits[letter] < 0:  # Only then could a false count gain anything.
+                self.add(holds == symbol).only_enforce_if(is_here)
 
     def row(self, solver: CpSolver) -> str:
         return "".join(self.symbols[solver.value(cell)] for cell in self._cells)
@@ -250,24 +284,26 @@ class LinearLetterModel(RowModel):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
+        symbols = BLANK + problem.letters
         self._holds = [
-            {symbol: self.new_bool_var("") for symbol in (self.symbols if cell == BLANK else cell)}
+            {symbol: self.new_bool_var("") for symbol in (symbols if cell == BLANK else cell)}
             for cell in problem.pattern
         ]
-        self._uses: defaultdict[str, list[IntVar]] = defaultdict(list)
-        self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)
+        self._uses: defaultdict[str, list[IntVar]] = defaultdict(list)  # the places of a word
+        self._covering: defaultdict[int, list[IntVar]] = defaultdict(list)  # the words over a cell
 
-    def _offer(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
+    def _add_spans(self, cells: str, starts: list[int], words: dict[str, int]) -> None:
         for start in starts:
-            needs = defaultdict(list)
+            needs = defaultdict(list)  # [cell, symbol] -> the words that need that symbol there
             for word, points in words.items():
-                self.terms.append(Term(used := self.new_bool_var(""), points, 1))
+                used = self.new_bool_var("")
+                self.terms.append(Term(used, points, 1))
                 self._uses[word].append(used)
                 for place in enumerate(f"-{word}-", start - 1):
                     needs[place].append(used)
             for (cell, symbol), variables in needs.items():
                 if 0 <= cell < len(self._holds):
-                    self.add(added(variables) <= self._holds[cell][symbol])
+                    self.add(sum_of(variables) <= self._holds[cell][symbol])
                 if symbol != BLANK:
                     self._covering[cell] += variables
 
@@ -275,11 +311,13 @@ class LinearLetterModel(RowModel):
         for cell, holds in enumerate(self._holds):
             self.add_exactly_one(holds.values())
             if BLANK in holds or cell in self.problem.must_cover:
-                self.add(added(self._covering[cell]) + holds.get(BLANK, 0) >= 1)
-            for letter in self.problem.letters if BLANK in holds else "":
-                self._placing[letter].append(holds[letter])
-        for uses in self._uses.values() if self.problem.no_repeats else ():
-            self.add_at_most_one(uses)
+                self.add(sum_of(self._covering[cell]) + holds.get(BLANK, 0) >= 1)
+            if BLANK in holds:
+                for letter in self.problem.letters:
+                    self._placing[letter].append(holds[letter])
+        if self.problem.no_repeats:
+            for uses in self._uses.values():
+                self.add_at_most_one(uses)
 
 
 def new_model(problem: Problem) -> RowModel:
@@ -296,7 +334,9 @@ def every_offer(problem: Problem) -> Iterator[Offer]:
     for span in problem.spans:
         if problem.options.model == "letters":
             words = matcher.matches(span).tolist()
+        elif problem.side_rules:
+            words = problem.fitting(span).tolist()
         else:
-            words = problem.fitting(span).tolist() if problem.side_rules else [matcher.best(span)]
+            words = [matcher.best(span)]
         if words:
             yield Offer(span.cells, span.starts, words)

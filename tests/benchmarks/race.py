@@ -45,7 +45,7 @@ def proof_time(solver, row, rules, engine, limit):
     return time.perf_counter() - began if fill.optimal else float("inf")
 
 
-def report_race(words):
+def report_default(words):
     table(
         ["Rows", "Proved", "Worst row: default", "Faster engine", "Share of 3 times that + 1.5 s"]
     )
@@ -55,17 +55,17 @@ def report_race(words):
             for engine in ("dp", "cpsat"):
                 rows[0][0].solve(warm_up, rows[0][2], engine=engine)
         for row in rows:
-            raced = proof_time(*row, None, 3 * LIMIT + 1.5)
-            alone = proof_time(*row, "dp", min(LIMIT, raced + 0.1))
-            alone = min(alone, proof_time(*row, "cpsat", min(LIMIT, alone, raced + 0.1)))
-            if min(alone, raced) < float("inf"):
+            by_default = proof_time(*row, None, 3 * LIMIT + 1.5)
+            alone = proof_time(*row, "dp", min(LIMIT, by_default + 0.1))
+            alone = min(alone, proof_time(*row, "cpsat", min(LIMIT, alone, by_default + 0.1)))
+            if min(alone, by_default) < float("inf"):
                 alone = min(
-                    alone, raced + 0.1, LIMIT
+                    alone, by_default + 0.1, LIMIT
                 )  # if neither finished, they need at least this
-                results.append((raced / (3 * alone + 1.5), raced, alone))
-        share, raced, alone = max(results)
+                results.append((by_default / (3 * alone + 1.5), by_default, alone))
+        share, by_default, alone = max(results)
         print_row(
-            [name, f"{len(results)} of {len(rows)}", show(raced), show(alone), f"{share:.0%}"]
+            [name, f"{len(results)} of {len(rows)}", show(by_default), show(alone), f"{share:.0%}"]
         )
 
 
@@ -112,7 +112,7 @@ def report_limits(words):
 
 
 def report(words):
-    report_race(words)
+    report_default(words)
     report_limits(words)
 
 

@@ -23,7 +23,7 @@ from tests.oracles import (
     side_rule_puzzles,
     side_rule_scores,
 )
-from tests.side_rules.test_side_rules import HARD
+from tests.side_rules.support import HARD
 from tests.support import CASES, FEW_WORDS, run
 
 
