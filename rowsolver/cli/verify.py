@@ -1,4 +1,4 @@
-"""rowsolver verify."""
+"""rowsolver verify: check a certificate, and print just what it shows."""
 
 from typing import Annotated, Any
 
@@ -41,9 +41,11 @@ def verify(
         certificate = parse(text)
     except ValueError as error:
         result = rowsolver.Verification(False, reason=str(error))
+    # Unless another alphabet is asked for, the words are read in the one that the certificate has.
     alphabet = options.letters if options.letters != ENGLISH else alphabet_of(certificate)
     words = load_words(options.words, fold_accents=options.fold_accents, alphabet=alphabet)
     result = result or rowsolver.verify(certificate, words, scoring)
+    # Nothing that an invalid certificate says is repeated.
     about = {name: certificate[name] for name in ("pattern", "fill", "rules") if result.valid}
     if as_json:
         print_json(**vars(result), optimal=result.optimal, **about, word_list=words.name)

@@ -1,4 +1,8 @@
-"""The checker, for rowsolver's own word lists and scorings."""
+"""`verify`, which checks a certificate from Python.
+
+All the checking is in checker.py, which knows nothing of rowsolver. This module gives it the words
+and the scoring in the plain forms that it takes, and turns its answer into a Verification.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -14,7 +18,11 @@ from rowsolver.scoring import Formula
 
 @dataclass(frozen=True)
 class Verification:
-    """What was shown: the fill has this `score`, and no fill beats `bound`. Or else a `reason`."""
+    """What a certificate has shown.
+
+    If it is `valid`, its fill has this `score`, and no legal fill scores above `bound`. If it is
+    not, `reason` says why.
+    """
 
     valid: bool
     score: float | None = None
@@ -23,6 +31,7 @@ class Verification:
 
     @property
     def optimal(self) -> bool:
+        """Whether the certificate is a complete proof that its fill is the best."""
         return self.valid and self.score == self.bound
 
     def __str__(self) -> str:
@@ -35,29 +44,39 @@ class Verification:
 
 
 def alphabet_of(certificate: Any) -> Alphabet:
-    """The one to read its word list with. For a certificate that is refused, any will do."""
+    """Return the alphabet in which to read a certificate's word list.
+
+    That is English if it names none. For a certificate that will be refused, any alphabet does.
+    """
     try:
         require_form(certificate)
-        told = certificate["rules"]["alphabet"]
-        counts, spellings = [0] * len(told["values"]), [*told["spellings"].items()]
-        return Alphabet(**{**told, "spellings": spellings}, counts=counts, name="certificate's")
-    except (ValueError, KeyError, InputError):
+        stated = certificate["rules"]["alphabet"]
+        return Alphabet(
+            **stated | {"spellings": [*stated["spellings"].items()]},
+            counts=[0] * len(stated["values"]),
+            name="certificate's",
+        )
+    except (ValueError, KeyError):
         return ENGLISH
 
 
 def verify(
     certificate: Any, words: Iterable[str], scoring: Callable[[str], float] | str | None = None
 ) -> Verification:
-    """Check what `Solver.certify` gave. A `scoring` of your own has to be passed."""
+    """Check a certificate, without trusting any solver.
+
+    Args:
+        certificate: What `Solver.certify` returned, or the same as it is read from JSON.
+        words: The word list that it was made with.
+        scoring: The scoring function, or its "FILE.py:FUNCTION", if that is one of your own.
+    """
     score = None if scoring is None else Rules(scoring=scoring).score
-    listed = list(
-        as_word_list(
-            words, None if isinstance(words, WordList) else Rules(alphabet=alphabet_of(certificate))
-        )
-    )
+    if not isinstance(words, WordList):
+        words = as_word_list(words, Rules(alphabet=alphabet_of(certificate)))
     try:
-        check(certificate, listed, None if isinstance(score, Formula) else score)
-    except InputError:  # the scoring's fault, and not the certificate's
+        # The checker has its own copy of each built-in scoring.
+        check(certificate, list(words), None if isinstance(score, Formula) else score)
+    except InputError:  # This is the scoring's fault, and not the certificate's.
         raise
     except ValueError as error:
         return Verification(False, reason=str(error))
