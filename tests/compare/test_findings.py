@@ -165,7 +165,7 @@ def attempt(score, cpu, cut_off=False):
 
 def findings_of(*cuts):
     """A row for each pair, which says whether DP and CP-SAT were cut off. The rules cost 5."""
-    found = Findings([])
+    found = Findings([], has_side_rules=True)
     for dp, cpsat in cuts:
         attempts = attempt(50, 0.5), attempt(45 - cpsat, 4, cpsat), attempt(40, 1)
         row = Comparison("----", *attempts, "agree", None, attempt(45 - dp, 1, dp))

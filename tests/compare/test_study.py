@@ -1,3 +1,5 @@
+"""A study's rows and records: sweeps, cores, files, and the command that repeats it."""
+
 import csv
 import hashlib
 import json
@@ -8,8 +10,9 @@ from pathlib import Path
 from statistics import mean
 
 import pandas
+import pytest
 
-from rowsolver import SideRules, load_words, sweep
+from rowsolver import SideRules, WordList, load_words, sweep
 from rowsolver.batch import read_patterns
 from rowsolver.compare import Study
 from tests.pages import reading
@@ -127,3 +130,18 @@ def test_pandas_takes_the_records():
     table = pandas.DataFrame(study.records(sweep(minlen=[4, 5]), patterns=["j--------"]))
     assert table[["minlen", "without_rules", "dp", "cpsat"]].values.tolist()[0] == [4, 90, 83, 83]
     assert all(pandas.api.types.is_scalar(value) for value in table.values.flat)
+
+
+def test_each_setting_is_solved_with_its_own_list_when_sweeps_are_joined():
+    cats, jazz = WordList(["cats"], "one"), WordList(["jazz"], "two")
+    records = Study(cats).records(sweep(words=[cats]) + sweep(words=[jazz]), patterns=["-a--"])
+    assert [(r["words"], r["dp"]) for r in records] == [("one", 22), ("two", 45)]
+
+
+@pytest.mark.parametrize("model", ["spans", "letters"])
+@pytest.mark.parametrize("side_rules", [SideRules(), SideRules(True, "jazc?ts")])
+def test_a_relaxation_is_a_bound_even_on_a_row_with_no_word(model, side_rules):
+    study = Study(FEW_WORDS, side_rules, models=[model], relax=True)
+    wordless, unfillable, row = study.records(patterns=["x", "xx", "-a-------"])
+    assert (wordless["relaxation"], unfillable["relaxation"]) == (0, None)
+    assert row["relaxation"] >= row["dp"] > 0

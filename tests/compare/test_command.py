@@ -1,3 +1,5 @@
+"""`rowsolver compare` as a whole: what it prints, and that it catches a fault in the DP."""
+
 import shlex
 
 import pytest
