@@ -1,8 +1,8 @@
 """A whole model in a file for other solvers, and the optimum of its linear relaxation.
 
 OR-Tools saves a model as a protocol buffer. For LP and MPS files, that is read back as a linear
-program and written out here, because OR-Tools' own writers keep only six digits. The relaxation is
-solved by giving the same MPS text to GLOP, which is OR-Tools' solver for linear programs.
+program and written out here, because OR-Tools' own writers keep only six digits. To solve the
+relaxation, the same program goes to GLOP, which is OR-Tools' solver for linear programs.
 """
 
 import math
@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from google.protobuf import text_format
-from ortools.linear_solver.python import model_builder
+from ortools.linear_solver import pywraplp
+from ortools.linear_solver.linear_solver_pb2 import MPModelRequest, MPSolutionResponse
 from ortools.sat.cp_model_pb2 import ConstraintProto, CpModelProto
 from ortools.sat.python.cp_model import LinearExpr
 
@@ -46,7 +47,7 @@ def export(problem: Problem, path: Path) -> None:
             f"the whole model is past the limit of {limits.CPSAT_CANDIDATES:,} words, so it "
             "cannot be exported: take a shorter row, fewer tiles or a smaller list"
         )
-    write_file(path, _contents(model, path.suffix.lower(), *_objective(model)))
+    write_file(path, _contents(model, path.suffix.lower()))
 
 
 def relaxed_optimum(problem: Problem, seconds: float | None) -> float | None:
@@ -62,15 +63,28 @@ def relaxed_optimum(problem: Problem, seconds: float | None) -> float | None:
         return None
     model = (LinearLetterModel if by_letters else SpanModel)(problem)
     model.build(offers)
-    mps = _contents(model, ".mps", [term.points for term in model.terms], "")
-    program = model_builder.Model()
-    program.import_from_mps_string(mps.decode())
-    solver = model_builder.Solver("glop")  # It takes no notice that variables are to be whole.
-    solver.set_time_limit_in_seconds(seconds or math.inf)
-    if solver.solve(program) != model_builder.SolveStatus.OPTIMAL:
-        return None
-    # The MPS form minimises minus the points.
-    return round(0 - float(solver.objective_value) / matcher.scale, 6)
+    proto = _proto_of(model)
+
+    request = MPModelRequest(
+        solver_type="GLOP_LINEAR_PROGRAMMING", solver_time_limit_seconds=seconds or math.inf
+    )
+    program = request.model
+    program.maximize = True
+    for variable in proto.variables:
+        program.variable.add(lower_bound=0, upper_bound=variable.domain[-1])
+    for term in model.terms:
+        program.variable[term.variable.index].objective_coefficient = term.points
+    for terms, relation, limit in map(_as_linear, proto.constraints):
+        program.constraint.add(
+            var_index=terms,
+            coefficient=terms.values(),
+            lower_bound=-math.inf if relation == "<=" else limit,
+            upper_bound=math.inf if relation == ">=" else limit,
+        )
+    response = MPSolutionResponse()
+    pywraplp.Solver.SolveWithProto(request, response)
+    is_solved = response.status == pywraplp.Solver.OPTIMAL
+    return round(response.objective_value / matcher.scale, 6) if is_solved else None
 
 
 def _objective(model: RowModel) -> tuple[Sequence[float], str]:
@@ -93,15 +107,20 @@ def _objective(model: RowModel) -> tuple[Sequence[float], str]:
     return [*map(float, scores)], remark
 
 
-def _contents(model: RowModel, suffix: str, weights: Sequence[float], remark: str) -> bytes:
-    """Return the model as the bytes of a file with this ending. `weights` are for its terms."""
-    variables = [term.variable for term in model.terms]
-    model.maximize(LinearExpr.weighted_sum(variables, weights))
-    # Going through a file is the one way to get the protocol buffer that every OR-Tools has.
+def _proto_of(model: RowModel) -> CpModelProto:
+    """Return a model as a protocol buffer. Only the way through a file works in every OR-Tools."""
     with TemporaryDirectory() as folder:
         if not model.export_to_file(draft := f"{folder}/model.pb"):
             raise InputError(f"cannot write the model to {folder}")
-        proto = CpModelProto.FromString(Path(draft).read_bytes())
+        return CpModelProto.FromString(Path(draft).read_bytes())
+
+
+def _contents(model: RowModel, suffix: str) -> bytes:
+    """Return the model as the bytes of a file with this ending."""
+    weights, remark = _objective(model)
+    variables = [term.variable for term in model.terms]
+    model.maximize(LinearExpr.weighted_sum(variables, weights))
+    proto = _proto_of(model)
     proto.name = remark
     if suffix in (".pb", ".bin"):
         return proto.SerializeToString()
@@ -139,7 +158,7 @@ def _name(words: str, number: int) -> str:
     It begins with x, since a reader would take the start of `infant` for a number.
     """
     name = re.sub("[^a-z0-9_]", lambda odd: f"U{ord(odd[0]):04X}", words.replace(" ", "_"))
-    return f"x_{name}" if 0 < len(name) < _NAME_LETTERS else f"x{number}_{name[-_NAME_LETTERS:]}"
+    return f"x_{name}" if len(name) < _NAME_LETTERS else f"x{number}_{name[-_NAME_LETTERS:]}"
 
 
 def _as_lp(
