@@ -4,6 +4,7 @@
 import csv
 import json
 import re
+import shutil
 import sys
 import unicodedata
 from itertools import product
@@ -146,11 +147,14 @@ def test_a_certificate_holds_its_alphabet(cli):
 def test_hand_ins_are_graded_and_tested_in_it(cli):
     flags = write_cyrillic(FEW_WORDS)
     Path("en.txt").write_text("\n".join(FEW_WORDS))
-    command = ["grade", ROOT / "scrabblerow.py", "--json", "--output", "r.csv"]
+    # Where it stands in the checkout, our whole package would be read as the files beside it.
+    Path("mine").mkdir()
+    hand_in = shutil.copy(ROOT / "scrabblerow.py", "mine")
+    command = ["grade", hand_in, "--json", "--output", "r.csv"]
     [english], [other] = cli(*command, "--words", "en.txt").records, cli(*command, *flags).records
     assert other["total"] == other["optimum"] == english["total"] > 0
     assert "--alphabet" in cli(*command, "--words", "en.txt", "--resume").err
-    [record] = cli("test", ROOT / "scrabblerow.py", *flags, "--json").records
+    [record] = cli("test", hand_in, *flags, "--json").records
     assert all(not finding["patterns"] for finding in record["findings"]) and record["rows"] > 100
 
 

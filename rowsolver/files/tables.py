@@ -9,6 +9,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -27,6 +28,7 @@ def is_named_as_table(path: str | Path) -> bool:
     return format_suffix(path) in (".csv", ".tsv", ".xlsx")
 
 
+@lru_cache(maxsize=1024)  # The known titles are compared with each line that may be a header.
 def plain_title(title: str) -> str:
     """Return the title without case, accents, spaces or punctuation, as titles are compared."""
     return re.sub(r"[\W_]", "", without_accents(unicodedata.normalize("NFKC", title)).casefold())
