@@ -19,6 +19,7 @@ import sys
 import threading
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
+from traceback import walk_stack
 from typing import Annotated, Any
 
 import typer
@@ -158,15 +159,19 @@ def _listen_for_signals() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _interrupt)
-    sys.unraisablehook = _interrupt_again
+    sys.unraisablehook = _on_lost_exception
 
 
-def _interrupt(number: int, frame: object) -> None:
+def _interrupt(number: int, frame: Any) -> None:
+    """Note a signal, and raise KeyboardInterrupt in the code that it came during."""
     _signals_heard.append(number)
-    raise KeyboardInterrupt
+    if any(each.f_code is _on_lost_exception.__code__ for each, _ in walk_stack(frame)):
+        _interrupt_soon()  # What is raised in that hook would be lost for good.
+    else:
+        raise KeyboardInterrupt
 
 
-def _interrupt_again(unraisable: Any) -> None:
+def _on_lost_exception(unraisable: Any) -> None:
     """Repeat a signal whose KeyboardInterrupt was lost.
 
     Python drops an exception that comes during a callback, and numba's compiler has many of those.
@@ -174,9 +179,14 @@ def _interrupt_again(unraisable: Any) -> None:
     if not _signals_heard:
         sys.__unraisablehook__(unraisable)
     elif unraisable.exc_type is KeyboardInterrupt:
-        again = threading.Timer(0.01, _thread.interrupt_main, _signals_heard[:1])
-        again.daemon = True
-        again.start()
+        _interrupt_soon()
+
+
+def _interrupt_soon() -> None:
+    """Have the first signal come again in a moment, when the main thread has moved on."""
+    again = threading.Timer(0.01, _thread.interrupt_main, _signals_heard[:1])
+    again.daemon = True
+    again.start()
 
 
 def _interrupted_status() -> int:

@@ -66,13 +66,23 @@ def test_a_board_strategy_that_goes_wrong(body, cause):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_signal_that_comes_during_a_callback_is_not_swallowed(name):
-    """Python drops what `__del__` raises, as it does in the callbacks of numba's compiler."""
+@pytest.mark.parametrize(
+    ("name", "delay"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGHUP", 0), ("SIGINT", 0.1)]
+)
+def test_a_signal_that_comes_during_a_callback_is_not_swallowed(name, delay):
+    """Python drops what `__del__` raises, as it does in the callbacks of numba's compiler.
+
+    A busy machine can `delay` the main thread just after it has started another.
+    """
     script = f"""
-import signal, time
+import signal, threading, time
 from rowsolver import Solver
 from rowsolver.__main__ import main
+
+def start_slowly(thread, start=threading.Timer.start):
+    threading.Timer.start = start
+    start(thread)
+    time.sleep({delay})
 
 class Callback:
     def __del__(self):
@@ -84,7 +94,7 @@ def solve(*_):
         time.sleep(0.01)
 
 signal.signal(signal.{name}, signal.SIG_DFL)
-Solver.solve = solve
+Solver.solve, threading.Timer.start = solve, start_slowly
 main()
 """
     result = run(sys.executable, "-c", script, "solve", "----")
