@@ -76,12 +76,12 @@ def test_a_doubt_is_told_once_holds_one_mark_and_is_settled_in_the_sheet(cli):
     assert (cli(*GRADE).status, uploaded()) == (0, MARKS)
 
 
-def test_a_doubt_about_the_top_total_may_move_the_others(cli):
+def test_a_doubt_about_the_top_total_may_move_the_others(cli, in_process):
     write({f"class/{ED}": playing("jazz", "Dd, Di")})
     assert "the other marks may move too" in cli(*GRADE).out
 
 
-def test_a_group_a_mark_and_penalties_last_and_are_shown(cli):
+def test_a_group_a_mark_and_penalties_last_and_are_shown(cli, in_process):
     cli(*GRADE)
     decide(ANN, students="Ann Aa; 002", penalty="10%", note="A day late.")
     decide(ED, penalty="2,5")
@@ -98,7 +98,7 @@ def test_a_group_a_mark_and_penalties_last_and_are_shown(cli):
     assert "Changed" not in result.out
 
 
-def test_a_mark_of_0_is_uploaded_and_an_excused_cell_is_left_alone(cli):
+def test_a_mark_of_0_is_uploaded_and_an_excused_cell_is_left_alone(cli, in_process):
     write({"book.csv": BOOK.replace("001,A,", "001,A,EX"), "class/bbbob_102_2_a.py": playing("x")})
     write({f"class/{CY}": playing("quiz")})
     assert "1 excused" in cli(*GRADE).out
@@ -114,7 +114,7 @@ def test_more_time_for_one_student(cli):
     assert uploaded() == MARKS
 
 
-def test_an_emailed_file_is_somebodys_attempt(cli):
+def test_an_emailed_file_is_somebodys_attempt(cli, in_process):
     cli(*GRADE)
     write({"mail/scrabblerow.py": playing("jazz"), "mail/b.py": playing("quiz")})
     decide(ANN, file="mail/scrabblerow.py")
@@ -122,7 +122,7 @@ def test_an_emailed_file_is_somebodys_attempt(cli):
     assert (cli(*GRADE).status, uploaded()) == (0, MARKS | {"101": "20.00", "102": "16.96"})
 
 
-def test_two_files_that_could_be_the_hand_in(cli):
+def test_two_files_that_could_be_the_hand_in(cli, in_process):
     write({"class/aaann_101_2_b.py": playing("cats")})
     result = cli(*GRADE)
     assert "Which file is the hand-in: b.py or a.py?" in result.out and "101" not in uploaded()
@@ -130,7 +130,7 @@ def test_two_files_that_could_be_the_hand_in(cli):
     assert (cli(*GRADE).status, uploaded()) == (0, MARKS)
 
 
-def test_a_second_emailed_file_does_not_erase_the_first(cli):
+def test_a_second_emailed_file_does_not_erase_the_first(cli, in_process):
     cli(*GRADE)
     for word, author in (("quiz", "Bb, Bob"), ("cats", "Dd, Di")):
         write({"scrabblerow.py": playing(word, author)})
@@ -155,7 +155,7 @@ def test_a_cell_that_cannot_be_meant_is_refused_and_kept(cli, cells, cause):
     assert (result.status, cause in result.err, Path("d.csv").read_bytes()) == (2, True, before)
 
 
-def test_workbooks_serve_as_gradebook_decisions_patterns_and_words(cli):
+def test_workbooks_serve_as_gradebook_decisions_patterns_and_words(cli, in_process):
     tables = {
         "book": BOOK,
         "in": "Rows for the lab\n\npattern\n----",
@@ -175,7 +175,7 @@ def test_workbooks_serve_as_gradebook_decisions_patterns_and_words(cli):
     assert (cli(*command).status, uploaded()) == (0, MARKS | {"101": "8.48"})
 
 
-def test_lateness_comes_from_the_flag_or_the_deadline(cli):
+def test_lateness_comes_from_the_flag_or_the_deadline(cli, in_process):
     Path("class", ANN).rename("class/aaann_LATE_101_1_a.py")
     assert [r["late"] for r in cli(*GRADE, "--json").records[:3]] == [False, True, False]
     write({f"{n}-7 - A{n} - Nov {n}, 2025 905 PM/a.py": playing("cats") for n in (4, 5)}, "timed")
@@ -205,7 +205,7 @@ def test_helpers_and_classmates_with_the_names_of_pythons_modules(cli):
     assert {r["student"]: r["total"] for r in records} == {"al": 45, "bo": 38, "random": 22}
 
 
-def test_a_drive_without_locks_is_no_obstacle(cli, monkeypatch):
+def test_a_drive_without_locks_is_no_obstacle(cli, monkeypatch, in_process):
     def refuse(*_, **__):
         raise NotImplementedError
 
@@ -227,7 +227,7 @@ def test_a_results_file_of_version_2_opens_and_runs_nobody(cli):
         assert all(each in Path("marks.results.jsonl").read_text() for each in seconds)
 
 
-def test_a_download_in_an_unknown_form_is_graded_by_the_sheet_alone():
+def test_a_download_in_an_unknown_form_is_graded_by_the_sheet_alone(in_process):
     terms.play_an_unknown_form(5)
 
 

@@ -25,7 +25,9 @@ NAMES = st.sampled_from([*terms.GIVEN, *terms.FAMILY, "A_1_2_b", "LATE", "x_2026
 
 
 @pytest.mark.parametrize("form", terms.FORMS)
-def test_a_term_with_late_work_and_a_regrade(form):
+def test_a_term_with_late_work_and_a_regrade(request, form):
+    if form != "canvas":  # Running a hand-in is the same in every form, so one uses processes.
+        request.getfixturevalue("in_process")
     pages = terms.play_a_term(form, 6)
     if form in REPLIES:
         assert "Feedback for " in (page := pages[REPLIES[form]]) and "Zoë" in page

@@ -91,7 +91,7 @@ def test_ranks_marks_and_columns(cli):
     assert rows[5][7:10] + rows[5][13:14] == ["2", "0", "1", "<i>Zed & co"]
 
 
-def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli):
+def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli, in_process):
     Path("in.txt").write_text("-a--\nq---\n---------")
     lines = cli(*GRADE).out.splitlines()
     assert lines[1] == "3 given patterns; the optimum is 173, and greedy gets 145."
@@ -102,13 +102,13 @@ def test_the_table_has_greedys_total_and_no_marks_unless_asked(cli):
 @pytest.mark.parametrize(
     ("name", "cause", "ran"), [("Al", "no student is", False), ("0", "top total", True)]
 )
-def test_a_bad_choice_of_student_costs_no_run_and_no_result(cli, name, cause, ran):
+def test_a_bad_choice_of_student_costs_no_run_and_no_result(cli, name, cause, ran, in_process):
     result = cli(*GRADE, "--half-marks", name, "--output", "r.csv")
     assert (result.status, cause in result.err) == (2, True)
     assert bool(runs()) == Path("r.csv").exists() == ran
 
 
-def test_resume_runs_only_what_is_missing_or_changed(cli):
+def test_resume_runs_only_what_is_missing_or_changed(cli, in_process):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     first, saved = cli(*command).records, Path("r.results.jsonl")
     assert (cli(*command).records, runs()) == (first, 5)
@@ -237,7 +237,7 @@ def test_a_round_is_optimal_only_if_it_loses_nothing(short, is_optimal):
     assert (grade.total, grade.share, grade.illegal_rows) == (45 - short, (45 - short) / 45, 0)
 
 
-def test_only_the_damaged_lines_are_run_again(cli):
+def test_only_the_damaged_lines_are_run_again(cli, in_process):
     command = [*GRADE, "--output", "r.csv", "--json", "--resume"]
     totals, saved = [r["total"] for r in cli(*command).records], Path("r.results.jsonl")
     saved.write_text(saved.read_text().replace('"bats"', '"jazz"'))
@@ -294,7 +294,7 @@ def test_what_cannot_end_well_is_refused_before_any_run(cli):
     assert runs() == 0
 
 
-def test_our_own_feedback_is_no_student(cli):
+def test_our_own_feedback_is_no_student(cli, in_process):
     for target in ("class/pages", "class/back.zip"):
         cli(*GRADE, "--feedback", target)
     assert [r["helpers"] for r in cli(*GRADE, "--dry-run", "--json").records] == [[]] * 5
@@ -340,7 +340,7 @@ def test_feedback_leads_with_the_largest_cost_and_hides_the_seed(cli):
         ("jo_1_8_a.py", "jo_LATE_1_9_a.py", ["new", "old"]),
     ],
 )
-def test_an_earlier_download_does_not_undo_late_work(cli, first, late, order):
+def test_an_earlier_download_does_not_undo_late_work(cli, first, late, order, in_process):
     for path, word in ((Path("old", first), "cats"), (Path("new", late), "jazz")):
         path.parent.mkdir()
         path.write_text(f"{NAMES}def fill_words(*_): return {word!r}")

@@ -20,7 +20,7 @@ NUMBERS = {"1": "Ann", "2": "Bob", "3": "Cy", "4": "Di", "5": "Ed"}
 
 
 @pytest.mark.parametrize("case", DOUBTS, ids=lambda case: case["name"])
-def test_a_mark_is_right_or_held_back(cli, case):
+def test_a_mark_is_right_or_held_back(cli, case, in_process):
     write({"book.csv": case["gradebook"], "in.txt": "----", "words.txt": "cats\njazz\nquiz"})
     write(case["files"], "class")
     flags = ["--input", "in.txt", "--words", "words.txt", "--half-marks", "003", "--jobs", 2]

@@ -2,7 +2,6 @@
 
 import os
 import re
-import runpy
 import shutil
 import zipfile
 from contextlib import chdir, suppress
@@ -16,7 +15,6 @@ from hypothesis import strategies as st
 
 from rowsolver import WordList
 from rowsolver.course import GradeOptions, grade
-from rowsolver.course.results import Transcript
 from tests.course.grading import terms
 from tests.course.grading.classes import zipped
 from tests.course.grading.test_decisions import (
@@ -88,20 +86,13 @@ STEPS = st.tuples(
 )
 
 
-def sit_here(exam, homes, around, hand_in, *_):
-    """Stands in for a process of its own, so that many histories take little time."""
-    fill_words = runpy.run_path(hand_in.files["scrabblerow.py"])["fill_words"]
-    return Transcript(tuple(map(fill_words, exam.patterns)))
-
-
 @settings(max_examples=25)
 @given(
     st.sampled_from(["canvas", "moodle", "brightspace", "folders"]),
     st.booleans(),
     st.lists(STEPS, min_size=4, max_size=8),
 )
-def test_any_history_ends_as_one_fresh_run_does(monkeypatch, form, is_zipped, steps):
-    monkeypatch.setattr("rowsolver.course.grading.run.sit", sit_here)
+def test_any_history_ends_as_one_fresh_run_does(in_process, form, is_zipped, steps):
     job = {
         "patterns": ["a--a"],
         "half_marks": ROLL[0].school_id,
@@ -164,7 +155,7 @@ def test_a_second_run_needs_only_the_output_even_from_another_folder(cli, few_wo
     assert len([*Path("p").iterdir()]) == 5
 
 
-def test_an_emailed_file_that_is_taken_out_of_the_sheet_no_longer_counts(cli):
+def test_an_emailed_file_that_is_taken_out_of_the_sheet_no_longer_counts(cli, in_process):
     cli(*GRADE)
     write({"mail/a.py": playing("jazz"), "mail/b.py": playing("quiz")})
     decide(ANN, file="mail/a.py")
@@ -176,7 +167,7 @@ def test_an_emailed_file_that_is_taken_out_of_the_sheet_no_longer_counts(cli):
     assert (cli(*AGAIN).status, uploaded()) == (0, MARKS)
 
 
-def test_a_sheet_or_gradebook_that_is_not_there_is_an_error(cli):
+def test_a_sheet_or_gradebook_that_is_not_there_is_an_error(cli, in_process):
     cli(*GRADE)
     decide(ED, penalty="2")
     for command in (AGAIN, [word for word in GRADE if word != "--resume"]):
@@ -192,7 +183,7 @@ def test_a_sheet_or_gradebook_that_is_not_there_is_an_error(cli):
     assert "late.zip does not exist" in cli(*AGAIN, "late.zip").err
 
 
-def test_a_penalty_on_an_attempt_that_no_longer_counts_holds_the_mark_back(cli):
+def test_a_penalty_on_an_attempt_that_no_longer_counts_holds_the_mark_back(cli, in_process):
     cli(*GRADE)
     decide(ANN, penalty="2")
     write({"late/aaann_LATE_101_9_a.py": playing("jazz")})
@@ -201,7 +192,7 @@ def test_a_penalty_on_an_attempt_that_no_longer_counts_holds_the_mark_back(cli):
     assert (result.status, "101" in uploaded()) == (1, False)
 
 
-def test_a_penalty_whose_submission_is_gone_holds_the_mark_back(cli):
+def test_a_penalty_whose_submission_is_gone_holds_the_mark_back(cli, in_process):
     cli(*GRADE)
     decide(ANN, penalty="2")
     Path("class", ANN).rename("class/aaann_101_9_a.py")
@@ -210,7 +201,7 @@ def test_a_penalty_whose_submission_is_gone_holds_the_mark_back(cli):
     assert (result.status, "101" in uploaded()) == (1, False)
 
 
-def test_a_helper_that_is_gone_costs_no_points(cli):
+def test_a_helper_that_is_gone_costs_no_points(cli, in_process):
     write({"class/aaann_101_2_h.py": "WORD = 'jazz'"})
     cli(*GRADE)
     Path("class").rename("away")
@@ -225,7 +216,7 @@ def test_a_helper_that_is_gone_costs_no_points(cli):
     assert (cli(*AGAIN, "away").status, uploaded()["101"]) == (0, "20.00")
 
 
-def test_downloads_that_are_named_against_their_times_have_no_order(cli):
+def test_downloads_that_are_named_against_their_times_have_no_order(cli, in_process):
     for age, (name, word) in enumerate({"submissions.zip": "cats", "late.zip": "jazz"}.items()):
         write({name: zipped({"Ann Aa_1_assignsubmission_file_a.py": playing(word)})})
         os.utime(name, (age, age))
@@ -234,7 +225,7 @@ def test_downloads_that_are_named_against_their_times_have_no_order(cli):
     assert "Which counts" in cli("grade", "late.zip", "submissions.zip", *flags).err
 
 
-def test_a_workbook_with_anything_of_the_instructors_is_never_written_again(cli):
+def test_a_workbook_with_anything_of_the_instructors_is_never_written_again(cli, in_process):
     command = [*GRADE, "--decisions", "d.xlsx"]
     cli(*command)
     write({"late/bbbob_102_7_a.py": playing("cats")})
@@ -259,14 +250,14 @@ def test_a_workbook_with_anything_of_the_instructors_is_never_written_again(cli)
     assert (cli(*AGAIN).status, uploaded()["104"]) == (0, "10.00")
 
 
-def test_a_mark_that_is_set_by_hand_does_not_set_the_top(cli):
+def test_a_mark_that_is_set_by_hand_does_not_set_the_top(cli, in_process):
     assert "The top of the scale is 45, the total of Ee, Ed." in cli(*GRADE).out
     decide(ED, mark="0")
     assert "The top of the scale is 38, the total of Aa, Ann." in cli(*AGAIN).out
     assert uploaded() == {"101": "20.00", "103": "10.00", "105": "0.00"}
 
 
-def test_a_class_gets_a_secret_seed_which_its_output_keeps(cli):
+def test_a_class_gets_a_secret_seed_which_its_output_keeps(cli, in_process):
     def seed(*arguments):
         return int(re.search(r"Seed (\d+)", cli("grade", *arguments, "--rounds", 1).out)[1])
 
@@ -276,7 +267,7 @@ def test_a_class_gets_a_secret_seed_which_its_output_keeps(cli):
     assert (seed(f"class/{ANN}"), seed("class", "--output", "r.csv", "--seed", 5)) == (4444, 5)
 
 
-def test_a_signature_that_fits_nobody_is_a_note_where_the_system_is_sure(cli):
+def test_a_signature_that_fits_nobody_is_a_note_where_the_system_is_sure(cli, in_process):
     book = BOOK.replace("Bb, Bob", "Aa, Ann")
     write({"book.csv": book, f"class/{ANN}": playing("quiz", "Captain Code")})
     result = cli(*GRADE)
@@ -286,7 +277,7 @@ def test_a_signature_that_fits_nobody_is_a_note_where_the_system_is_sure(cli):
     assert (cli(*AGAIN).status, "101" in uploaded()) == (1, False)
 
 
-def test_settling_a_doubt_keeps_the_name_of_the_feedback(cli):
+def test_settling_a_doubt_keeps_the_name_of_the_feedback(cli, in_process):
     write({f"class/{ANN}": playing("quiz", "Dd, Di")})
     cli(*GRADE, "--feedback", "back.zip")
     for owner, page in (("Ann Aa", "aaann_101_1_feedback.html"), ("Di Dd", "dd-di-104.html")):
@@ -296,7 +287,7 @@ def test_settling_a_doubt_keeps_the_name_of_the_feedback(cli):
             assert [n for n in archive.namelist() if n[0] in "ad"] == [page]
 
 
-def test_canvass_test_student_and_its_not_assigned(cli):
+def test_canvass_test_student_and_its_not_assigned(cli, in_process):
     book = BOOK.replace("004,A,", "004,A,N/A") + '"Student, Test",199,,A,N/A\n'
     write({"book.csv": book})
     assert "5 enrolled: 3 marked, 1 missing, 0 in doubt, 1 excused." in cli(*GRADE).out
@@ -322,7 +313,7 @@ def test_a_damaged_archive_affects_only_its_student(cli, method):
     assert sum("damaged archive" in str(each) for each in problems) > 50
 
 
-def test_the_ranking_has_the_rosters_names_and_one_hint_for_a_group(cli):
+def test_the_ranking_has_the_rosters_names_and_one_hint_for_a_group(cli, in_process):
     write({f"class/{name}": playing("jazz") for name in (ANN, "bbbob_102_2_a.py")})
     lines = cli(*GRADE).out.splitlines()
     assert [re.split(" {2,}", line)[1] for line in lines[4:8]] == [
