@@ -27,6 +27,12 @@ def sit_here(exam, homes, around, hand_in, *_):
 
 
 @pytest.fixture
+def no_shrinking(monkeypatch):
+    """Have `grade` spend no time on making a lost round into a small example."""
+    monkeypatch.setattr("rowsolver.course.sitting.SHRINK_SECONDS", 0)
+
+
+@pytest.fixture
 def in_process(monkeypatch):
     """Have `grade` run hand-ins in the test's own process."""
     monkeypatch.setattr("rowsolver.course.grading.run.sit", sit_here)

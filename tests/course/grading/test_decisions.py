@@ -105,7 +105,7 @@ def test_a_mark_of_0_is_uploaded_and_an_excused_cell_is_left_alone(cli, in_proce
     assert uploaded() == {"102": "0.00", "103": "10.00", "105": "20.00"}
 
 
-def test_more_time_for_one_student(cli):
+def test_more_time_for_one_student(cli, no_shrinking):
     write({f"class/{ANN}": playing("quiz", before="import time\nwhile time.process_time() < 2: 1")})
     cli(*GRADE, "--time-limit", 1)
     assert uploaded()["101"] == "0.43"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from rowsolver.course.hand_ins.programs import Program
 from tests.course.grading.classes import zipped
 from tests.course.grading.test_finding import write
 from tests.support import CASES
@@ -90,6 +91,23 @@ def test_notebooks_and_odd_programs_get_their_full_score(cli, tmp_path):
         name.partition("/")[0].removesuffix(".py"): (45, "ok") for name in files
     }
     assert not Path("was-run").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "has_it"),
+    [
+        ("if 1:\n    def fill_words(): pass", True),
+        ("from h import solve as fill_words", True),
+        ("x, fill_words = 1, max", True),
+        ("def fill_words(:", True),
+        ("class A:\n    def fill_words(): pass", False),
+        ("def f():\n    fill_words = 1", False),
+        ("print(fill_words)", False),
+        ("# fill_words", False),
+    ],
+)
+def test_only_a_fill_words_of_the_module_itself_counts(source, has_it):
+    assert Program(source).has_fill_words == has_it
 
 
 def test_a_notebooks_trouble_names_its_cell(cli):

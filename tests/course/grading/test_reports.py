@@ -47,7 +47,7 @@ def runs():
     return len([*Path().glob("run-*")])
 
 
-def test_ranks_marks_and_columns(cli):
+def test_ranks_marks_and_columns(cli, no_shrinking):
     result = cli(*GRADE, "--half-marks", "BOB", "--output", "r.csv", "--json")
     assert [(r["rank"], r["student"], r["total"], r["mark"]) for r in result.records] == [
         (1, "Top", 83, 20),
@@ -249,7 +249,7 @@ def test_only_the_damaged_lines_are_run_again(cli, in_process):
     assert "r.results.jsonl is damaged" in cli(*command).err
 
 
-def test_only_grades_one_again_and_late_work_adds_to_the_class(cli):
+def test_only_grades_one_again_and_late_work_adds_to_the_class(cli, no_shrinking):
     command = [*GRADE[2:], "--output", "r.csv", "--json"]
     cli("grade", "class", *command)
     for path in Path("class").glob("[ae]*"):
