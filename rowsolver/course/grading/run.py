@@ -216,17 +216,19 @@ def grade(
         saved.job = Job(**{each.name: getattr(options, each.name) for each in fields(Job)})
 
         # Find the work, and whose it is.
-        saved.downloads = all_downloads(named, saved)
-        ours = require_room(options, *(("a download", each.path) for each in saved.downloads))
-        found = find_submissions(saved.downloads, scratch, ours, saved.is_class)
+        every = all_downloads(named, saved)
+        ours = require_room(options, *(("a download", each.path) for each in every))
+        found = find_submissions(every, scratch, ours, saved.is_class)
         if not (seen := work_seen(found.submissions, saved)):
-            names = ", ".join(each.name for each in saved.downloads)
+            names = ", ".join(each.name for each in every)
             raise InputError(
                 f"{names} has no Python files to grade" if names else "name a download"
             )
         for told in filter(None, (found, book)):
             log.info(str(told))
-        saved.is_class, saved.work = found.is_class, {str(n): each for n, each in enumerate(seen)}
+        # Only now may the record change, since `work_seen` compares with it as it was.
+        saved.downloads, saved.is_class = every, found.is_class
+        saved.work = {str(n): each for n, each in enumerate(seen)}
         work = with_additions(latest_work(seen, saved), sheet, scratch)
         students = students_of(work, roster, sheet)
         for student in students:

@@ -225,6 +225,18 @@ def test_downloads_that_are_named_against_their_times_have_no_order(cli, in_proc
     assert "Which counts" in cli("grade", "late.zip", "submissions.zip", *flags).err
 
 
+def test_a_download_that_is_named_now_is_later_than_one_that_was_overwritten(cli, in_process):
+    def hand_in(download, word):
+        write({download: zipped({"Ann Aa_1_assignsubmission_file_a.py": playing(word)})})
+
+    hand_in("all.zip", "cats")
+    cli("grade", "all.zip", "--input", "in.txt", "--output", "r.csv")
+    hand_in("all.zip", "quiz")
+    hand_in("late.zip", "jazz")
+    for more in (["late.zip"], []):
+        assert [record["total"] for record in cli(*AGAIN, *more, "--json").records] == [45]
+
+
 def test_a_workbook_with_anything_of_the_instructors_is_never_written_again(cli, in_process):
     command = [*GRADE, "--decisions", "d.xlsx"]
     cli(*command)
