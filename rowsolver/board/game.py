@@ -132,17 +132,18 @@ class GameState:
         """Return what the player on turn may know. `finder` is for listing their plays."""
         player, scores = self.player, self.scores
         lead = scores[player] - max(scores[:player] + scores[player + 1 :])
+        # This runs on every turn of self-play, and named arguments would be slower.
         return Turn(
             self.board,
             self.racks[player],
             len(self.bag),
             lead,
             finder,
-            scoreless_turns=self.scoreless_turns,
-            players=len(scores),
-            _player=player,
-            _records=self.history,
-            _seed=self._seed,
+            self.scoreless_turns,
+            len(scores),
+            player,
+            self.history,
+            self._seed,
         )
 
     def result(self, seconds: Sequence[float] = ()) -> "Game":
