@@ -46,9 +46,7 @@ def proof_time(solver, row, rules, engine, limit):
 
 
 def report_default(words):
-    table(
-        ["Rows", "Proved", "Worst row: default", "Faster engine", "Share of 3 times that + 1.5 s"]
-    )
+    table(["Rows", "Proved", "Without `--engine`", "The faster engine", "Share of the allowance"])
     for name, rows in mixed(words).items():
         results = []
         for warm_up in ("-a--e---", "-" * 9):
@@ -59,9 +57,8 @@ def report_default(words):
             alone = proof_time(*row, "dp", min(LIMIT, by_default + 0.1))
             alone = min(alone, proof_time(*row, "cpsat", min(LIMIT, alone, by_default + 0.1)))
             if min(alone, by_default) < float("inf"):
-                alone = min(
-                    alone, by_default + 0.1, LIMIT
-                )  # if neither finished, they need at least this
+                # If neither engine finished alone, they need at least this long.
+                alone = min(alone, by_default + 0.1, LIMIT)
                 results.append((by_default / (3 * alone + 1.5), by_default, alone))
         share, by_default, alone = max(results)
         print_row(

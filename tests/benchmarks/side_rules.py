@@ -42,7 +42,8 @@ def report(words):
         proved = sum(fill.optimal for fill, _ in results)
         print_row([name, f"{limit} s", f"{proved} of {len(rows)}", *spread(results)])
 
-    table(["Certificates", "Complete", "Most cases", "Writing", "Slowest", "Checking", "Slowest"])
+    times = ["Writing, median", "Slowest", "Checking, median", "Slowest"]
+    table(["Certificates", "Complete", "Most cases", *times])
     for name, rows in (("10 to 200 cells", short), ("The hard rows", hard)):
         made = [timed(solver.certify, fills[row], BAG, SolveOptions(time_limit=30)) for row in rows]
         checked = [timed(verify, certificate, words) for certificate, _ in made]
