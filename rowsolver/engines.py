@@ -26,7 +26,7 @@ from rowsolver.dp.engine import DpEngine
 from rowsolver.errors import InputError, Overtime
 from rowsolver.fill import Fill
 from rowsolver.machine import thresholds
-from rowsolver.machine.stopwatch import Stopwatch
+from rowsolver.machine.measuring import Stopwatch
 from rowsolver.options import DEFAULT_OPTIONS, Effort, SolveOptions
 from rowsolver.rules import NO_SIDE_RULES, Rules, SideRules
 from rowsolver.vocabulary import Vocabulary

@@ -17,7 +17,7 @@ from rowsolver import load_words
 from rowsolver.cli.console import show_notices
 from rowsolver.files import catalog
 from rowsolver.machine import thresholds
-from rowsolver.running.clock import Clock
+from rowsolver.running.processes import Clock
 from tests.support import FEW_WORDS, find_list, run
 
 settings.register_profile(

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from rowsolver.files.download import DOWNLOADS
+from rowsolver.files.catalog import DOWNLOADS
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = Path(__file__).with_name("cases")

@@ -32,7 +32,7 @@ from rowsolver.files.wordlist import WordList
 from rowsolver.files.writing import write_file
 from rowsolver.limits import require_between
 from rowsolver.machine.instructions import Floats, Ints, ints
-from rowsolver.machine.intervals import Z, student
+from rowsolver.machine.measuring import Z, student_t
 from rowsolver.machine.pools import in_processes, job_count
 from rowsolver.machine.thresholds import GAMES_TO_A_PROCESS
 
@@ -231,7 +231,7 @@ def _mean_and_reach(samples: Ints | Floats) -> tuple[float, float]:
     count = len(samples)
     if count == 1:
         return samples.mean(), math.inf
-    return samples.mean(), student(count - 1) * samples.std(ddof=1) / math.sqrt(count)
+    return samples.mean(), student_t(count - 1) * samples.std(ddof=1) / math.sqrt(count)
 
 
 def _wilson(wins: Floats) -> str:

@@ -32,7 +32,7 @@ from rowsolver.board.game import Turn, turn_at
 from rowsolver.board.movegen.finder import Equity, PlayFinder
 from rowsolver.board.playouts import PLIES, TO_THE_END, Playouts, deals
 from rowsolver.machine.instructions import Floats, Ints, ints
-from rowsolver.machine.intervals import Z
+from rowsolver.machine.measuring import Z
 from rowsolver.machine.pools import job_count, threads
 
 # With at least so many tiles in the bag, so many moves are tried. Late on, equity says less.

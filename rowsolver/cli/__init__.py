@@ -5,8 +5,7 @@ an error, or a signal such as Ctrl-C. The commands share these modules:
 
     arguments.py  How the typed words are read, the shared options, and the checks on them.
     groups.py     Options that come together, such as those that choose the word list.
-    console.py    Printing: results, notices, colour and progress bars.
-    streams.py    Standard streams that are closed, or whose reader has gone.
+    console.py    Printing: results, notices, colour and progress bars, and closed pipes.
 
 Every other module holds commands. A command's docstring is its `--help`.
 """
@@ -26,8 +25,7 @@ import typer
 
 from rowsolver import __version__
 from rowsolver.cli.arguments import RowCommand, as_a_unix_shell_would, new_app
-from rowsolver.cli.console import notice, show_notices
-from rowsolver.cli.streams import Output, prepare_streams
+from rowsolver.cli.console import Output, notice, prepare_streams, show_notices
 from rowsolver.errors import InputError, RowsolverError
 from rowsolver.files.writing import finishing_every_output
 from rowsolver.machine import LONG_CALL
@@ -41,10 +39,21 @@ _ABOUT = """Fill One-Dimensional Scrabble rows optimally. Begin with what you ar
   A data person  batch scores millions of rows
   A club player  board finds the best move, and reviews a game"""
 
-# Three commands are in one_row.py, and each of the others has a module of its own name. That has a
-# function of the same name, or else an `app` with commands of its own.
-_COMMANDS = "test explain submit grade solve check compare verify batch words board".split()
-_IN_ONE_ROW = ("explain", "solve", "check")
+# Each command's module has a function of the command's name, or else an `app` with commands of its
+# own. This is the order of `--help`.
+_MODULE_OF = {
+    "test": "student",
+    "explain": "one_row",
+    "submit": "student",
+    "grade": "grade",
+    "solve": "one_row",
+    "check": "one_row",
+    "compare": "compare",
+    "verify": "verify",
+    "batch": "batch",
+    "words": "words",
+    "board": "board",
+}
 
 # These are the signals that have come. An import or the compiler may turn KeyboardInterrupt into
 # another error, so only this list tells for certain that a command was interrupted.
@@ -53,9 +62,8 @@ _signals_heard: list[int] = []
 
 def main() -> None:
     """Set the process up, run the command in `sys.argv`, and exit with its status."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # numpy would start threads that we never use.
+    # Otherwise numpy would start threads that we never use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Its own holds on to 45 MB more.
     gc.set_threshold(100_000)  # Imports and word lists make many objects, and little garbage.
     prepare_streams()
@@ -124,12 +132,12 @@ def app_for(arguments: list[str]) -> typer.Typer:
     """Return the command line. To start sooner, it has only the named command, if there is one."""
     app = new_app(_ABOUT, "solve -o----v---c---i--b-l--i-n-u-y-")
     app.callback()(_rowsolver)
-    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
-        module = import_module(".one_row" if name in _IN_ONE_ROW else f".{name}", __name__)
+    for name in [name for name in arguments[:1] if name in _MODULE_OF] or _MODULE_OF:
+        module = import_module(f".{_MODULE_OF[name]}", __name__)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
-            takes_rows = name in (*_IN_ONE_ROW, "compare")
+            takes_rows = _MODULE_OF[name] in ("one_row", "compare")
             app.command(cls=RowCommand if takes_rows else None)(getattr(module, name))
     return app
 

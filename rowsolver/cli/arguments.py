@@ -19,8 +19,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from rowsolver.cli.console import notice
-from rowsolver.cli.streams import until_the_reader_leaves
+from rowsolver.cli.console import notice, until_the_reader_leaves
 from rowsolver.errors import InputError
 from rowsolver.files import writing
 from rowsolver.files.columns import counted

@@ -17,9 +17,16 @@ import typer
 from rowsolver import limits
 from rowsolver.cli import arguments as arg
 from rowsolver.cli.arguments import argument, flag, option
-from rowsolver.cli.console import notice, print_json, print_table, print_words, progress, styled
+from rowsolver.cli.console import (
+    notice,
+    print_json,
+    print_table,
+    print_words,
+    progress,
+    styled,
+    until_the_reader_leaves,
+)
 from rowsolver.cli.groups import WordOptions, with_groups
-from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError
 from rowsolver.files.catalog import load_board_words
 from rowsolver.files.columns import Table, counted

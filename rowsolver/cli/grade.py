@@ -22,7 +22,7 @@ from rowsolver.files.writing import finishing_every_output
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, Settings
 
 if TYPE_CHECKING:
-    from rowsolver.course import Exam, Grading, Place
+    from rowsolver.course import Grading, Place, RoundSet
 
 
 @with_groups
@@ -120,7 +120,7 @@ def grade(
                 grading = course.grade(hand_ins or (), wanted, show_done)
             _print_grading(grading, as_json)
     except course.Interrupted as stop:
-        _print_ranking(stop.exam, stop.places, as_json, in_detail=False)
+        _print_ranking(stop.round_set, stop.places, as_json, in_detail=False)
         advice = " Add --resume to go on from here." if output else ""
         notice(f"That is {len(stop.places)} of {counted(stop.students, 'student')}.{advice}")
         raise KeyboardInterrupt from None
@@ -143,12 +143,12 @@ def _print_grading(grading: "Grading", as_json: bool) -> None:
     """Print the ranking, or after a dry run who was found, and then the account."""
     places, unowned, account = grading.places, grading.unowned, grading.account
     tell = notice if as_json else _print
-    if grading.exam:
+    if grading.round_set:
         if unowned:
             notice(
                 f"No student owns {counted(len(unowned), 'file')}, such as {listed(unowned[:3])}."
             )
-        _print_ranking(grading.exam, places, as_json, in_detail=len(places) == 1)
+        _print_ranking(grading.round_set, places, as_json, in_detail=len(places) == 1)
     else:
         for place in places:
             _print_student(place, as_json)
@@ -178,18 +178,20 @@ def _print_student(place: "Place", as_json: bool) -> None:
             _print(f"  {name.replace('_', ' '):10} {value}")
 
 
-def _print_ranking(exam: "Exam", places: list["Place"], as_json: bool, in_detail: bool) -> None:
+def _print_ranking(
+    round_set: "RoundSet", places: list["Place"], as_json: bool, in_detail: bool
+) -> None:
     """Print the ranking and its notes. With `in_detail`, the first student's feedback leads."""
     from rowsolver.course import feedback_lines, full_record, hints, ranking_table
 
     if as_json:
         for place in places:
-            print_json(**full_record(place, exam))
+            print_json(**full_record(place, round_set))
         return
-    print_words(exam.paper.words)
-    print(f"{exam}.\n")
+    print_words(round_set.setup.words)
+    print(f"{round_set}.\n")
     if in_detail:
-        for line in feedback_lines(exam, places[0].grade):
+        for line in feedback_lines(round_set, places[0].grade):
             _print(line)
     print_table(*ranking_table(places))
     notes = [f"{place.student.shown}: {note}" for place in places for note in place.own_notes]

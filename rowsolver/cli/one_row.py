@@ -26,9 +26,9 @@ from rowsolver.cli.console import (
     print_words,
     progress,
     styled,
+    until_the_reader_leaves,
 )
 from rowsolver.cli.groups import RuleOptions, SideRuleOptions, with_groups
-from rowsolver.cli.streams import until_the_reader_leaves
 from rowsolver.errors import InputError, NoLegalFill, OutOfTime, RowsolverError
 from rowsolver.files.writing import write_file
 from rowsolver.fill import Fill

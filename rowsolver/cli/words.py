@@ -10,9 +10,8 @@ from rowsolver.cli.arguments import RowCommand, argument, option
 from rowsolver.cli.console import notice, print_json, print_table, print_words, progress
 from rowsolver.cli.groups import ScoringOptions, with_groups
 from rowsolver.errors import InputError
-from rowsolver.files.catalog import BUNDLED, CREDIT, SIZES, default_source, load_words
+from rowsolver.files.catalog import BUNDLED, CREDIT, DOWNLOADS, SIZES, default_source, load_words
 from rowsolver.files.columns import printable
-from rowsolver.files.download import DOWNLOADS
 from rowsolver.patterns import abbreviate
 from rowsolver.solver import fitting_words
 

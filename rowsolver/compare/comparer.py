@@ -26,12 +26,21 @@ from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.user_code import function_name
 from rowsolver.files.wordlist import WordList
 from rowsolver.fill import Fill
-from rowsolver.machine.stopwatch import Stopwatch, trusted
+from rowsolver.machine.measuring import Stopwatch, trusted
 from rowsolver.options import DEFAULT_OPTIONS, ENGINES, Effort, SolveOptions
 from rowsolver.patterns import parse_pattern
 from rowsolver.rules import COURSE_RULES, NO_SIDE_RULES, Rules, SideRules, rules_for
-from rowsolver.running.answers import NotGraded, Status, Trouble
-from rowsolver.running.driver import Allowance, Driver, Homes, Reply, Surroundings, Tester
+from rowsolver.running.driver import (
+    Allowance,
+    Driver,
+    NotGraded,
+    Reply,
+    Status,
+    Surroundings,
+    Tester,
+    Trouble,
+    Workspace,
+)
 from rowsolver.scoring import OwnFunction, shortfall
 from rowsolver.seeded import DEFAULT_SEED, Settings
 
@@ -300,9 +309,9 @@ class _OwnEngine:
             raise InputError("a contender runs in another process, so give the scoring by its name")
         self._name = name
         allowance = Allowance(math.inf, limits.HAND_IN_MEGABYTES)
-        self._homes = Homes(Tester(words, rules, DEFAULT_SEED, Settings(), allowance))
+        self._workspace = Workspace(Tester(words, rules, DEFAULT_SEED, Settings(), allowance))
         files = _files_of(program)
-        self._driver = Driver(self._homes, files, program.name, Surroundings.OPEN, function)
+        self._driver = Driver(self._workspace, files, program.name, Surroundings.OPEN, function)
         # Most programs set themselves up on their first row, so they get one that is not timed.
         self._warm_up_row = rules.alphabet.example("-a--e---")
         self.setup_seconds = 0.0
@@ -331,7 +340,7 @@ class _OwnEngine:
     def close(self) -> None:
         """End its process, and remove its folder."""
         self._driver.close()
-        self._homes.close()
+        self._workspace.close()
 
 
 def _files_of(program: Path) -> dict[str, Path]:

@@ -19,7 +19,7 @@ from typing import Any
 
 from rowsolver.files.columns import Estimate, Table, counted, duration
 from rowsolver.files.wordlist import WordList
-from rowsolver.machine.intervals import Z, student
+from rowsolver.machine.measuring import Z, student_t
 from rowsolver.pages import write_report
 from rowsolver.pages.breakdown import Breakdown, Swept
 from rowsolver.scoring import shortfall
@@ -50,7 +50,7 @@ def geometric_mean_of(values: Sequence[float]) -> Estimate:
     middle = math.exp(fmean(logs))
     if len(logs) < FEWEST_ROWS:
         return Estimate(middle)
-    factor = math.exp(student(len(logs) - 1) * stdev(logs) / math.sqrt(len(logs)))
+    factor = math.exp(student_t(len(logs) - 1) * stdev(logs) / math.sqrt(len(logs)))
     return Estimate(middle, middle / factor, middle * factor)
 
 

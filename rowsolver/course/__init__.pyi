@@ -1,7 +1,5 @@
 # What this package offers. Each name is imported only when it is first used.
 
-from .exam import Exam as Exam
-from .exam import Paper as Paper
 from .grading.ranking import Place as Place
 from .grading.ranking import hints as hints
 from .grading.reports import dry_run_record as dry_run_record
@@ -16,6 +14,8 @@ from .grading.run import grade as grade
 from .grading.run import parse_deadline as parse_deadline
 from .grading.run import require_room as require_room
 from .grading.saved import saved_flags as saved_flags
+from .rounds import RoundSet as RoundSet
+from .rounds import RunSetup as RunSetup
 from .student.checkup import check_up as check_up
 from .student.hand_in import submit_ours as submit_ours
 from .student.hand_in import submit_own as submit_own

@@ -9,14 +9,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
-from rowsolver.course.exam import Exam
 from rowsolver.course.people import Signature
-from rowsolver.course.results import Counterexample, Example, Grade, Round, Transcript
+from rowsolver.course.rounds import Counterexample, Example, Grade, Round, RoundSet, Transcript
 from rowsolver.files.catalog import COURSE_FILE
 from rowsolver.files.columns import as_sentence, counted
-from rowsolver.running.answers import Answer, Status, Trouble
 from rowsolver.running.confinement import PROMPT
-from rowsolver.running.driver import CHANGES_WORDS
+from rowsolver.running.driver import CHANGES_WORDS, Answer, Status, Trouble
 from rowsolver.scoring import course_score
 
 _NAMES = {"author": 'your name, as in "Curie, Marie"', "student_id": "your student ID"}
@@ -146,13 +144,13 @@ def objections_to(grade: Grade, may_be_unsigned: bool) -> list[str]:
     return [*dict.fromkeys(found)]
 
 
-def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
+def lines_to_paste(example: Example, round_set: RoundSet, file: PurePath) -> list[str]:
     """Return lines of Python that play the example with the student's `file`.
 
     They need nothing installed. So there are none for a scoring other than the course's, or if
     words are banned.
     """
-    rules = exam.rules_of(example)
+    rules = round_set.rules_of(example)
     if rules.scoring != course_score or rules.banned:
         return []
     if file.suffix == ".ipynb":
@@ -162,7 +160,7 @@ def lines_to_paste(example: Example, exam: Exam, file: PurePath) -> list[str]:
     else:
         lines = ["import runpy", f"fill_words = runpy.run_path({str(file)!r})['fill_words']"]
     kept = f"{rules.minlen} <= len(w) <= {rules.maxlen}"
-    list_name = exam.paper.words.name
+    list_name = round_set.setup.words.name
     list_file = Path(list_name).name if "." in list_name else COURSE_FILE
     values = ",".join(map(str, rules.alphabet.values))
     whole_list = f"[w for w in open({list_file!r}, encoding='utf-8').read().split() if {kept}]"
@@ -191,10 +189,12 @@ def counterexample_lines(lost: Counterexample) -> Iterator[str]:
     yield f"best     {played.best}"
 
 
-def finding_record(cause: str, lost: Counterexample | None, exam: Exam) -> dict[str, object]:
+def finding_record(
+    cause: str, lost: Counterexample | None, round_set: RoundSet
+) -> dict[str, object]:
     """Return a fault's `cause` as a record for JSON, with its counterexample if it has one."""
     example = lost.example if lost else Example(())
-    rules = exam.rules_of(example)
+    rules = round_set.rules_of(example)
     return {
         "cause": cause,
         "patterns": example.patterns,

@@ -24,14 +24,12 @@ from itertools import count
 from random import Random
 from typing import TypeVar
 
-from rowsolver.course.exam import Exam
-from rowsolver.course.results import Counterexample, Example
+from rowsolver.course.rounds import Counterexample, Example, RoundSet
 from rowsolver.errors import NoLegalFill
 from rowsolver.files.catalog import load_words
 from rowsolver.patterns import BLANK
 from rowsolver.referee import Referee
-from rowsolver.running.answers import Answer
-from rowsolver.running.driver import Driver
+from rowsolver.running.driver import Answer, Driver
 
 T = TypeVar("T")
 _LONGEST_ROW = 50  # of the course's published runs
@@ -42,13 +40,13 @@ _MOST_TO_REPLAY = 3  # rows on the whole list, which may take seconds each
 class Examples:
     """An endless supply of made-up examples, each of which the course could ask.
 
-    Their words come from those of `exam`, and the same seed always gives the same examples.
+    Their words come from those of `round_set`, and the same seed always gives the same examples.
     """
 
-    def __init__(self, exam: Exam) -> None:
-        settings = exam.paper.settings
-        self._words = exam.engines.vocabulary.words  # in alphabetical order
-        self._rng = Random(exam.paper.seed)
+    def __init__(self, round_set: RoundSet) -> None:
+        settings = round_set.setup.settings
+        self._words = round_set.engines.vocabulary.words  # in alphabetical order
+        self._rng = Random(round_set.setup.seed)
         self._most_blanks = settings.mb
         self._may_begin_with_a_letter = False
         self._longest_row = min(max(settings.patlen, _LONGEST_ROW), 200)
@@ -151,17 +149,17 @@ class Examples:
 
 
 class Player:
-    """Plays examples with the hand-in that `driver` runs, under the settings of `exam`.
+    """Plays examples with the hand-in that `driver` runs, under the settings of `round_set`.
 
     A new process takes most of a second, so one process imports the hand-in again for each example.
     To notice a hang soon, it waits only a few times as long as the hand-in has taken before.
     """
 
-    def __init__(self, exam: Exam, driver: Driver) -> None:
-        self.exam = exam
+    def __init__(self, round_set: RoundSet, driver: Driver) -> None:
+        self.round_set = round_set
         self.driver = driver
-        allowed = exam.paper.allowance.seconds
-        self.row_seconds = allowed / len(exam.patterns)  # one row's share of the time limit
+        allowed = round_set.setup.allowance.seconds
+        self.row_seconds = allowed / len(round_set.patterns)  # one row's share of the time limit
         self.longest_wait = allowed / 5
         self._slowest_import = 0.0
         self._slowest_row: dict[bool, float] = {}  # by whether the list was a tiny one
@@ -174,7 +172,7 @@ class Player:
         Each answer is awaited for at least `least_wait` seconds. A failed import counts as the
         answer to the first pattern. `self.replies` keeps the replies to the import and to each row.
         """
-        driver, judge = self.driver, self.exam.judge_of(example)
+        driver, judge = self.driver, self.round_set.judge_of(example)
         is_tiny = example.words is not None
         wait = self.longest_wait
         if self._slowest_import:
@@ -206,7 +204,7 @@ class Player:
         played = outcome.played
         if not played.fault:
             return played.is_lost
-        referee = Referee(self.exam.paper.words, self.exam.rules_of(outcome.example))
+        referee = Referee(self.round_set.setup.words, self.round_set.rules_of(outcome.example))
         return not referee.check(played.best.pattern, played.row or "").legal
 
     def replay(
@@ -219,7 +217,7 @@ class Player:
 
     @cached_property
     def shortest_word(self) -> str:
-        return min(self.exam.engines.vocabulary.words, key=len, default="")
+        return min(self.round_set.engines.vocabulary.words, key=len, default="")
 
     @cached_property
     def first_answers(self) -> list[Answer]:
@@ -233,7 +231,7 @@ class Player:
         """Whether it plays words that it was not given, as it will if it reads the list's file."""
         fills = " ".join(each for each in self.first_answers if isinstance(each, str))
         blocks = re.findall("[^- ]{2,}", fills)
-        return any(self.shortest_word not in b and b in self.exam.paper.words for b in blocks)
+        return any(self.shortest_word not in b and b in self.round_set.setup.words for b in blocks)
 
     def smallest(self, found: Counterexample, seconds: float) -> Counterexample | None:
         """Return the smallest counterexample of this kind that about so many `seconds` can find.
@@ -307,15 +305,15 @@ class Player:
 
     def _words_at_stake(self, lost: Counterexample) -> list[str]:
         """Return the words of the best fill and the hand-in's, even those that touch a letter."""
-        paper = self.exam.paper
+        setup = self.round_set.setup
         blocks = (lost.played.row or "").split(BLANK)
         parts = [part for block in blocks for part in (block, block[1:], block[:-1], block[1:-1])]
-        own = paper.rules.keep(filter(paper.words.__contains__, parts))
+        own = setup.rules.keep(filter(setup.words.__contains__, parts))
         return [*(each.word for each in lost.played.best.words), *own] or [self.shortest_word]
 
     def oddities_of(self, example: Example) -> list[str]:
         """Return what the example's patterns have that the course's tester never draws."""
-        most = self.exam.paper.settings.mb
+        most = self.round_set.setup.settings.mb
         oddities = {
             "a letter in its first cell": "^[^-]",
             "two given letters side by side": "[^-]{2}",

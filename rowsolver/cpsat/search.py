@@ -28,8 +28,8 @@ from rowsolver import limits
 from rowsolver.cpsat.models import Offer, RowModel, Term, new_model
 from rowsolver.errors import InputError
 from rowsolver.machine import LONG_CALL
+from rowsolver.machine.measuring import Stopwatch
 from rowsolver.machine.pools import threads
-from rowsolver.machine.stopwatch import Stopwatch
 from rowsolver.machine.thresholds import CPSAT_SAME_THREAD_CELLS
 from rowsolver.options import Effort
 from rowsolver.side_rules.problem import Problem

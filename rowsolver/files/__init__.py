@@ -6,7 +6,7 @@ finds the rows and columns in that text. On those stand the readers of each kind
     alphabets.py      The alphabets that have names, and a user's own table of letters.
     pattern_files.py  Patterns, which are read only as they are needed.
     word_files.py     Word lists in their many forms. Each becomes a `WordList`, of wordlist.py.
-    catalog.py        The word lists that have names. download.py fetches those that we cannot ship.
+    catalog.py        The word lists that have names: those that we ship, and those that we fetch.
     user_code.py      A function from the user's own Python file.
 
 All writing goes through writing.py. On it, records.py streams a long job's rows, with parquet.py.

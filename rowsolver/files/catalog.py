@@ -1,7 +1,10 @@
 """Where words come from: the lists that have names, the default one, and banned words.
 
 The bundled lists are all cut from one file of SCOWL, in which each line has a word and its "size".
-The smaller the size, the commoner the word. Other lists are downloaded, or are the user's files.
+The smaller the size, the commoner the word.
+
+The lists that we cannot ship are downloaded. Each comes from a fixed commit of its publisher's, and
+is kept only if its checksum is right. Nothing else in rowsolver uses the network.
 """
 
 import gzip
@@ -9,7 +12,9 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,10 +23,10 @@ from rowsolver.errors import InputError
 from rowsolver.files import bundled
 from rowsolver.files.alphabets import load_alphabet
 from rowsolver.files.columns import listed
-from rowsolver.files.download import DOWNLOADS
 from rowsolver.files.text import STANDARD_INPUT, notices_about
 from rowsolver.files.word_files import clean, read_word_list, read_words
 from rowsolver.files.wordlist import WordList
+from rowsolver.files.writing import write_file
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +65,83 @@ BUNDLED = {
     "game": Bundled("SCOWL up to size 80, for the board; no tournament list", _game_words),
 }
 _BY_SIZE = {f"scowl-{size}": size for size in SIZES}
+
+
+class Download(NamedTuple):
+    """A published list: what it is, where it comes from, and its checksum and size in bytes."""
+
+    about: str
+    url: str
+    sha256: str
+    size: int
+
+    @property
+    def path(self) -> Path:
+        """The list's place in the user's data folder."""
+        from platformdirs import user_data_path
+
+        return user_data_path("rowsolver", appauthor=False) / self.url.rpartition("/")[2]
+
+    def is_present(self) -> bool:
+        """Return whether there is a file in the list's place."""
+        return self.path.is_file()
+
+    def is_intact(self) -> bool:
+        """Return whether that file is just what was published."""
+        return self.is_present() and sha256(self.path.read_bytes()).hexdigest() == self.sha256
+
+    def fetch(self, on_bytes: Callable[[int], object]) -> None:
+        """Download, check and store the list. `on_bytes` is told how many bytes have come."""
+        from http.client import HTTPException
+        from ssl import SSLCertVerificationError
+        from urllib.request import urlopen
+
+        try:
+            response = urlopen(self.url, timeout=30)
+        except (OSError, HTTPException) as error:
+            reason = getattr(error, "reason", error)
+            advice = "if you are offline,"
+            if isinstance(reason, SSLCertVerificationError):
+                advice = (
+                    "the server's certificate could not be checked. On a Mac with Python from "
+                    "python.org, run `Install Certificates.command` in its Applications folder; or"
+                )
+            raise InputError(
+                f"cannot download {self.url} ({reason}): {advice} fetch it elsewhere and save it "
+                f"as {self.path}"
+            ) from error
+        content = b""
+        with response, suppress(OSError, HTTPException):  # A broken line leaves it too short.
+            while len(content) <= self.size and (piece := response.read(1 << 16)):
+                content += piece
+                on_bytes(len(content))
+        if len(content) < self.size:
+            raise InputError(
+                f"the download was cut off after {len(content):,} of {self.size:,} bytes, "
+                "and was not kept: try again"
+            )
+        if sha256(content).hexdigest() != self.sha256:
+            raise InputError(f"the download from {self.url} failed its checksum and was not kept")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(self.path, content)
+
+
+DOWNLOADS = {
+    "course": Download(
+        "the course's words_sorted.txt",
+        "https://raw.githubusercontent.com/ikokkari/ScrabbleRow/"
+        "57608cd05541b9d7bfa34df82d6189f13b86b960/words_sorted.txt",
+        "91b3b1505e00cd8f858c334e12d1e31a365a48b18aa8803ae18ed7f71fd58a48",
+        4_234_900,
+    ),
+    "enable": Download(
+        "ENABLE, a public-domain list for word games",
+        "https://raw.githubusercontent.com/norvig/pytudes/"
+        "414fe258a4181c2a819959d9a29bfcbe4c4b19c7/ipynb/enable1.txt",
+        "d3fbe8485022088fcf527edcde2fbdc18b4bbc141ac58123c9adb462e086eaf7",
+        1_916_146,
+    ),
+}
 
 # Each of these is the default only while a better list has not been downloaded.
 _SECOND_BEST = {

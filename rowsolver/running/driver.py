@@ -1,6 +1,9 @@
 """Driving a hand-in: starting it in a fresh folder, sending it requests, and enforcing its limits.
 
-    with closing(Homes(tester)) as homes, closing(Driver(homes, files, name, around)) as driver:
+    with (
+        closing(Workspace(tester)) as workspace,
+        closing(Driver(workspace, files, name, surroundings)) as driver,
+    ):
         driver.load(seconds=60)
         reply = driver.fill("-a----u--", seconds=5)
 
@@ -21,7 +24,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory, mkdtemp
@@ -34,12 +37,70 @@ from rowsolver.files.catalog import COURSE_FILE
 from rowsolver.files.wordlist import WordList
 from rowsolver.rules import Rules
 from rowsolver.running import confinement
-from rowsolver.running.answers import Answer, NotGraded, Status, Trouble
-from rowsolver.running.clock import Clock
-from rowsolver.running.processes import MARK, Watchdog, holds_more_than, kill_family, kill_marked
+from rowsolver.running.processes import (
+    MARK,
+    Clock,
+    Watchdog,
+    holds_more_than,
+    kill_family,
+    kill_marked,
+)
 from rowsolver.running.worker import STACK_FILE
 from rowsolver.scoring import FileFunction
 from rowsolver.seeded import Settings
+
+
+class Status(StrEnum):
+    """How a request to a hand-in ended. The values are printed, and saved with results."""
+
+    OK = "ok"
+    # The round scores 0, and the run goes on.
+    RAISED = "raised"
+    NO_STRING = "no string"
+    WAITED_FOR_INPUT = "waited for input"
+    # The run stops.
+    EXITED = "exited"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed out"
+    OUT_OF_MEMORY = "out of memory"
+    FLOODED_OUTPUT = "flooded output"  # only in results that earlier releases saved
+    FILLED_THE_DISK = "filled the disk"
+    # No round is played.
+    DOES_NOT_COMPILE = "does not compile"
+    NO_HAND_IN = "no hand-in"
+    UNREADABLE = "unreadable"
+    # The grader itself failed, so there is no total.
+    NOT_GRADED = "not graded"
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Why a hand-in gave no answer.
+
+    `detail` is the error's message, or else ours. If the student's line is known, `place` names it,
+    as in "helper.py, line 3", and `code` is its text.
+    """
+
+    status: Status
+    detail: str = ""
+    place: str = ""
+    code: str = ""
+
+    @property
+    def cause(self) -> str:
+        """The detail, followed by the place if there is one."""
+        return f"{self.detail}, in {self.place}" if self.place else self.detail
+
+    def __str__(self) -> str:
+        return f"{self.status} ({self.cause})" if self.cause else str(self.status)
+
+
+Answer = str | Trouble
+
+
+class NotGraded(Exception):
+    """The grader failed, through no fault of the hand-in's. The message says how."""
+
 
 WORKER = Path(__file__).with_name("worker.py")
 DISK_MEGABYTES = 1000
@@ -108,7 +169,7 @@ class Reply(NamedTuple):
     cpu_seconds: float = 0.0  # of the worker's own process, if it got so far as to report
 
 
-class Homes:
+class Workspace:
     """What the drivers of one run share: the tester's files, a scratch folder and a watchdog.
 
     Each hand-in gets a fresh folder inside `scratch`, which is made here if none is given. Set the
@@ -150,13 +211,13 @@ class Driver:
 
     def __init__(
         self,
-        homes: Homes,
+        workspace: Workspace,
         files: Mapping[str, Path],
         own_name: str,
         surroundings: Surroundings,
         function: str = "fill_words",
     ) -> None:
-        self._homes, self._files, self._own_name = homes, files, own_name
+        self._workspace, self._files, self._own_name = workspace, files, own_name
         self._surroundings = surroundings
         self._function = function
         self._clean_up = ExitStack()
@@ -179,7 +240,7 @@ class Driver:
         """
         if not self.is_running:
             self._start()
-        rules = self._homes.tester.rules
+        rules = self._workspace.tester.rules
         lengths = lengths or (rules.minlen, rules.maxlen)
         return self._ask(seconds, words=words, lengths=lengths, profiled=profiled)
 
@@ -204,20 +265,20 @@ class Driver:
 
     def _start(self) -> None:
         """Start a worker in a fresh folder, and wait until it has read the words."""
-        homes, around = self._homes, self._surroundings
+        workspace, around = self._workspace, self._surroundings
         has_tester = around != Surroundings.NOTHING
-        temporary = TemporaryDirectory("", "", homes.scratch, ignore_cleanup_errors=True)
+        temporary = TemporaryDirectory("", "", workspace.scratch, ignore_cleanup_errors=True)
         self._home = home = Path(self._clean_up.enter_context(temporary)).resolve()
         self._folder = folder = home / confinement.HAND_IN_FOLDER
         for name, path in self._files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
-        for name, text in homes.tester_files.items():
+        for name, text in workspace.tester_files.items():
             for place in [home, folder] if has_tester else [home]:
                 (place / name).write_bytes(text.encode())
 
         has_packages = around in (Surroundings.OPEN, Surroundings.CONFINED)
-        mark = homes.watchdog.mark + uuid.uuid4().hex
+        mark = workspace.watchdog.mark + uuid.uuid4().hex
         self._process = process = subprocess.Popen(
             [sys.executable, "-PB" if has_packages else "-PBS", WORKER],
             stdin=subprocess.PIPE,
@@ -229,7 +290,7 @@ class Driver:
             start_new_session=True,  # Our Ctrl-C must not be taken for a failure of the hand-in's.
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        homes.watchdog.toggle(process.pid)
+        workspace.watchdog.toggle(process.pid)
         self._clean_up.callback(self._end, process, mark)
         self._reports: SimpleQueue[str] = SimpleQueue()
         self._printed = b""
@@ -238,7 +299,7 @@ class Driver:
         Thread(target=_read_reports, args=(process.stdout, self._reports), daemon=True).start()
         Thread(target=self._read_printed, args=[process.stderr], daemon=True).start()
 
-        scoring = homes.tester.rules.score
+        scoring = workspace.tester.rules.score
         readable = [str(WORKER.parents[1])]
         if isinstance(scoring, FileFunction):
             readable.append(str(scoring.path))
@@ -286,7 +347,7 @@ class Driver:
         with suppress(OSError):
             process.stdin.close()  # type: ignore[union-attr]
         process.wait()
-        self._homes.watchdog.toggle(process.pid)
+        self._workspace.watchdog.toggle(process.pid)
         kill_marked(mark)
 
     def _ask(self, seconds: float, **request: object) -> Reply:
@@ -346,8 +407,8 @@ class Driver:
         Looking at its memory and its files takes time, so the slower a look is, the rarer it is.
         """
         now = time.monotonic()
-        megabytes = self._homes.tester.allowance.megabytes
-        if self._homes.stop.is_set():
+        megabytes = self._workspace.tester.allowance.megabytes
+        if self._workspace.stop.is_set():
             raise NotGraded("interrupted")
         if self.clock.seconds() > seconds:
             raise _Stopped(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError
-from rowsolver.cli import arguments, streams
+from rowsolver.cli import arguments, console
 from rowsolver.machine import pools
 
 
@@ -50,7 +50,7 @@ def test_pipes_are_utf_8(monkeypatch):
         patch.delenv("PYTHONIOENCODING", raising=False)
         for name, value in {"platform": "win32", "stdout": pipe, "stderr": pipe}.items():
             patch.setattr(sys, name, value)
-        streams.prepare_streams()
+        console.prepare_streams()
         print("李", end="", flush=True)
     assert pipe.buffer.getvalue() == "李".encode()
 

@@ -113,7 +113,7 @@ def test_a_false_proof_is_caught_where_only_the_exact_dp_knows_better(monkeypatc
 def test_a_disagreement_is_tried_again_without_presolve_and_a_failure_is_timed(monkeypatch):
     clock, cpu, cpsat = itertools.count(100), itertools.count(0, 0.5), Says(NoLegalFill)
     clocks = SimpleNamespace(perf_counter=clock.__next__, process_time=cpu.__next__)
-    monkeypatch.setattr("rowsolver.machine.stopwatch.time", clocks)
+    monkeypatch.setattr("rowsolver.machine.measuring.time", clocks)
     comparer = Comparer(FEW_WORDS)
     replace_engines(monkeypatch, comparer, cpsat=cpsat)
     result = comparer.compare("-a--")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rowsolver.running import confinement
-from tests.course.test_grading import SETTINGS, write_hand_in
+from tests.course.grading.test_run import SETTINGS, write_hand_in
 
 HAS_LANDLOCK = confinement.landlock_version()
 needs_landlock = pytest.mark.skipif(not HAS_LANDLOCK, reason="needs Linux with Landlock")

@@ -13,7 +13,7 @@ from rowsolver.course.causes import warnings_about
 from rowsolver.course.grading.decisions import TOP_MARK
 from rowsolver.course.grading.students import Student
 from rowsolver.course.hand_ins.programs import own_fingerprints
-from rowsolver.course.results import Grade
+from rowsolver.course.rounds import Grade
 from rowsolver.errors import InputError
 from rowsolver.files.columns import as_sentence, counted, listed
 

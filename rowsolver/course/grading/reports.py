@@ -28,12 +28,11 @@ from rowsolver.course.causes import (
     lines_to_paste,
     warnings_about,
 )
-from rowsolver.course.exam import Exam
 from rowsolver.course.grading.ranking import Place, leaders
 from rowsolver.course.grading.roster import Roster
 from rowsolver.course.grading.students import Doubt, Student, doubts_of
 from rowsolver.course.hand_ins.listing import FEEDBACK_MARK
-from rowsolver.course.results import Grade, Round
+from rowsolver.course.rounds import Grade, Round, RoundSet
 from rowsolver.errors import InputError
 from rowsolver.explain import Mistake, explain, mistakes_in
 from rowsolver.files.columns import Table, counted, listed, per_cent, printable
@@ -93,18 +92,18 @@ def place_record(place: Place) -> Record:
     }
 
 
-def full_record(place: Place, exam: Exam) -> Record:
+def full_record(place: Place, round_set: RoundSet) -> Record:
     """Return a student's line of `grade --json`, which adds every round to `place_record`."""
     grade = place.grade
     smallest = grade.smallest_loss
     return place_record(place) | {
-        "greedy": exam.greedy,
+        "greedy": round_set.greedy,
         "same_as": [other.key for other in place.alike],
         "smallest_loss": smallest
         and round_record(smallest.played)
-        | finding_record(cause_of(smallest, grade.transcript.needs), smallest, exam),
+        | finding_record(cause_of(smallest, grade.transcript.needs), smallest, round_set),
         "rows": [*map(round_record, grade.rounds)],
-        "word_list": exam.paper.words.name,
+        "word_list": round_set.setup.words.name,
     }
 
 
@@ -306,7 +305,7 @@ def prepare_feedback(target: Path) -> None:
         require_writable(target / _CLASS_PAGE)
 
 
-def write_feedback(target: Path, exam: Exam, places: Sequence[Place]) -> None:
+def write_feedback(target: Path, round_set: RoundSet, places: Sequence[Place]) -> None:
     """Write a page for each student who has work or a mark, in a folder or a zip.
 
     A folder also gets the class's page. A zip goes back to the students, so it has neither that nor
@@ -315,15 +314,15 @@ def write_feedback(target: Path, exam: Exam, places: Sequence[Place]) -> None:
     places = [place for place in places if place.student.counted or place.mark is not None]
     if not is_zip(target):
         for place in places:
-            write_file(target / _page_name(place.student), _student_page(exam, place))
-        write_file(target / _CLASS_PAGE, _class_page(exam, places))
+            write_file(target / _page_name(place.student), _student_page(round_set, place))
+        write_file(target / _CLASS_PAGE, _class_page(round_set, places))
         return
     settled = [place for place in places if not place.student.doubts]
     pages = {_reply_to(place.student) or _page_name(place.student): place for place in settled}
     with safe_file(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = FEEDBACK_MARK
         for name, place in pages.items():
-            page = _student_page(exam, place).encode(errors="backslashreplace")
+            page = _student_page(round_set, place).encode(errors="backslashreplace")
             archive.writestr(name.encode(errors="replace").decode(), page)
     if unnamed := sum(not _reply_to(place.student) for place in settled):
         log.warning(f"No system takes back {counted(unnamed, 'page')} of {target}: send by hand.")
@@ -349,7 +348,7 @@ def _page_name(student: Student) -> str:
     return f"{letters or 'student'}-{number}.html"
 
 
-def _class_page(exam: Exam, places: Sequence[Place]) -> str:
+def _class_page(round_set: RoundSet, places: Sequence[Place]) -> str:
     """Return the instructor's page, with the ranking and a histogram of the totals."""
     from rowsolver.pages import render
 
@@ -358,7 +357,7 @@ def _class_page(exam: Exam, places: Sequence[Place]) -> str:
     counts = Counter(20 if each >= 1 else min(19, max(0, int(20 * each + 1e-9))) for each in shares)
     return render(
         "class.html",
-        exam=exam,
+        round_set=round_set,
         places=places,
         table=ranking_table(places)[0],
         links=[_page_name(place.student) for place in places],
@@ -366,7 +365,7 @@ def _class_page(exam: Exam, places: Sequence[Place]) -> str:
     )
 
 
-def _student_page(exam: Exam, place: Place) -> str:
+def _student_page(round_set: RoundSet, place: Place) -> str:
     """Return a student's page.
 
     Late work meets the same rows, so only those of the costliest rounds are shown. The others are
@@ -375,7 +374,7 @@ def _student_page(exam: Exam, place: Place) -> str:
     from rowsolver.pages import render
 
     grade = place.grade
-    rows = [{best.pattern, abbreviate(best.pattern), best.row} for best in exam.best]
+    rows = [{best.pattern, abbreviate(best.pattern), best.row} for best in round_set.best]
     for own, played in zip(rows, grade.rounds, strict=False):
         own.add(played.row or played.best.pattern)
     hidden = set[str]().union(*rows).difference(*(rows[n] for n in grade.costliest_rounds))
@@ -387,19 +386,19 @@ def _student_page(exam: Exam, place: Place) -> str:
 
     return render(
         "student.html",
-        exam.paper.rules.alphabet,
-        exam=exam,
+        round_set.setup.rules.alphabet,
+        round_set=round_set,
         grade=grade,
         place=place,
-        costs=_costs(exam, grade),
+        costs=_costs(round_set, grade),
         warnings=warnings_about(grade.transcript),
         masked=masked,
-        mistakes=partial(_mistakes, exam),
-        smallest=_smallest(exam, grade, masked),
+        mistakes=partial(_mistakes, round_set),
+        smallest=_smallest(round_set, grade, masked),
     )
 
 
-def _smallest(exam: Exam, grade: Grade, masked: Callable[[str], str]) -> Record | None:
+def _smallest(round_set: RoundSet, grade: Grade, masked: Callable[[str], str]) -> Record | None:
     """Return what the page shows of the smallest example on which a hand-in loses, if anything."""
     lost = grade.smallest_loss
     if not lost or len(pattern := lost.played.best.pattern) > limits.EXPLAIN_CELLS:
@@ -407,24 +406,24 @@ def _smallest(exam: Exam, grade: Grade, masked: Callable[[str], str]) -> Record 
     example, played = lost.example, lost.played
     if any(masked(each) != each for each in example.patterns):
         return None  # It could not be cut down, and needs rows that are not shown.
-    dp = exam.judge_of(example).engines.dp
+    dp = round_set.judge_of(example).engines.dp
     return {
         "cause": cause_of(lost, grade.transcript.needs),
         "lines": counterexample_lines(lost),
-        "paste": lines_to_paste(example, exam, PurePath(grade.hand_in.own_name)),
+        "paste": lines_to_paste(example, round_set, PurePath(grade.hand_in.own_name)),
         "explanation": explain(dp, pattern, None if played.fault else played.row),
     }
 
 
-def feedback_lines(exam: Exam, grade: Grade) -> Iterator[str]:
+def feedback_lines(round_set: RoundSet, grade: Grade) -> Iterator[str]:
     """Yield the feedback as text, for one who grades a single file. It shows every lost round."""
-    sections = {"What cost the most": _costs(exam, grade)}
+    sections = {"What cost the most": _costs(round_set, grade)}
     for number, played in enumerate(grade.rounds, 1):
         if played.is_lost:
             lines = [f"pattern  {played.best.pattern}"]
             if played.row is not None:
                 lines.append(f"hand-in  {played.row} ({played.score})")
-            lines += [f"best     {played.best}", *map(str, _mistakes(exam, played))]
+            lines += [f"best     {played.best}", *map(str, _mistakes(round_set, played))]
             title = f"Round {number} lost {played.loss}: {played.fault or played.overlooked}"
             sections[title] = lines
     if printed := grade.transcript.printed:
@@ -437,10 +436,10 @@ def feedback_lines(exam: Exam, grade: Grade) -> Iterator[str]:
             yield from (title, *(f"  {line}" for line in lines), "")
 
 
-def _costs(exam: Exam, grade: Grade) -> list[str]:
+def _costs(round_set: RoundSet, grade: Grade) -> list[str]:
     """Return a sentence for each way in which a graded hand-in lost points, the costliest first."""
-    costs, played, rounds = [], len(grade.rounds), len(exam.best)
-    if grade.is_graded and (unplayed := exam.best[played:]):
+    costs, played, rounds = [], len(grade.rounds), len(round_set.best)
+    if grade.is_graded and (unplayed := round_set.best[played:]):
         which = f"Rounds {played + 1} to {rounds} were" if unplayed[1:] else f"Round {rounds} was"
         costs.append((sum(fill.score for fill in unplayed), f"{which} not played: {grade.trouble}"))
     for is_fault, what in (
@@ -458,8 +457,8 @@ def _costs(exam: Exam, grade: Grade) -> list[str]:
     return [f"{counted(float(points), 'point')}. {told}." for points, told in costs]
 
 
-def _mistakes(exam: Exam, played: Round) -> list[Mistake]:
+def _mistakes(round_set: RoundSet, played: Round) -> list[Mistake]:
     """Return each step at which a legal fill lost points, unless it is too long to explain."""
     if played.row is None or played.fault or len(played.row) > limits.EXPLAIN_CELLS:
         return []
-    return [*mistakes_in(exam.engines.dp.recurrence(played.best.pattern), played.row)]
+    return [*mistakes_in(round_set.engines.dp.recurrence(played.best.pattern), played.row)]

@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rowsolver import limits
-from rowsolver.course.exam import Exam, Paper
+from rowsolver.course.graded_run import run_hand_in, run_side_by_side
 from rowsolver.course.grading.decisions import Decisions, added_file
 from rowsolver.course.grading.finding import all_downloads, find_submissions, latest_work, work_seen
 from rowsolver.course.grading.gradebook import Gradebook, upload_file
@@ -45,15 +45,14 @@ from rowsolver.course.grading.students import (
     students_of,
     with_additions,
 )
-from rowsolver.course.results import Grade, Transcript
-from rowsolver.course.sitting import sit, sit_all
+from rowsolver.course.rounds import Grade, RoundSet, RunSetup, Transcript
 from rowsolver.errors import InputError
 from rowsolver.files.catalog import load_words
 from rowsolver.files.columns import as_sentence, counted
 from rowsolver.files.wordlist import WordList
 from rowsolver.files.writing import alone_with, finishing_every_output, require_apart
 from rowsolver.rules import Rules
-from rowsolver.running.driver import Allowance, Homes, Surroundings, protection
+from rowsolver.running.driver import Allowance, Surroundings, Workspace, protection
 from rowsolver.seeded import DEFAULT_SEED, GRADED_ROUNDS, PUBLISHED_SEEDS, Settings
 
 log = logging.getLogger(__name__)
@@ -160,11 +159,11 @@ def require_room(options: GradeOptions, *read: tuple[str, str | Path | None]) ->
 
 @dataclass(frozen=True)
 class Grading:
-    """What `grade` found. After a dry run there is no `exam`, and the places have no totals."""
+    """What `grade` found. A dry run has no `round_set`, and its places have no totals."""
 
     places: list[Place]  # the ranking, with the highest total first
     account: Account
-    exam: Exam | None
+    round_set: RoundSet | None
     unowned: list[str]  # the files that are no code, and are nobody's
     no_marks: str = ""  # why the student who was chosen for half marks will not do
 
@@ -172,14 +171,14 @@ class Grading:
     def is_settled(self) -> bool:
         """Whether nothing is in doubt, and every hand-in that is needed for a mark could be run."""
         is_lacking = any(place.mark is None for place in _not_graded(self.places))
-        return not self.account.doubts and not (self.exam and is_lacking)
+        return not self.account.doubts and not (self.round_set and is_lacking)
 
 
 @dataclass(eq=False)
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C was pressed while hand-ins were running."""
 
-    exam: Exam
+    round_set: RoundSet
     places: list[Place]  # the ranking of those who were done
     students: int  # how many there are in all
 
@@ -237,26 +236,30 @@ def grade(
             if book and student.entry:
                 student.is_excused = book.is_excused(student.entry, has_work=bool(student.counted))
 
-        exam = None
+        round_set = None
         if not options.dry_run:
-            exam = _exam(options, last.settings.get("seed"), is_class=bool(roster or students[1:]))
+            round_set = _round_set(
+                options, last.settings.get("seed"), is_class=bool(roster or students[1:])
+            )
             if options.output:
-                saved.require_settings(exam.summary(), options.output)
+                saved.require_settings(round_set.summary(), options.output)
         # The sheet is written now, so that the instructor can edit it while the class runs.
         sheet.write(readings_of(work, students))
         if not any(student.counted for student in students):
             raise InputError(f"{sheet.path} leaves out every submission")
 
         done, remarks, no_marks = "found", list[str](), ""
-        if exam:
+        if round_set:
             name = options.half_marks
             half = None if name is None else student_named(name, students)
-            places = _run_hand_ins(exam, students, options, saved, scratch, on_progress)
+            places = _run_hand_ins(round_set, students, options, saved, scratch, on_progress)
             done = "graded"
             if half:
                 done = "marked"
-                places, remarks, no_marks = _give_marks(exam, places, half)
-            remarks = _write_results(exam, places, options, None if no_marks else book, remarks)
+                places, remarks, no_marks = _give_marks(round_set, places, half)
+            remarks = _write_results(
+                round_set, places, options, None if no_marks else book, remarks
+            )
         else:
             places = [
                 Place(each, Grade(each.hand_in, Transcript(stopped=each.hand_in.trouble)))
@@ -264,7 +267,7 @@ def grade(
             ]
         remarks += _loose_ends(places, sheet, options.deadline)
         account = Account(places, bool(roster), done, remarks)
-        return Grading(places, account, exam, found.unowned, no_marks)
+        return Grading(places, account, round_set, found.unowned, no_marks)
 
 
 def _last_results(options: GradeOptions) -> Saved:
@@ -295,7 +298,7 @@ def _open_sheet(options: GradeOptions, last: Path | None) -> Decisions:
     return Decisions(path)
 
 
-def _exam(options: GradeOptions, last_seed: int | None, is_class: bool) -> Exam:
+def _round_set(options: GradeOptions, last_seed: int | None, is_class: bool) -> RoundSet:
     """Return the rounds that every hand-in plays."""
     if options.feedback:
         prepare_feedback(options.feedback)
@@ -306,7 +309,7 @@ def _exam(options: GradeOptions, last_seed: int | None, is_class: bool) -> Exam:
         settings = Settings(max(map(len, patterns)), len(patterns))
     seed = _seed(options, last_seed, is_class)
     allowance = Allowance(options.time_limit, options.memory_limit)
-    return Exam(Paper(words, rules, seed, settings, allowance, patterns or None))
+    return RoundSet(RunSetup(words, rules, seed, settings, allowance, patterns or None))
 
 
 def _seed(options: GradeOptions, last: int | None, is_class: bool) -> int:
@@ -326,7 +329,7 @@ def _seed(options: GradeOptions, last: int | None, is_class: bool) -> int:
 
 
 def _run_hand_ins(
-    exam: Exam,
+    round_set: RoundSet,
     students: list[Student],
     options: GradeOptions,
     saved: Saved,
@@ -351,7 +354,7 @@ def _run_hand_ins(
     for student in named if named and not saved.transcripts else students:
         key, hand_in = student.run_key, student.hand_in
         told = None if hand_in.trouble else saved.transcripts.get(key)
-        grade = exam.grade(hand_in, told or Transcript(stopped=hand_in.trouble or GONE))
+        grade = round_set.grade(hand_in, told or Transcript(stopped=hand_in.trouble or GONE))
         if hand_in.files and (not told or key in again or (key in trusted and grade.is_hampered)):
             waiting[key].append(student)
             saved.transcripts.pop(key, None)
@@ -361,7 +364,7 @@ def _run_hand_ins(
         saved.write(output, options.is_afresh)
 
     # The tester that hand-ins can read must not hold the seed of their rows.
-    with closing(Homes(replace(exam.paper, seed=DEFAULT_SEED), scratch)) as homes:
+    with closing(Workspace(replace(round_set.setup, seed=DEFAULT_SEED), scratch)) as workspace:
         log.info(
             "Hand-ins run unconfined, with all your rights." if options.unconfined else protection()
         )
@@ -371,20 +374,28 @@ def _run_hand_ins(
         for key, (first, *_) in groups:
             around = Surroundings.OPEN if key in trusted else Surroundings.CONFINED
             runs.append(
-                partial(sit, exam, homes, around, first.hand_in, first.decision.seconds, shrinks)
+                partial(
+                    run_hand_in,
+                    round_set,
+                    workspace,
+                    around,
+                    first.hand_in,
+                    first.decision.seconds,
+                    shrinks,
+                )
             )
         try:
-            with closing(sit_all(homes, runs, options.jobs)) as finished:
+            with closing(run_side_by_side(workspace, runs, options.jobs)) as finished:
                 for number, transcript in finished:
                     key, group = groups[number]
-                    grade = exam.grade(group[0].hand_in, transcript)
+                    grade = round_set.grade(group[0].hand_in, transcript)
                     if output and grade.is_graded:
                         saved.add(output, key, transcript)
                     places += [_place(student, grade) for student in group]
                     if on_progress:
                         on_progress(len(places), len(students))
         except KeyboardInterrupt:
-            raise Interrupted(exam, ranked(places), len(students)) from None
+            raise Interrupted(round_set, ranked(places), len(students)) from None
     return ranked(places)
 
 
@@ -400,7 +411,7 @@ def _place(student: Student, grade: Grade) -> Place:
 
 
 def _give_marks(
-    exam: Exam, places: list[Place], half: Student
+    round_set: RoundSet, places: list[Place], half: Student
 ) -> tuple[list[Place], list[str], str]:
     """Return the places with their marks, any warnings, and why `half` will not do, if so.
 
@@ -419,7 +430,7 @@ def _give_marks(
             warnings.append(as_sentence(f"{error} until the doubts are settled"))
         else:
             no_marks = str(error)
-    if not exam.paper.patterns and (seed := exam.paper.seed) in PUBLISHED_SEEDS:
+    if not round_set.setup.patterns and (seed := round_set.setup.seed) in PUBLISHED_SEEDS:
         warnings.append(
             f"The marks come from seed {seed}, which is public: a hand-in could hold its answers. "
             "Choose your own with --seed."
@@ -428,7 +439,7 @@ def _give_marks(
 
 
 def _write_results(
-    exam: Exam,
+    round_set: RoundSet,
     places: list[Place],
     options: GradeOptions,
     book: Gradebook | None,
@@ -455,7 +466,7 @@ def _write_results(
         log.info(f"Wrote {counted(len(marks), 'mark')} to {path}.")
         changes = changes or uploaded
     if options.feedback:
-        write_feedback(options.feedback, exam, places)
+        write_feedback(options.feedback, round_set, places)
     return changes + warnings
 
 

@@ -26,11 +26,11 @@ from cattrs import Converter
 from rowsolver.course.grading.systems import BLACKBOARD, BRIGHTSPACE, Source, Submission
 from rowsolver.course.hand_ins.listing import File
 from rowsolver.course.people import Signature
-from rowsolver.course.results import HandIn, Transcript
+from rowsolver.course.rounds import HandIn, Transcript
 from rowsolver.errors import InputError
 from rowsolver.files.user_code import file_in
 from rowsolver.files.writing import copy_permissions, free_name_beside, write_file
-from rowsolver.running.answers import Answer, Trouble
+from rowsolver.running.driver import Answer, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def _check(value: object) -> str:
 class Saved:
     """All that the file holds. Its first line has the first four fields."""
 
-    settings: Record = field(default_factory=dict)  # as `Exam.summary` gives them
+    settings: Record = field(default_factory=dict)  # as `RoundSet.summary` gives them
     job: Job = Job()
     downloads: list[Download] = field(default_factory=list)
     is_class: bool = False  # whether a download holds a class, and not just one student's work

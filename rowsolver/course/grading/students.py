@@ -25,10 +25,10 @@ from rowsolver.course.hand_ins.choosing import hand_in_of
 from rowsolver.course.hand_ins.listing import File, without_copy_mark
 from rowsolver.course.hand_ins.programs import fingerprint
 from rowsolver.course.people import plain_id, spellings
-from rowsolver.course.results import NOTHING_HANDED_IN, HandIn
+from rowsolver.course.rounds import NOTHING_HANDED_IN, HandIn
 from rowsolver.errors import InputError
 from rowsolver.files.columns import listed
-from rowsolver.running.answers import Status, Trouble
+from rowsolver.running.driver import Status, Trouble
 
 log = logging.getLogger(__name__)
 

@@ -20,10 +20,10 @@ from tempfile import mkdtemp
 from rowsolver import limits
 from rowsolver.course.hand_ins.listing import File, Lister, Quota, Unreadable, without_copy_mark
 from rowsolver.course.hand_ins.programs import Program
-from rowsolver.course.results import HandIn
+from rowsolver.course.rounds import HandIn
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.columns import listed
-from rowsolver.running.answers import Status, Trouble
+from rowsolver.running.driver import Status, Trouble
 
 
 def find_hand_in(path: Path, scratch: Path) -> HandIn:

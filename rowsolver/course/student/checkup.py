@@ -19,15 +19,22 @@ from typing import NamedTuple
 
 from rowsolver.course import causes
 from rowsolver.course.counterexamples import Examples, Player
-from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.hand_ins.choosing import find_hand_in
-from rowsolver.course.results import HANG, Counterexample, Example, Round
+from rowsolver.course.rounds import HANG, Counterexample, Example, Round, RoundSet, RunSetup
 from rowsolver.errors import InputError
 from rowsolver.files.bundled import HAND_IN
 from rowsolver.files.columns import as_sentence
-from rowsolver.machine.intervals import student
-from rowsolver.running.answers import Answer, NotGraded, Status, Trouble
-from rowsolver.running.driver import Driver, Homes, Reply, Surroundings
+from rowsolver.machine.measuring import student_t
+from rowsolver.running.driver import (
+    Answer,
+    Driver,
+    NotGraded,
+    Reply,
+    Status,
+    Surroundings,
+    Trouble,
+    Workspace,
+)
 
 MOST_LISTS = 800  # tiny word lists that are tried
 SEARCH_SECONDS = 7  # for playing the made-up rows
@@ -55,15 +62,15 @@ class Finding(NamedTuple):
     counterexample: Counterexample | None = None
 
 
-def check_up(file: Path, paper: Paper, on_step: Callable[[str], object] = str) -> "Checkup":
+def check_up(file: Path, setup: RunSetup, on_step: Callable[[str], object] = str) -> "Checkup":
     """Try the hand-in in `file` as the course would, and return what was found.
 
     `on_step` is told in a few words what is being done. If the hand-in needs a package or a file
     that the course lacks, that is a finding, and the rest is tried with what it has here.
     """
-    checkup = Checkup(Exam(paper), file, on_step)
-    with closing(Homes(paper)) as homes:
-        hand_in = find_hand_in(file, homes.scratch)
+    checkup = Checkup(RoundSet(setup), file, on_step)
+    with closing(Workspace(setup)) as workspace:
+        hand_in = find_hand_in(file, workspace.scratch)
         if hand_in.trouble:
             checkup.add_trouble(hand_in.trouble)
             return checkup
@@ -74,7 +81,7 @@ def check_up(file: Path, paper: Paper, on_step: Callable[[str], object] = str) -
             )
         alone = {HAND_IN.name: program}
         for files, around in ((alone, Surroundings.COURSE), (hand_in.files, Surroundings.OPEN)):
-            with closing(Driver(homes, files, hand_in.own_name, around)) as driver:
+            with closing(Driver(workspace, files, hand_in.own_name, around)) as driver:
                 try:
                     trouble = checkup.examine(driver)
                 except NotGraded as error:
@@ -91,8 +98,8 @@ def check_up(file: Path, paper: Paper, on_step: Callable[[str], object] = str) -
 class Checkup:
     """The test of one hand-in: `examine` carries it out, and the attributes hold what it found."""
 
-    def __init__(self, exam: Exam, file: Path, on_step: Callable[[str], object]) -> None:
-        self.exam, self.file, self._on_step = exam, file, on_step
+    def __init__(self, round_set: RoundSet, file: Path, on_step: Callable[[str], object]) -> None:
+        self.round_set, self.file, self._on_step = round_set, file, on_step
         self.findings: list[Finding] = []
         self.remarks: list[Finding] = []
         self.notes: list[str] = []
@@ -129,7 +136,7 @@ class Checkup:
 
     def examine(self, driver: Driver) -> Trouble | None:
         """Test the hand-in that `driver` runs, or return what keeps it from being played at all."""
-        self._player = player = Player(self.exam, driver)
+        self._player = player = Player(self.round_set, driver)
         self._on_step("Importing it")
         self.names = []
         answer = driver.load(player.longest_wait).answer
@@ -147,7 +154,7 @@ class Checkup:
         self._add_objections(causes.causes_of_names(self.names))
 
         self._on_step("Playing made-up rows")
-        examples = Examples(self.exam)
+        examples = Examples(self.round_set)
         self._play_made_up_rows(examples, share=1)
         if driver.is_running:
             examples.allow_oddities()
@@ -158,7 +165,7 @@ class Checkup:
         self._play_the_first_rounds()
         if driver.is_running:
             self.pace = pace = pace_of(
-                player.replies, len(self.exam.patterns), self.exam.paper.allowance.seconds
+                player.replies, len(self.round_set.patterns), self.round_set.setup.allowance.seconds
             )
             if pace.is_over:
                 cause = f"It is too slow. {as_sentence(str(pace))}"
@@ -197,7 +204,9 @@ class Checkup:
         player = self._player
         if any(each.is_endless for each in self._made_up_faults.get(HANG, ())):
             player.longest_wait = min(player.longest_wait, player.row_seconds)  # It may hang again.
-        for outcome in player.play(Example(self.exam.patterns), player.longest_wait, profiled=True):
+        for outcome in player.play(
+            Example(self.round_set.patterns), player.longest_wait, profiled=True
+        ):
             if outcome.played.is_lost:
                 self._graded_faults.setdefault(outcome.kind, outcome)
             if not outcome.is_hang:  # Being slow is not being wrong.
@@ -217,7 +226,7 @@ class Checkup:
         driver.close()
         driver.hash_seed = 1
         deadline = time.monotonic() + ROUNDS_SECONDS / 4
-        outcomes = player.play(Example(self.exam.patterns), player.longest_wait)
+        outcomes = player.play(Example(self.round_set.patterns), player.longest_wait)
         for played, again in zip(self.rounds, outcomes, strict=False):
             if again.played.score != played.score:
                 self.add_note(
@@ -360,4 +369,4 @@ def _growth(times: list[float]) -> float:
     freedom = len(times) - 2
     slope = linear_regression(numbers, times).slope
     error = math.sqrt(max(0, variance(times) / variance(numbers) - slope**2) / freedom)
-    return max(0, slope - student(freedom) * error)
+    return max(0, slope - student_t(freedom) * error)

@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rowsolver.course.causes import objections_to
-from rowsolver.course.exam import Exam, Paper
-from rowsolver.course.results import Grade, HandIn
-from rowsolver.course.sitting import sit
+from rowsolver.course.graded_run import run_hand_in
+from rowsolver.course.rounds import Grade, HandIn, RoundSet, RunSetup
 from rowsolver.errors import InputError
 from rowsolver.files import bundled
 from rowsolver.files.writing import free_name_beside, make_folder, require_writable, write_file
-from rowsolver.running.driver import Homes, Surroundings
+from rowsolver.running.driver import Surroundings, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +69,7 @@ def write_starter(path: Path) -> None:
     write_file(path, STARTER)
 
 
-def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
+def submit_own(file: Path, folder: Path, force: bool, setup: RunSetup) -> Delivery:
     """Play the student's `file` as the course will, and copy it to `folder` if that goes well.
 
     Another scrabblerow.py in that folder is an error, unless `force` allows it to be moved aside.
@@ -84,7 +83,7 @@ def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
     is_there = path.is_file() and path.read_bytes() == content
     if os.path.lexists(path) and not is_there and not force:
         raise InputError(f"{path} exists: pass --force to move it to another name")
-    grade = _graded(file, paper, Surroundings.COURSE)
+    grade = _graded(file, setup, Surroundings.COURSE)
     if objections := objections_to(grade, may_be_unsigned=False):
         return Delivery(grade, None, objections)
     if not is_there:
@@ -92,7 +91,9 @@ def submit_own(file: Path, folder: Path, force: bool, paper: Paper) -> Delivery:
     return Delivery(grade, path, [])
 
 
-def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: Paper) -> Delivery:
+def submit_ours(
+    author: str, student_id: str, folder: Path, force: bool, setup: RunSetup
+) -> Delivery:
     """Write rowsolver's solution to `folder`, with this name and ID, and check that it works alone.
 
     A scrabblerow.py in that folder is an error, unless `force` allows it to be replaced.
@@ -113,19 +114,19 @@ def submit_ours(author: str, student_id: str, folder: Path, force: bool, paper: 
     if Path(NAME).is_file() and not _is_ours(Path(NAME)) and folder.resolve() != Path.cwd():
         log.warning(f"To hand in your own {NAME}, name it: rowsolver submit {NAME} --output FOLDER")
     _put(source.encode(errors="backslashreplace"), path)
-    grade = _graded(path, paper, Surroundings.NOTHING)
+    grade = _graded(path, setup, Surroundings.NOTHING)
     objections = objections_to(grade, may_be_unsigned=True)
-    if not objections and grade.optimal_rows < paper.settings.rounds:
+    if not objections and grade.optimal_rows < setup.settings.rounds:
         objections = ["It is not optimal."]
     return Delivery(grade, path, objections)
 
 
-def _graded(file: Path, paper: Paper, around: Surroundings) -> Grade:
+def _graded(file: Path, setup: RunSetup, around: Surroundings) -> Grade:
     """Play the graded run with this one file, and score it."""
-    exam = Exam(paper)
+    round_set = RoundSet(setup)
     hand_in = HandIn(str(file), {NAME: file}, file.name)
-    with closing(Homes(paper)) as homes:
-        return exam.grade(hand_in, sit(exam, homes, around, hand_in))
+    with closing(Workspace(setup)) as workspace:
+        return round_set.grade(hand_in, run_hand_in(round_set, workspace, around, hand_in))
 
 
 def _put(content: bytes, path: Path) -> None:

@@ -40,7 +40,7 @@ def report_lines(checkup: Checkup, width: int) -> Iterator[str]:
             for line in causes.counterexample_lines(lost):
                 yield f"   {line}"
             yield "   To see it happen, paste this into Python:"
-            yield from causes.lines_to_paste(lost.example, checkup.exam, checkup.file)
+            yield from causes.lines_to_paste(lost.example, checkup.round_set, checkup.file)
     for note in checkup.notes:
         yield from ("", *wrapped(note, "Note: "))
     for _, cause, lost in checkup.remarks:
@@ -102,7 +102,9 @@ def checkup_record(checkup: Checkup) -> dict[str, object]:
     """Return all that the text says, as the record that `rowsolver test --json` prints."""
 
     def records_of(findings: list[Finding]) -> list[dict[str, object]]:
-        return [causes.finding_record(cause, lost, checkup.exam) for _, cause, lost in findings]
+        return [
+            causes.finding_record(cause, lost, checkup.round_set) for _, cause, lost in findings
+        ]
 
     pace = checkup.pace
     return {

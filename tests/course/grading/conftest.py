@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rowsolver.course.results import Transcript
+from rowsolver.course.rounds import Transcript
 
 
 def module_of(name, files):
@@ -19,20 +19,20 @@ def module_of(name, files):
     return SimpleNamespace(**names)
 
 
-def sit_here(exam, homes, around, hand_in, *_):
+def run_here(round_set, workspace, around, hand_in, *_):
     """Stand in for the graded run of a hand-in that raises nothing."""
     module = module_of("scrabblerow", hand_in.files)
     signature = (getattr(module, name, str)() or "" for name in ("author", "student_id"))
-    return Transcript(tuple(map(module.fill_words, exam.patterns)), *signature)
+    return Transcript(tuple(map(module.fill_words, round_set.patterns)), *signature)
 
 
 @pytest.fixture
 def no_shrinking(monkeypatch):
     """Have `grade` spend no time on making a lost round into a small example."""
-    monkeypatch.setattr("rowsolver.course.sitting.SHRINK_SECONDS", 0)
+    monkeypatch.setattr("rowsolver.course.graded_run.SHRINK_SECONDS", 0)
 
 
 @pytest.fixture
 def in_process(monkeypatch):
     """Have `grade` run hand-ins in the test's own process."""
-    monkeypatch.setattr("rowsolver.course.grading.run.sit", sit_here)
+    monkeypatch.setattr("rowsolver.course.grading.run.run_hand_in", run_here)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from rowsolver import InputError, Rules, WordList
-from rowsolver.course.exam import Exam, Paper
 from rowsolver.course.grading.decisions import Decision
 from rowsolver.course.grading.ranking import Place, half_marks_place, may_move, ranked, with_marks
 from rowsolver.course.grading.reports import place_record, ranking_csv, ranking_table, round_record
@@ -15,25 +14,24 @@ from rowsolver.course.grading.roster import Entry
 from rowsolver.course.grading.students import Doubt, Student, student_named
 from rowsolver.course.grading.systems import Submission
 from rowsolver.course.hand_ins.programs import fingerprint
-from rowsolver.course.results import HandIn, Transcript
-from rowsolver.running.answers import Status, Trouble
-from rowsolver.running.driver import Allowance
+from rowsolver.course.rounds import HandIn, RoundSet, RunSetup, Transcript
+from rowsolver.running.driver import Allowance, Status, Trouble
 from rowsolver.seeded import Settings
 from tests.support import FEW_WORDS, ROOT
 
 
 @pytest.fixture
-def exam():
-    paper = Paper(WordList(FEW_WORDS), Rules(), 0, Settings(), Allowance(1, 1), ("-a--", "q---"))
-    return Exam(paper)
+def round_set():
+    setup = RunSetup(WordList(FEW_WORDS), Rules(), 0, Settings(), Allowance(1, 1), ("-a--", "q---"))
+    return RoundSet(setup)
 
 
 @pytest.fixture
-def places(exam):
+def places(round_set):
     def grade(student, lms_id, *answers, **told):
         sent, hand_in = Submission(f"{student}.py", student, lms_id), HandIn(f"{student}.py")
         who = Student(student, lms_id, Entry(0, student), "", (sent,), sent, hand_in=hand_in)
-        return Place(who, exam.grade(hand_in, Transcript(answers, **told)))
+        return Place(who, round_set.grade(hand_in, Transcript(answers, **told)))
 
     crash = Trouble(Status.RAISED, "KeyError: 1", "a.py, line 3")
     return ranked(

@@ -13,7 +13,7 @@ import pytest
 
 from rowsolver import Fill
 from rowsolver.course.hand_ins.programs import fingerprint, own_fingerprints
-from rowsolver.course.results import Grade, HandIn, Round, Transcript
+from rowsolver.course.rounds import Grade, HandIn, Round, Transcript
 from rowsolver.files.writing import alone_with
 from tests.course.grading.classes import NAMES, program
 from tests.pages import reading

@@ -355,7 +355,7 @@ def test_each_way_to_write_a_deadline(cli, deadline, is_late):
 
 
 def test_a_results_file_of_version_3_opens_and_runs_nobody(cli, monkeypatch):
-    monkeypatch.setattr("rowsolver.course.grading.run.sit", None)
+    monkeypatch.setattr("rowsolver.course.grading.run.run_hand_in", None)
     shutil.copy(CASES / "released/marks-3.results.jsonl", "r.results.jsonl")
     write({"in.txt": "-a--\nq---"})
     write({"old/Jo_1_assignsubmission_file_a.py": "def fill_words(*_): return 'cats'\n"})

@@ -10,8 +10,8 @@ import pytest
 from rowsolver import load_words
 from rowsolver.course.student import checkup
 from rowsolver.running.driver import Reply
+from tests.course.grading.test_hand_ins import notebook
 from tests.course.solvers import BASE, CORRECT, FAULTY, READS_THE_FILE, SIGNED, VERDICTS
-from tests.course.test_cases import notebook
 from tests.oracles import plain_score, unpruned_optimum
 from tests.support import run
 

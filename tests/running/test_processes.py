@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rowsolver.running.clock import Clock
-from tests.course.test_grading import SETTINGS, write_hand_in
+from rowsolver.running.processes import Clock
+from tests.course.grading.test_run import SETTINGS, write_hand_in
 
 pytestmark = pytest.mark.usefixtures("may_starve")
 needs_affinity = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="pins a core")

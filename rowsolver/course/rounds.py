@@ -1,18 +1,33 @@
-"""The values that testing and grading pass along.
+"""The rounds that every hand-in plays, and scoring its answers.
 
-A `HandIn` is run, and all that it did is its `Transcript`. Each answer in that is scored as a
-`Round`, and the rounds make a `Grade`. An `Example` is a few patterns to play, with words of its
-own, and a `Counterexample` is one on which the hand-in lost points.
+A `RunSetup` decides the patterns, and a `RoundSet` holds them with the best fill of each. A
+`HandIn` is run on those, and all that it did is its `Transcript`. Each answer in that is scored as
+a `Round`, and the rounds make a `Grade`. Answers are scored here, by the referee, and never in the
+hand-in's process, where it could change the scoring.
+
+An `Example` is a few patterns to play, with words of its own, and a `Counterexample` is one on
+which the hand-in lost points.
 """
 
+import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
+from rowsolver import limits
+from rowsolver.alphabet import ENGLISH
+from rowsolver.engines import Engines
+from rowsolver.errors import InputError, NoLegalFill
+from rowsolver.explain import cause_of_loss
+from rowsolver.files.columns import counted
+from rowsolver.files.wordlist import WordList
 from rowsolver.fill import Fill
-from rowsolver.patterns import BLANK
-from rowsolver.running.answers import Answer, Status, Trouble
+from rowsolver.patterns import BLANK, abbreviate
+from rowsolver.rules import Rules
+from rowsolver.running.driver import Allowance, Answer, Status, Tester, Trouble
 from rowsolver.scoring import shortfall
+from rowsolver.seeded import Settings, count_letters, seeded_patterns
 
 
 @dataclass(frozen=True)
@@ -192,3 +207,121 @@ class Grade:
         if first is None:
             return False
         return bool(self.transcript.stopped) or any(each.is_lost for each in self.rounds[first:])
+
+
+@dataclass(frozen=True)
+class RunSetup(Tester):
+    """All that decides a total, apart from the hand-in. `patterns` replace the seeded ones."""
+
+    patterns: tuple[str, ...] | None = None
+
+    @staticmethod
+    def of_the_course(words: WordList, rules: Rules, seed: int, settings: Settings) -> "RunSetup":
+        """Return these settings, with the time and memory that the course allows."""
+        allowance = Allowance(limits.HAND_IN_SECONDS, limits.HAND_IN_MEGABYTES)
+        return RunSetup(words, rules, seed, settings, allowance)
+
+    def __post_init__(self) -> None:
+        most = limits.GRADED_ROUNDS
+        if not self.patterns:
+            most = min(most, limits.GRADED_CELLS // self.settings.patlen)
+        limits.require_between("rounds", self.settings.rounds, 1, most)
+
+
+class Judge:
+    """Scores answers on one word list."""
+
+    def __init__(self, words: Iterable[str], rules: Rules) -> None:
+        self.engines = Engines(words, rules)
+        self.best_fill = cache(self.engines.dp.solve)
+
+    def round(self, pattern: str, answer: Answer) -> Round:
+        """Score a hand-in's answer to a pattern, and say why it lost any points that it lost."""
+        best, vocabulary = self.best_fill(pattern), self.engines.vocabulary
+        if isinstance(answer, Trouble):
+            return Round(best, None, 0, answer.cause)
+        ruling = vocabulary.referee.check(pattern, answer)
+        played = Round(best, answer, ruling.score, ruling.reason, ruling.position)
+        if ruling.legal and played.is_lost:
+            given = vocabulary.as_fill(pattern, answer)
+            return replace(played, overlooked=cause_of_loss(given, best))
+        return played
+
+    def outcome(self, example: Example, answer: Answer) -> Counterexample:
+        """Score a hand-in's answer to the last pattern of an example."""
+        return Counterexample(example, answer, self.round(example.patterns[-1], answer))
+
+
+class RoundSet(Judge):
+    """The `patterns` of the graded run, with the `best` fill of each.
+
+    `optimum` is the total of those fills, and `greedy` that of the greedy ones.
+    """
+
+    def __init__(self, setup: RunSetup) -> None:
+        rules = setup.rules
+        super().__init__(setup.words, rules)
+        self.setup = setup
+        counts = count_letters(rules.in_range(setup.words), rules.alphabet)
+        self.patterns = setup.patterns or tuple(
+            seeded_patterns(setup.seed, counts, setup.settings, rules.alphabet)
+        )
+        self.best: list[Fill] = []
+        try:
+            for pattern in self.patterns:
+                self.best.append(self.best_fill(pattern))
+        except NoLegalFill as error:
+            raise InputError(f"{abbreviate(pattern)} cannot be a round: it has {error}") from None
+        self.optimum = sum(fill.score for fill in self.best)
+        self.greedy = sum(self.engines.dp.solve(each, greedy=True).score for each in self.patterns)
+
+    def __str__(self) -> str:
+        if self.setup.patterns:
+            return self.without_seed
+        return f"Seed {self.setup.seed}, {self.without_seed}"
+
+    @property
+    def without_seed(self) -> str:
+        """A description for students. It leaves out the seed, which may be used again."""
+        given = counted(len(self.patterns), "given pattern")
+        rounds = given if self.setup.patterns else self.setup.settings
+        return f"{rounds}; the optimum is {self.optimum}, and greedy gets {self.greedy}"
+
+    def summary(self) -> dict[str, object]:
+        """Return the settings as JSON. Two results can be compared only if these are equal."""
+        setup, rules = self.setup, self.setup.rules
+        return {
+            "words": _digest(setup.words),
+            "minlen": rules.minlen,
+            "maxlen": rules.maxlen,
+            "ban": _digest(sorted(rules.banned)),
+            "scoring": rules.score.fingerprint,
+            **({} if rules.alphabet == ENGLISH else {"alphabet": rules.alphabet.label}),
+            "seed": setup.seed,
+            **asdict(setup.settings),
+            "input": setup.patterns and _digest(setup.patterns),
+            "time-limit": setup.allowance.seconds,
+            "memory-limit": setup.allowance.megabytes,
+        }
+
+    def rules_of(self, example: Example) -> Rules:
+        """Return the rules under which an example is played."""
+        if not example.lengths:
+            return self.setup.rules
+        minlen, maxlen = example.lengths
+        return replace(self.setup.rules, minlen=minlen, maxlen=maxlen)
+
+    def judge_of(self, example: Example) -> Judge:
+        """Return a judge for the example's own words, or this one if it has none."""
+        return self if example.words is None else Judge(example.words, self.rules_of(example))
+
+    def grade(self, hand_in: HandIn, transcript: Transcript) -> Grade:
+        """Score all that a hand-in answered."""
+        rounds = tuple(map(self.round, self.patterns, transcript.answers))
+        saved = transcript.smallest_loss
+        smallest = saved and self.judge_of(saved[0]).outcome(*saved)
+        return Grade(hand_in, transcript, rounds, smallest, self.optimum)
+
+
+def _digest(words: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(words).encode()).hexdigest()[:16]

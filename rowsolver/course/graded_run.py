@@ -13,13 +13,21 @@ from dataclasses import replace
 from functools import partial
 
 from rowsolver.course.counterexamples import Player
-from rowsolver.course.exam import Exam
-from rowsolver.course.results import Example, HandIn, Transcript
+from rowsolver.course.rounds import Example, HandIn, RoundSet, Transcript
 from rowsolver.machine.pools import job_count
 from rowsolver.patterns import abbreviate
-from rowsolver.running.answers import Answer, NotGraded, Status, Trouble
 from rowsolver.running.confinement import PROMPT
-from rowsolver.running.driver import CHANGES_WORDS, Driver, Homes, Reply, Surroundings
+from rowsolver.running.driver import (
+    CHANGES_WORDS,
+    Answer,
+    Driver,
+    NotGraded,
+    Reply,
+    Status,
+    Surroundings,
+    Trouble,
+    Workspace,
+)
 
 log = logging.getLogger(__name__)
 
@@ -31,45 +39,45 @@ _READS_THE_CLOCK = re.compile(
 )
 
 
-def sit(
-    exam: Exam,
-    homes: Homes,
+def run_hand_in(
+    round_set: RoundSet,
+    workspace: Workspace,
     around: Surroundings,
     hand_in: HandIn,
     seconds: float | None = None,
     shrinks: bool = False,
 ) -> Transcript:
-    """Run a hand-in on the rounds of `exam`, and return all that it answered.
+    """Run a hand-in on the rounds of `round_set`, and return all that it answered.
 
-    It runs in a folder from `homes`, with the surroundings `around`. `seconds` replaces the usual
-    time limit. With `shrinks`, its costliest round is then made into a small counterexample.
+    It runs in a folder from `workspace`, with the surroundings `around`. `seconds` replaces the
+    usual time limit. With `shrinks`, its costliest round is then made into a small counterexample.
     """
     if hand_in.trouble:
         return Transcript(stopped=hand_in.trouble)
-    with closing(Driver(homes, hand_in.files, hand_in.own_name, around)) as driver:
+    with closing(Driver(workspace, hand_in.files, hand_in.own_name, around)) as driver:
         try:
-            run = _play(exam, driver, hand_in, seconds or exam.paper.allowance.seconds)
+            run = _play(round_set, driver, hand_in, seconds or round_set.setup.allowance.seconds)
         except Exception as error:  # One student's failure must not stop the class.
             cause = str(error) if isinstance(error, NotGraded) else f"the grader failed: {error}"
             return Transcript(stopped=Trouble(Status.NOT_GRADED, cause))
         driver.close()
         with suppress(NotGraded, OSError):  # Nothing that happens here changes the mark.
-            if shrinks and (costliest := exam.grade(hand_in, run).costliest_rounds):
+            if shrinks and (costliest := round_set.grade(hand_in, run).costliest_rounds):
                 number = costliest[0]
-                example = Example(exam.patterns[max(0, number - 100) : number + 1])
-                found = exam.outcome(example, run.answers[number])
-                if lost := Player(exam, driver).smallest(found, SHRINK_SECONDS):
+                example = Example(round_set.patterns[max(0, number - 100) : number + 1])
+                found = round_set.outcome(example, run.answers[number])
+                if lost := Player(round_set, driver).smallest(found, SHRINK_SECONDS):
                     return replace(run, smallest_loss=(lost.example, lost.answer))
     return run
 
 
-def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transcript:
+def _play(round_set: RoundSet, driver: Driver, hand_in: HandIn, allowed: float) -> Transcript:
     """Make each request of the graded run, until the `allowed` seconds are spent."""
     requests: list[Callable[[float], Reply]] = [
         driver.load,
         partial(driver.call, "author"),
         partial(driver.call, "student_id"),
-        *(partial(driver.fill, pattern) for pattern in exam.patterns),
+        *(partial(driver.fill, pattern) for pattern in round_set.patterns),
     ]
     said: list[Answer] = []  # an answer for each request, so the rounds are said[3:]
     spent = 0.0
@@ -86,7 +94,9 @@ def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transc
             stopped = answer
             if stopped.status == Status.TIMED_OUT:
                 when = (
-                    f"on {abbreviate(exam.patterns[rounds])}" if said else "while it was imported"
+                    f"on {abbreviate(round_set.patterns[rounds])}"
+                    if said
+                    else "while it was imported"
                 )
                 stopped = replace(stopped, detail=f"stopped after {allowed:g} s, {when}")
             break
@@ -117,23 +127,23 @@ def _play(exam: Exam, driver: Driver, hand_in: HandIn, allowed: float) -> Transc
     )
 
 
-def sit_all(
-    homes: Homes, sittings: Sequence[Callable[[], Transcript]], jobs: int
+def run_side_by_side(
+    workspace: Workspace, runs: Sequence[Callable[[], Transcript]], jobs: int
 ) -> Generator[tuple[int, Transcript], None, None]:
     """Call these functions, `jobs` at a time, and yield the number and result of each as it ends.
 
-    Each runs one hand-in from `homes`. Closing the generator ends those that are under way.
+    Each runs one hand-in from `workspace`. Closing the generator ends those that are under way.
     """
     if job_count(jobs) > job_count(None):
         jobs = job_count(None)
         log.warning(f"Running {jobs} at a time, one to a core: hand-ins race the clock.")
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            running = {pool.submit(sitting): number for number, sitting in enumerate(sittings)}
+            running = {pool.submit(run): number for number, run in enumerate(runs)}
             while running:
                 # Windows hears Ctrl-C only between waits.
                 finished, _ = wait(running, 0.1, FIRST_COMPLETED)
                 yield from ((running.pop(done), done.result()) for done in finished)
         finally:
-            homes.stop.set()
+            workspace.stop.set()
             pool.shutdown(cancel_futures=True)
