@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rowsolver.alphabet import WILD
 from rowsolver.board.board import (
@@ -223,17 +223,8 @@ class GameState:
 # One turn, as a strategy sees it
 
 
-class _TurnFields(NamedTuple):
-    """A Turn is a tuple of these five, since programs may unpack it."""
-
-    board: Board
-    rack: str
-    tiles_in_bag: int
-    lead: int
-    finder: "PlayFinder"
-
-
-class Turn(_TurnFields):
+@dataclass(frozen=True)
+class Turn:
     """What the player on turn may know.
 
     That is the `board`, their `rack`, the number of `tiles_in_bag`, and their `lead`, which is
@@ -242,30 +233,17 @@ class Turn(_TurnFields):
     game.
     """
 
-    scoreless_turns: int
-    players: int
+    board: Board
+    rack: str
+    tiles_in_bag: int
+    lead: int
+    finder: "PlayFinder"
+    scoreless_turns: int = 0
+    players: int = 2
     # Only `history` and `random` read these, which hold more than the player may know.
-    _player: int
-    _records: tuple[TurnRecord, ...]
-    _seed: int | str
-
-    def __new__(
-        cls,
-        board: Board,
-        rack: str,
-        tiles_in_bag: int,
-        lead: int,
-        finder: "PlayFinder",
-        scoreless_turns: int = 0,
-        players: int = 2,
-        _player: int = 0,
-        _records: tuple[TurnRecord, ...] = (),
-        _seed: int | str = "",
-    ) -> Self:
-        turn = tuple.__new__(cls, (board, rack, tiles_in_bag, lead, finder))
-        turn.scoreless_turns, turn.players = scoreless_turns, players
-        turn._player, turn._records, turn._seed = _player, _records, _seed
-        return turn
+    _player: int = field(default=0, repr=False)
+    _records: tuple[TurnRecord, ...] = field(default=(), repr=False)
+    _seed: int | str = field(default="", repr=False)
 
     @property
     def position(self) -> Position:

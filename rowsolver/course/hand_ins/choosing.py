@@ -230,7 +230,7 @@ def _is_free(name: str) -> bool:
     return name.lower().partition("/")[0].removesuffix(".py") not in taken
 
 
-def _link_imports(hand_in: File, every: Sequence[File], beside: dict[str, Path]) -> list[File]:
+def _link_imports(hand_in: File, every: Sequence[File], beside: dict[str, Path]) -> set[File]:
     """Return the hand-in and the student's modules that it imports, directly or not.
 
     If a system has renamed such a module to PREFIX_name.py, it is added to `beside` as name.py.
@@ -239,19 +239,27 @@ def _link_imports(hand_in: File, every: Sequence[File], beside: dict[str, Path])
     def shared_prefix(file: File) -> int:
         return len(os.path.commonprefix([file.name.name, hand_in.name.name]))  # noqa: RUF071
 
-    used = [hand_in]
+    renamed, at_path, paths_of = defaultdict(list), defaultdict(list), defaultdict(set)
+    for file in every:
+        at_path[file.path].append(file)
+        for module in re.findall(r"[\W_](?=(\w+)\.py$)", file.name.name):
+            renamed[module].append(file)
+    for name, path in beside.items():
+        if top := re.match(r"\w+(?=/|\.py$)", name):
+            paths_of[top[0]].add(path)
+
+    used, seen = [hand_in], {"scrabblerow", "scrabblerun"}
     for file in used:
-        for module in sorted(file.program.imports - {"scrabblerow", "scrabblerun"}):
-            ending = re.compile(rf"[\W_]{module}\.py$")
-            renamed = [each for each in every if ending.search(each.name.name)]
-            if renamed and module not in sys.stdlib_module_names:
-                beside.setdefault(f"{module}.py", max(renamed, key=shared_prefix).path)
-            paths = {path for name, path in beside.items() if re.match(rf"{module}(/|\.py$)", name)}
-            used += [each for each in every if each.path in paths and each not in used]
-    return used
+        for module in sorted(file.program.imports - seen):
+            seen.add(module)
+            if renamed[module] and module not in sys.stdlib_module_names:
+                likeliest = max(renamed[module], key=shared_prefix)
+                paths_of[module].add(beside.setdefault(f"{module}.py", likeliest.path))
+            used += [each for path in paths_of[module] for each in at_path[path]]
+    return {*used}
 
 
-def _notes_on_code(chosen: File, used: list[File], every: list[File]) -> Iterator[str]:
+def _notes_on_code(chosen: File, used: set[File], every: list[File]) -> Iterator[str]:
     """Yield what the student should know about the programs that are `used`, and the others."""
     code = [file for file in every if file.is_code]
     if spare := [str(f.name) for f in code if f.program.has_fill_words and f not in used]:
