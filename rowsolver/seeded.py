@@ -94,3 +94,9 @@ def parse_seeds(spec: str) -> list[range]:
             raise InputError(f"the seed range {part.strip()} runs backwards")
         ranges.append(range(first, last + 1))
     return ranges
+
+
+def count_seeds(spec: str) -> int:
+    """Return how many seeds such a list has."""
+    # `len` would refuse a range that has more numbers than a machine word can count.
+    return sum(each.stop - each.start for each in parse_seeds(spec))

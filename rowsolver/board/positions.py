@@ -185,9 +185,8 @@ def _without_labels(squares: str, row: int, size: int, number: int) -> str:
     if any(int(label) != row + 1 for label in labels):
         raise InputError(f"line {number} is labelled {labels[0]}, but it is row {row + 1}")
     squares = squares.strip("0123456789")
-    if (
-        labels and len(squares) == size + 1 and squares[0] in ".:)"
-    ):  # The label is like `8.` or `8:`.
+    # A label such as `8.` or `8:` leaves its punctuation behind.
+    if labels and len(squares) == size + 1 and squares[0] in ".:)":
         return squares[1:]
     return squares
 

@@ -25,7 +25,7 @@ from rowsolver.files import writing
 from rowsolver.files.columns import counted
 from rowsolver.files.records import Destination
 from rowsolver.limits import require_time_limit
-from rowsolver.seeded import parse_seeds
+from rowsolver.seeded import count_seeds, parse_seeds
 
 # Declaring options
 
@@ -152,10 +152,9 @@ def naming_what_is_left(
     try:
         yield
     except KeyboardInterrupt:
-        ranges, left = parse_seeds(seeds), []
-        # `len` would refuse a range that has more numbers than a machine word can count.
-        settings_done, seeds_done = divmod(done(), sum(each.stop - each.start for each in ranges))
-        for each in ranges:
+        settings_done, seeds_done = divmod(done(), count_seeds(seeds))
+        left = []
+        for each in parse_seeds(seeds):
             if rest := each[seeds_done:]:
                 left.append(f"{rest[0]}-{rest[-1]}" if rest[1:] else str(rest[0]))
             seeds_done = max(0, seeds_done - (each.stop - each.start))

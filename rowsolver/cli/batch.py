@@ -18,7 +18,7 @@ from rowsolver.cli.console import notice, print_words, progress
 from rowsolver.cli.groups import SweepOptions, with_groups
 from rowsolver.errors import InputError
 from rowsolver.files.columns import aligned, counted, duration
-from rowsolver.seeded import DEFAULT_SEED, parse_seeds
+from rowsolver.seeded import DEFAULT_SEED, count_seeds
 from rowsolver.sweeps import lists_of
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def batch(
     Example:
       rowsolver batch --seeds 1-1000,4444 --output rows.csv --report rows.html
     """
-    seed_count = sum(part.stop - part.start for part in parse_seeds(seeds))
+    seed_count = count_seeds(seeds)
     arg.require_apart(
         {"--output": output, "--report": report}, *options.files_read(), ("--input", file)
     )

@@ -24,7 +24,7 @@ from rowsolver.files.user_code import file_in
 from rowsolver.files.wordlist import WordList
 from rowsolver.options import MODELS, SolveOptions
 from rowsolver.pages import require_report
-from rowsolver.seeded import DEFAULT_SEED, parse_seeds
+from rowsolver.seeded import DEFAULT_SEED, count_seeds
 from rowsolver.sweeps import described, lists_of
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def compare(
     """
     from rowsolver.compare import Findings, Study, columns_with
 
-    seed_count = sum(each.stop - each.start for each in parse_seeds(seeds))
+    seed_count = count_seeds(seeds)
     is_given = bool(patterns) or file is not None
     if is_given:
         arg.refuse_with(context, "on given patterns", "seeds", "rounds", "patlen", "mb", "bp")
