@@ -37,19 +37,23 @@ gc.set_threshold(100_000)
 
 PUBLISHED = {name: find_list(name) for name in ("course", "enable")}
 
+# A part of a test's name, and what such tests share.
+SHARED_SET_UP = {"board": "board_kernels", "every_help": "board_kernels", "differential": "answers"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The board's kernels are slow to compile, so one process has all their tests, and first."""
-    board = [item for item in items if "board" in item.nodeid or "every_help" in item.name]
-    for item in board:
-        item.add_marker(pytest.mark.xdist_group("board"))
-    items.sort(key=lambda item: item not in board)
+    """Give tests that share slow set-up to one process, and start with them."""
+    for item in items:
+        if found := re.search("|".join(SHARED_SET_UP), item.nodeid):
+            item.add_marker(pytest.mark.xdist_group(SHARED_SET_UP[found[0]]))
+    items.sort(key=lambda item: not item.get_closest_marker("xdist_group"))
 
 
 @pytest.fixture(scope="session", autouse=True)
 def bundled_lists_are_read_once():
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(catalog, "_scowl_words", cache(catalog._scowl_words))
         for name, bundled in catalog.BUNDLED.items():
             patch.setitem(catalog.BUNDLED, name, bundled._replace(read=cache(bundled.read)))
         yield
@@ -110,6 +114,24 @@ def few_words(tmp_path, monkeypatch):
     path.write_text("\n".join(FEW_WORDS))
     monkeypatch.setenv("ROWSOLVER_WORDS", str(path))
     return path
+
+
+@pytest.fixture
+def no_shrinking(monkeypatch):
+    """Have `grade` spend no time on making a lost round into a small example."""
+    monkeypatch.setattr("rowsolver.course.graded_run.SHRINK_SECONDS", 0)
+
+
+@pytest.fixture
+def few_trials(monkeypatch):
+    """Make a review quick, for a test that does not depend on how exact its chances are."""
+    monkeypatch.setattr("rowsolver.board.review.TRIALS", 16)
+
+
+@pytest.fixture
+def few_lists(monkeypatch):
+    """Have `rowsolver test` try few tiny lists, for a test that is not about what it finds."""
+    monkeypatch.setattr("rowsolver.course.student.checkup.MOST_LISTS", 40)
 
 
 class Outcome(NamedTuple):

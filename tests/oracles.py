@@ -7,6 +7,7 @@ import random
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -61,8 +62,11 @@ def puzzles(draw, scores=tuple(SCORES)):
 def all_fills(puzzle):
     """(exact score, row) for every legal row with no idle letter: best first, then alphabetical."""
     kept, fills = puzzle.kept, []
+    possible_blocks = {"", *kept, *puzzle.pattern}
     choices = ["-" + ALPHABET if cell == "-" else cell for cell in puzzle.pattern]
     for row in map("".join, itertools.product(*choices)):
+        if not possible_blocks.issuperset(row.split("-")):  # This is quick, and rules out most.
+            continue
         blocks = [(match[0], match.start()) for match in re.finditer("[a-z]+", row)]
         if all(block in kept or puzzle.pattern[at] == block for block, at in blocks):
             score = sum(Fraction(puzzle.scores[block]) for block, _ in blocks if block in kept)
@@ -104,19 +108,28 @@ def side_rule_puzzles(draw, scores=tuple(SCORES)):
     return puzzle, values, {"no_repeats": tiles is None or draw(st.booleans()), "tiles": tiles}
 
 
+def by_length(words):
+    return {length: [*same] for length, same in itertools.groupby(sorted(words, key=len), len)}
+
+
+def fitting(cells, words):
+    """The words that have these cells' given letters. All are as long as the cells."""
+    for at, cell in enumerate(cells):
+        if cell != "-" and words:
+            words = [word for word in words if word[at] == cell]
+    return words
+
+
 def unpruned_optimum(pattern, words, scoring):
     """Left-to-right DP that tries every word at every cell."""
     best = {-1: 0}  # the best score up to a blank at this cell
-    padded = pattern + "-"
+    padded, shelves = pattern + "-", by_length(words)
     for end in (cell for cell, symbol in enumerate(padded) if symbol == "-"):
         options = [best[end - 1]] if end - 1 in best else []
         options += [best[end - 2]] if end - 2 in best and padded[end - 1] not in words else []
-        for word in words:
-            start = end - len(word)
-            if start - 1 in best and all(
-                p in ("-", w) for p, w in zip(padded[start:end], word, strict=True)
-            ):
-                options.append(best[start - 1] + scoring(word))
+        for length, shelf in shelves.items():
+            if (start := end - length) - 1 in best:
+                options += [best[start - 1] + scoring(w) for w in fitting(padded[start:end], shelf)]
         if options:
             best[end] = max(options)
     return best.get(len(pattern))
@@ -135,18 +148,19 @@ def course_patterns(seed, weights, patlen, rounds, mb=5, bp=30):
         yield row
 
 
-def naive_steps(pattern, start, scores):
-    """Each step at a start, with its score. `scores` has every word that may be played."""
+def naive_steps(pattern, start, scores, shelves):
+    """Each step at a start, with its score.
+
+    `scores` has every word that may be played, and `shelves` has the same words by length.
+    """
     ahead = pattern[start:] + "-"
     if ahead[0] == "-":
         yield "", 0
     elif ahead[1] == "-" and ahead[0] not in scores:
         yield ahead[0], 0
-    for word, score in scores.items():
-        if ahead[len(word) : len(word) + 1] == "-" and all(
-            cell in ("-", letter) for cell, letter in zip(ahead, word, strict=False)
-        ):
-            yield word, score
+    for length, shelf in shelves.items():
+        if ahead[length : length + 1] == "-":
+            yield from ((word, scores[word]) for word in fitting(ahead[:length], shelf))
 
 
 def naive_best(pattern, scores, letters, count=1, greedy=False):
@@ -155,23 +169,31 @@ def naive_best(pattern, scores, letters, count=1, greedy=False):
     Ties go by the order of `letters`. Greedy takes the best word that leaves a legal rest.
     """
     order = {ord(symbol): place for place, symbol in enumerate("-" + letters)}
-    rests = {len(pattern) + 1: [(0, "")]}
+    rests, shelves = {len(pattern) + 1: [(0, "")]}, by_length(scores)
     for start in range(len(pattern), -1, -1):
         if start == 0 or pattern[start - 1] == "-":
             fills = [
-                (-score if greedy else -score - rest, f"{step}-{row}", score + rest)
-                for step, score in naive_steps(pattern, start, scores)
+                (score if greedy else score + rest, score, rest, step, row)
+                for step, score in naive_steps(pattern, start, scores, shelves)
                 for rest, row in rests.get(start + len(step) + 1, [])
             ]
-            first = heapq.nsmallest(count, fills, lambda fill: (fill[0], fill[1].translate(order)))
-            rests[start] = [(total, row) for _, row, total in first]
+            enough = min(heapq.nlargest(count, [fill[0] for fill in fills]), default=0)
+            in_order = sorted(
+                (-worth, f"{step}-{row}".translate(order), score + rest, f"{step}-{row}")
+                for worth, score, rest, step, row in fills
+                if worth >= enough
+            )
+            rests[start] = [fill[2:] for fill in in_order[:count]]
     return [(total, row[:-1]) for total, row in rests[0]] or None
 
 
 def naive_optimum_under_rules(pattern, scores, values, no_repeats, tiles):
     """Try every chain of steps, but for those that could not win even with no side rule."""
     starts = [start for start in range(len(pattern) + 1) if (pattern + "-")[start - 1] == "-"]
-    steps = {n: sorted(naive_steps(pattern, n, scores), key=lambda s: -s[1]) for n in starts}
+    shelves = by_length(scores)
+    steps = {
+        n: sorted(naive_steps(pattern, n, scores, shelves), key=lambda s: -s[1]) for n in starts
+    }
     hope = {len(pattern) + 1: 0}
     for start in reversed(starts):
         hope[start] = max(
@@ -179,11 +201,15 @@ def naive_optimum_under_rules(pattern, scores, values, no_repeats, tiles):
         )
     best, seen = -math.inf, {}
 
+    @cache
+    def wild_among(placed):
+        return [*(Counter(placed) - Counter(tiles)).elements()]
+
     def go_on(start, total, used, placed):
         nonlocal best
-        wild = Counter() if tiles is None else Counter(placed) - Counter(tiles)
-        net = total - sum(values[letter] for letter in wild.elements())
-        if wild.total() > (tiles or "").count("?") or net + hope[start] <= best:
+        wild = wild_among(placed)
+        net = total - sum(values[letter] for letter in wild)
+        if len(wild) > (tiles or "").count("?") or net + hope[start] <= best:
             return
         if seen.get((start, used, placed), -math.inf) >= total:
             return

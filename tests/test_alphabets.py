@@ -144,7 +144,7 @@ def test_a_certificate_holds_its_alphabet(cli):
     assert "scores 99" in verify(proof, ["strasse", "äpfel", "süss"]).reason
 
 
-def test_hand_ins_are_graded_and_tested_in_it(cli):
+def test_hand_ins_are_graded_and_tested_in_it(cli, few_lists):
     flags = write_cyrillic(FEW_WORDS)
     Path("en.txt").write_text("\n".join(FEW_WORDS))
     # Where it stands in the checkout, our whole package would be read as the files beside it.

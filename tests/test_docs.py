@@ -39,7 +39,7 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target.partition("#")[0]).exists()
 
 
-def test_every_help_has_an_example_that_works(cli):
+def test_every_help_has_an_example_that_works(cli, few_lists, few_trials, no_shrinking):
     shown = {}  # in order: grade's example marks what submit's wrote
     for path, _ in commands():
         found = re.findall(r"(?m)^ +rowsolver (.+)$", cli(*path, "--help").out)

@@ -13,9 +13,3 @@ def finder(everyday):
 @pytest.fixture(scope="session")
 def enable_finder(enable_words):
     return PlayFinder(enable_words)
-
-
-@pytest.fixture
-def few_trials(monkeypatch):
-    """Make a review quick, for a test that does not depend on how exact its chances are."""
-    monkeypatch.setattr("rowsolver.board.review.TRIALS", 16)

@@ -143,7 +143,7 @@ def test_an_unlisted_word_is_not_a_turn_that_lost_nothing(cli):
     assert summary["lost_a_turn"] == listed["loss"]
 
 
-def test_every_turn_is_judged_and_every_cost_has_its_better_move(cli):
+def test_every_turn_is_judged_and_every_cost_has_its_better_move(cli, few_trials):
     cli("board", "play", *SCOWL, "--games", 2, "--gcg", "games")
     *turns, greedy, leave = cli(
         "board", "review", "games", *SCOWL, "--time-limit", 0.05, "--json"

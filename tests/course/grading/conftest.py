@@ -27,12 +27,6 @@ def run_here(round_set, workspace, around, hand_in, *_):
 
 
 @pytest.fixture
-def no_shrinking(monkeypatch):
-    """Have `grade` spend no time on making a lost round into a small example."""
-    monkeypatch.setattr("rowsolver.course.graded_run.SHRINK_SECONDS", 0)
-
-
-@pytest.fixture
 def in_process(monkeypatch):
     """Have `grade` run hand-ins in the test's own process."""
     monkeypatch.setattr("rowsolver.course.grading.run.run_hand_in", run_here)
