@@ -118,7 +118,9 @@ def test_resume_runs_only_what_is_missing_or_changed(cli, in_process):
         == 13.95
     )
     assert runs() == 5
-    saved.write_text(saved.read_text()[:-20])
+    # Runs are saved as they finish. The line that is cut must be Zed's, and not by chance Ann's.
+    lines = sorted(saved.read_text().splitlines(), key=lambda line: '"bats", "q---"' in line)
+    saved.write_text("\n".join(lines)[:-20])
     changed = next(Path("class").glob("ann*"))
     changed.write_text(changed.read_text().replace(": 'q---'", ": 'quiz'"))
     again = cli(*command, "--feedback", "class/pages")
