@@ -107,3 +107,11 @@ def test_no_worker_calls_a_scoring_from_a_file(cli, few_words, monkeypatch, scor
     )
     result = cli("batch", "--scoring", "s.py:f", "--jobs", 2, "--report", "r.html")
     assert (result.status, "rows       10\n" in result.out) == (0, True)
+
+
+def test_the_plain_referee_samples_evenly_wherever_the_chunks_are_cut(small_chunks, monkeypatch):
+    monkeypatch.setattr("rowsolver.batch.run.SAMPLE_EVERY", 5)
+    sampled = []
+    monkeypatch.setattr("rowsolver.batch.run._check", lambda _, row: sampled.append(row.round) or 1)
+    summary = Batch(FEW_WORDS).patterns(["-a--"] * 30).finish()
+    assert (sampled, summary.checked) == ([1, 6, 11, 16, 21, 26], 6)

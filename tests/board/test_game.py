@@ -14,6 +14,7 @@ from rowsolver.board import (
     GameState,
     Play,
     PlayFinder,
+    RuleSet,
     Scorer,
     greedy,
     leave,
@@ -150,3 +151,10 @@ def test_three_and_four_players(cli, finder, count):
             "board", "play", "--words", "scowl-20", "--seed", 5, "--players", "expert,leave,leave"
         ).err
     )
+
+
+@pytest.mark.parametrize(("in_the_bag", "most"), [(6, 0), (7, 7), (8, 7)])
+def test_an_exchange_needs_seven_tiles_in_the_bag(in_the_bag, most):
+    rules, limits = RuleSet(SCRABBLE.layout, SCRABBLE.values, {"E": 14 + in_the_bag}), set()
+    play_game(PlayFinder(["cat"], rules), [lambda turn: limits.add(turn.exchange_limit)] * 2)
+    assert limits == {most}

@@ -53,6 +53,11 @@ def test_encodings_declared_rightly_or_wrongly(declared, encoding, name):
     assert read_gcg("game.gcg", SCRABBLE).nicks == [name, "al"]
 
 
+def test_a_rack_line_holds_only_until_the_next_event():
+    Path("game.gcg").write_text(">al: ACEINST 8G CAT +10 10\n#rack1 EINSTUV\n>bo: - +0 0")
+    assert read_position("game.gcg")[1] is None
+
+
 def test_positions_from_a_game_and_from_plays(cli):
     def after_best(*position):
         return cli("board", "best", *position, *WORDS, "--cgp").out

@@ -1,11 +1,12 @@
 """Reviews of games."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from rowsolver.board import load_position, review_game
+from rowsolver.board import SCRABBLE, RuleSet, load_position, review_game
 from rowsolver.board.rules import GAMES
 from tests.board.test_gcg import GAME
 from tests.pages import reading
@@ -177,3 +178,10 @@ def test_a_word_outside_the_list_is_never_the_best_found():
     Path("g.gcg").write_text("#player1 a A\n#player2 b B\n>a: ACEINST 8B TSNIECA +74 74")
     review = review_game(["cat"], "g.gcg")
     assert review.verdicts[0].loss is None and review.summary_table()[1][3:5] == (0, 0)
+
+
+def test_going_out_with_a_lesser_play_loses_just_the_difference():
+    rules = RuleSet(SCRABBLE.layout, SCRABBLE.values, Counter("ACEINST" + "KQVVWWZ"))
+    Path("game.gcg").write_text(">ann: ACEINST 8E CINEAST +68 68")
+    [verdict] = review_game(["cineast"], "game.gcg", rules=rules).verdicts
+    assert (verdict.best.score, verdict.loss, verdict.exact) == (74, 6, True)

@@ -189,6 +189,21 @@ def test_a_figure_uses_every_row_that_can_tell_it(cuts, said, proved):
     assert (table["variables"], table["score"]) == ("10", "45.0")
 
 
+def test_a_search_that_was_cut_off_has_an_exact_size_but_only_a_least_effort():
+    found = Findings([])
+    cut_off = Attempt(None, 99, False, None, Effort(10, 20, 30, 40, 2, 2), 4, True)
+    row = Comparison("----", attempt(9, 1), cut_off, attempt(6, 1), "agree")
+    found.add({}, record_of(row, model="spans"))
+    cells = dict(zip(*found.table(), strict=True)) | dict(zip(*found.details()[0], strict=True))
+    told = [cells[name] for name in ("variables", "branches", "conflicts")]
+    assert told == ["10", "at least 30", "at least 40"]
+
+
+def test_the_curve_of_proved_rows_stops_short_of_the_rows_that_were_cut_off():
+    chart = charts.shares({("dp", ""): [1, 2, math.inf, math.inf]}, ["dp"], "x", "y")
+    assert "dp at 1000: 25; 2000: 50<" in chart.picture("svg").decode()
+
+
 def test_a_figure_that_no_row_can_tell_is_left_out():
     found = findings_of((1, 1))
     assert not re.search("times|cost", " ".join(found.sentences()))

@@ -271,6 +271,15 @@ def test_a_cached_list_is_rebuilt_when_it_is_stale_or_damaged(monkeypatch, caplo
     assert loaded()[0][0] == "lis"
 
 
+def test_a_cached_list_is_kept_apart_for_each_way_of_reading_it(monkeypatch):
+    monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)
+    Path("w.txt").write_text("bär\ncat\ndog", "utf-8")
+    for _ in range(2):
+        assert [*load_words("w.txt")] == ["cat", "dog"]
+        assert [*load_words("w.txt", fold_accents=True)] == ["bar", "cat", "dog"]
+        assert [*load_words("w.txt", alphabet="german")] == ["bär", "cat", "dog"]
+
+
 @pytest.mark.parametrize("changed", ["text.py", "tables.py", "limits.py", "chardet"])
 def test_a_cached_list_is_stale_once_anything_that_read_it_has_changed(monkeypatch, changed):
     monkeypatch.setattr("rowsolver.files.word_files.CACHED_FROM_BYTES", 0)

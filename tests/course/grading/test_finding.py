@@ -238,6 +238,14 @@ def test_a_hand_in_that_somebody_else_imports_is_still_a_students():
     assert {n: s.own_name for n, s in found("class").items()} == {"ann": "ann.py", "bo": "bo.py"}
 
 
+def test_a_long_chain_of_renamed_modules_is_followed_to_its_end():
+    chain = {f"lab_m{n}.py": f"import m{n + 1}" for n in range(300)}
+    write({"scrabblerow.py": "import m0\n" + signed("Ann"), **chain}, "class/ann")
+    write({"scrabblerow.py": signed("Bo")}, "class/bo")
+    files = found("class")["ann"].files
+    assert all(files[f"m{n}.py"] == files[f"lab_m{n}.py"] for n in range(300))
+
+
 def test_a_dry_run_lists_everything_and_runs_nothing(cli):
     runs = f"open({str(Path('was-run').resolve())!r}, 'w')\n" + IDLE
     early, late = (f"1-2 - Jo Ng - Sep {day}, 2026 900 AM" for day in (9, 10))

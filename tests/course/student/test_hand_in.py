@@ -80,3 +80,12 @@ def test_the_proof_fails_a_file_that_cannot_stand_alone(cli, few_words, monkeypa
     monkeypatch.setattr(bundled, "HAND_IN", Path("scrabblerow.py"))
     result = cli("submit", "--author", "A, B", "--student-id", "1", "--output", "out")
     assert (result.status, "Do NOT hand it in" in result.out) == (1, True)
+
+
+def test_a_module_that_only_the_students_own_path_has_is_missed(cli, few_words, monkeypatch):
+    Path("mine").mkdir()
+    Path("mine/tools.py").touch()
+    monkeypatch.setenv("PYTHONPATH", str(Path("mine").resolve()))
+    Path("lab.py").write_text(BASE + "import tools")
+    result = cli("submit", "lab.py", "--output", "out")
+    assert (result.status, "It needs 'tools'" in result.out) == (1, True)
