@@ -52,6 +52,7 @@ class Job(NamedTuple):
     kept_from: PatternFile | None  # It gives the last columns, which have the type `object`.
     jobs: int
     verify: bool
+    has_spare_memory: bool = True  # It has none while pyarrow holds a Parquet file's rows.
 
 
 def recorded(setting: Combination) -> dict[str, int | str]:
@@ -110,7 +111,7 @@ class Run:
         if to and to.format == PARQUET and job.kept_from:
             job.columns.update(zip(self._kept, job.kept_from.kept_types(), strict=True))
         if to and to.format == PARQUET:
-            self._job = job._replace(jobs=min(job.jobs, PARQUET_THREADS))
+            self._job = job._replace(jobs=min(job.jobs, PARQUET_THREADS), has_spare_memory=False)
         parts, page = self._parts(), None if report is None else Report()
         with finishing_every_output():
             with ExitStack() as files:
@@ -163,7 +164,7 @@ class Run:
         """
         began, jobs = time.perf_counter(), self._job.jobs
         with threads(jobs) as pool:
-            if report and jobs > 1:
+            if report and jobs > 1 and self._job.has_spare_memory:
                 pool.submit(report.load_charts)  # The other cores are idle during the set-up.
             for setting, maker, tasks in parts:
                 self.summaries.append((setting, Summary() if setting.swept else self.summary))

@@ -126,6 +126,7 @@ def parquet_writer(
         raise
     finally:
         writer.close()
+        pa.default_memory_pool().release_unused()  # A report may need the room next.
         draft.worth_keeping = draft.tell() if groups else 0
 
 

@@ -82,6 +82,7 @@ def report(words, hand_in_row):
         ]
         quietly(*again)  # compile
         from_file = peak_megabytes(*again)
+        largest = peak_megabytes(*again, *everything, "--output", Path(folder, "rows.parquet"))
     table(
         ["Peak memory", "MB"],
         ["Added by the hand-in over 50 rounds", f"{added:.0f}"],
@@ -90,4 +91,5 @@ def report(words, hand_in_row):
         ["`batch --output`, 2,000,000 rows", f"{most:.0f}"],
         ["`batch --output --report --greedy --jobs 256`, 1,000,000 rows", f"{crowded:.0f}"],
         ["`batch --output --input --greedy --jobs 16`, 1,000,000 rows", f"{from_file:.0f}"],
+        ["The same with `--report`, to a Parquet file", f"{largest:.0f}"],
     )
