@@ -125,7 +125,8 @@ def test_no_way_of_solving_lets_a_wrong_fill_out(cli, few_words, faulty_kernel):
     for command in ("solve -u--", "solve -u-- --json", "check -u-- quiz"):
         result = cli(*command.split())
         assert (result.status, faulty_kernel.reason in result.err) == (1, True)
-        assert not any(word in result.out for word in ("xuiz", "cats", "39"))
+        shown = result.out.replace(str(few_words), "")  # Its path could have any number.
+        assert not any(word in shown for word in ("xuiz", "cats", "39"))
     with pytest.raises(RefereeDisagrees):
         list(Solver(FEW_WORDS).solve_many(["c---", "-u--"]))
 
