@@ -222,9 +222,9 @@ class RunSetup(Tester):
         return RunSetup(words, rules, seed, settings, allowance)
 
     def __post_init__(self) -> None:
-        most = limits.GRADED_ROUNDS
+        most = limits.HAND_IN_ROUNDS
         if not self.patterns:
-            most = min(most, limits.GRADED_CELLS // self.settings.patlen)
+            most = min(most, limits.HAND_IN_CELLS // self.settings.patlen)
         limits.require_between("rounds", self.settings.rounds, 1, most)
 
 
