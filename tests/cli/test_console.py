@@ -14,7 +14,7 @@ from rowsolver import __version__
 from rowsolver.cli import console
 from tests.support import ROWSOLVER, run
 
-pytestmark = pytest.mark.usefixtures("few_words")
+pytestmark = [pytest.mark.usefixtures("few_words"), pytest.mark.oldest]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a Unix shell")
 
 

@@ -74,9 +74,7 @@ CARELESS = {
 }
 
 
-def test_a_careless_hand_in_is_refused_and_its_mark_held_back(
-    cli, protection, office, server, no_shrinking
-):
+def test_a_careless_hand_in_is_refused_and_its_mark_held_back(cli, protection, office, server):
     records, result, shown = graded(cli, office, server, *CARELESS)
     assert SECRET not in shown and result.status == 1
     assert ("Landlock" in result.err, "hook alone" in result.err) == (
